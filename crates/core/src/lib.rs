@@ -1,0 +1,1 @@
+//! Documents, version chains, filters and settings, with no knowledge of PostgreSQL.
