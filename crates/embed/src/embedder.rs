@@ -1,0 +1,79 @@
+//! Sentence embeddings.
+
+use std::ops::Range;
+use std::path::Path;
+
+use crate::Error;
+use crate::encoder::{Sequence, encode};
+use crate::layer::Keep;
+use crate::math::dot;
+use crate::model::Model;
+use crate::tokenizer::tokenize;
+
+/// Where sentence-transformers cuts a text for this model, special tokens included.
+const MOST_TOKENS: usize = 256;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Embedding {
+    /// The mean of all token states, at unit length.
+    pub vector: Vec<f32>,
+    /// One unit vector for each token, row after row, without `[CLS]` and `[SEP]`.
+    pub tokens: Vec<f32>,
+    /// The bytes of the text that each of those tokens came from.
+    pub spans: Vec<Range<usize>>,
+}
+
+pub struct Embedder(Model);
+
+impl Embedder {
+    /// Maps a packed model and verifies its checksum.
+    pub fn open(file: &Path) -> Result<Self, Error> {
+        let model = Model::open(file)?;
+        if model.shape.has_classifier {
+            return Err(Error::Damaged { path: file.into(), reason: "it holds a reranker, not an embedder".into() });
+        }
+        Ok(Self(model))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    pub fn dimensions(&self) -> usize {
+        self.0.shape.hidden
+    }
+
+    /// Touches every page of the model, so that the next call meets no page faults. A forked process needs this.
+    pub fn warm(&self) {
+        self.0.warm();
+    }
+
+    /// Embeds the first 254 tokens of each text. `poll` is called between layers and may unwind.
+    pub fn embed(&self, texts: &[&str], poll: &mut dyn FnMut()) -> Vec<Embedding> {
+        let weights = self.0.weights();
+        let vocabulary = &weights.vocabulary;
+        let limit = MOST_TOKENS.min(weights.shape.positions) - 2;
+        let sequences = texts.iter().map(|text| {
+            let tokens = tokenize(vocabulary, text, limit);
+            let ids = [&[vocabulary.start], &tokens.ids[..], &[vocabulary.separator]].concat();
+            (Sequence { second_segment: ids.len(), ids }, tokens.spans)
+        });
+        encode(&weights, sequences, Keep::AllTokens, poll, |states, spans| pool(states, self.dimensions(), spans))
+    }
+}
+
+fn pool(states: &[f32], width: usize, spans: Vec<Range<usize>>) -> Embedding {
+    let mut vector = vec![0.0; width];
+    for state in states.chunks_exact(width) {
+        vector.iter_mut().zip(state).for_each(|(sum, value)| *sum += value);
+    }
+    normalize(&mut vector);
+    let mut tokens = states[width..states.len() - width].to_vec();
+    tokens.chunks_exact_mut(width).for_each(normalize);
+    Embedding { vector, tokens, spans }
+}
+
+fn normalize(vector: &mut [f32]) {
+    let inverse = 1.0 / dot(vector, vector).sqrt().max(1e-12);
+    vector.iter_mut().for_each(|value| *value *= inverse);
+}

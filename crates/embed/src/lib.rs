@@ -1,0 +1,41 @@
+//! In-process int8 inference for small BERT models: sentence embeddings and reranking.
+//!
+//! A model is [`pack`]ed once, then mapped read-only, so that all processes share one copy. Inference starts no
+//! threads and keeps nothing between calls. A text's result is the same, bit for bit, in any batch and on any CPU.
+
+mod attention;
+mod embedder;
+mod encoder;
+mod format;
+mod layer;
+mod linear;
+mod math;
+mod model;
+mod pack;
+mod quantize;
+mod reranker;
+mod simd;
+mod tokenizer;
+mod vocabulary;
+
+use std::path::PathBuf;
+
+pub use embedder::{Embedder, Embedding};
+pub use pack::{PackError, pack};
+pub use reranker::Reranker;
+
+/// The name of the packed embedding model in a model folder.
+pub const EMBEDDER_FILE: &str = "all-MiniLM-L6-v2.int8";
+/// The name of the packed reranking model in a model folder.
+pub const RERANKER_FILE: &str = "ms-marco-MiniLM-L6-v2.int8";
+
+/// Why a packed model could not be opened.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("model file \"{}\" does not exist", path.display())]
+    Missing { path: PathBuf },
+    #[error("model file \"{}\" cannot be read: {cause}", path.display())]
+    Unreadable { path: PathBuf, cause: std::io::Error },
+    #[error("model file \"{}\" is damaged: {reason}", path.display())]
+    Damaged { path: PathBuf, reason: String },
+}
