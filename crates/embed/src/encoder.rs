@@ -63,13 +63,13 @@ pub fn encode<Extra, Output>(
     }
 }
 
-struct LayerTask<'a, 'b> {
-    layer: &'a Layer<'a>,
-    shape: &'a Shape,
-    states: &'a mut [f32],
-    rows: &'a [Range<usize>],
-    keep: Keep,
-    buffers: &'a mut Buffers<'b>,
+pub struct LayerTask<'a, 'b> {
+    pub layer: &'a Layer<'a>,
+    pub shape: &'a Shape,
+    pub states: &'a mut [f32],
+    pub rows: &'a [Range<usize>],
+    pub keep: Keep,
+    pub buffers: &'a mut Buffers<'b>,
 }
 
 impl Task for LayerTask<'_, '_> {
@@ -79,14 +79,14 @@ impl Task for LayerTask<'_, '_> {
     }
 }
 
-enum Scratch {
+pub enum Scratch {
     Heap(Vec<f32>),
     Mapped(MmapMut),
 }
 
 impl Scratch {
     /// Makes room for a slab and returns its states and buffers, each starting on a cache line.
-    fn divide(&mut self, shape: &Shape, tokens: usize) -> (&mut [f32], Buffers<'_>) {
+    pub fn divide(&mut self, shape: &Shape, tokens: usize) -> (&mut [f32], Buffers<'_>) {
         let chunk = tokens.min(CHUNK);
         let widest = shape.hidden.max(shape.intermediate);
         let lengths = [

@@ -88,14 +88,14 @@ pub fn verify(file: &[u8]) -> Result<(), String> {
     let Some((preamble, body)) = file.split_first_chunk::<ALIGNMENT>() else {
         return Err(format!("it has only {} bytes", file.len()));
     };
-    let [magic, version, length, checksum, ..]: [u64; 8] = bytemuck::cast(*preamble);
+    let [magic, version, length, checksum, padding @ ..]: [u64; 8] = bytemuck::cast(*preamble);
     if magic != MAGIC {
         Err("it was not made by memory-pack-model".into())
     } else if version != VERSION {
         Err(format!("it has format version {version}, and this build reads version {VERSION}"))
     } else if length != file.len() as u64 {
         Err(format!("it has {} bytes instead of {length}", file.len()))
-    } else if checksum != XxHash3_64::oneshot(body) {
+    } else if checksum != XxHash3_64::oneshot(body) || padding != [0; 4] {
         Err("its checksum does not match".into())
     } else {
         Ok(())

@@ -15,6 +15,8 @@ mod pack;
 mod quantize;
 mod reranker;
 mod simd;
+#[cfg(test)]
+mod tests;
 mod tokenizer;
 mod vocabulary;
 

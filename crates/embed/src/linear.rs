@@ -16,7 +16,22 @@ const TILE: usize = 6;
 /// Quantised activations plus 128, because the multiplication takes one unsigned side.
 pub type ActivationBlock = [u8; BLOCK];
 /// The 16-bit starting sums that cancel that 128, then for each step the weights of each output of a panel.
-pub type WeightBlock = [[i8; PANEL * STEP]; 1 + BLOCK / STEP];
+pub type WeightBlock = [WeightLine; LINES_PER_BLOCK];
+/// One cache line.
+pub type WeightLine = [i8; PANEL * STEP];
+const LINES_PER_BLOCK: usize = 1 + BLOCK / STEP;
+
+/// The inputs of the innermost product.
+#[derive(Clone, Copy)]
+pub struct Tile<'a> {
+    /// Block `b` of row `r` is `rows[b * stride + r]`.
+    pub rows: &'a [ActivationBlock],
+    pub stride: usize,
+    pub panel: &'a [WeightBlock],
+    /// Weights to fetch into the cache meanwhile, and how many lines of them for each block of the panel.
+    pub upcoming: &'a [WeightLine],
+    pub prefetch_rate: usize,
+}
 
 /// Room for the quantised input of a product.
 pub struct Operand<'a> {
@@ -68,35 +83,34 @@ impl<'a> Linear<'a> {
             operand.scales[index] =
                 quantize::activations::<V>(row, self.factors, operand.rotated, &mut operand.blocks[index..], rows);
         }
-        for panel in 0..self.biases.len() / PANEL {
+        let depth = inputs / BLOCK;
+        // The tiles of one panel share the fetching of the next, which keeps memory busy all the time.
+        let prefetch_rate = LINES_PER_BLOCK.div_ceil(rows.div_ceil(TILE));
+        for (index, panel) in self.weights.chunks_exact(depth).enumerate() {
+            let next_panel = self.weights.get((index + 1) * depth..(index + 2) * depth).unwrap_or_default();
             for row in (0..rows).step_by(TILE) {
+                let upcoming = next_panel.as_flattened().get(row / TILE * depth * prefetch_rate..).unwrap_or_default();
+                let tile = Tile { rows: &operand.blocks[row..], stride: rows, panel, upcoming, prefetch_rate };
+                let (scales, column) = (&operand.scales[row..], index * PANEL);
+                let output = &mut output[row * self.biases.len()..];
                 match rows - row {
-                    1 => self.tile::<V, 1>(operand, rows, row, panel, output),
-                    2 => self.tile::<V, 2>(operand, rows, row, panel, output),
-                    3 => self.tile::<V, 3>(operand, rows, row, panel, output),
-                    4 => self.tile::<V, 4>(operand, rows, row, panel, output),
-                    5 => self.tile::<V, 5>(operand, rows, row, panel, output),
-                    _ => self.tile::<V, TILE>(operand, rows, row, panel, output),
+                    1 => self.multiply::<V, 1>(tile, scales, column, output),
+                    2 => self.multiply::<V, 2>(tile, scales, column, output),
+                    3 => self.multiply::<V, 3>(tile, scales, column, output),
+                    4 => self.multiply::<V, 4>(tile, scales, column, output),
+                    5 => self.multiply::<V, 5>(tile, scales, column, output),
+                    _ => self.multiply::<V, TILE>(tile, scales, column, output),
                 }
             }
         }
     }
 
     #[inline(always)]
-    fn tile<V: Lanes, const ROWS: usize>(
-        &self,
-        operand: &Operand,
-        rows: usize,
-        first_row: usize,
-        panel: usize,
-        output: &mut [f32],
-    ) {
-        let depth = self.factors.len() / BLOCK;
-        let sums = V::dot::<ROWS>(&operand.blocks[first_row..], rows, &self.weights[panel * depth..][..depth]);
-        let column = panel * PANEL;
+    fn multiply<V: Lanes, const ROWS: usize>(&self, tile: Tile, row_scales: &[f32], column: usize, output: &mut [f32]) {
+        let sums = V::dot::<ROWS>(tile);
         let (scales, biases) = (vectors(&self.scales[column..][..PANEL]), vectors(&self.biases[column..][..PANEL]));
-        for (row, (sums, &row_scale)) in sums.iter().zip(&operand.scales[first_row..][..ROWS]).enumerate() {
-            let output = vectors_mut(&mut output[(first_row + row) * self.biases.len() + column..][..PANEL]);
+        for (row, (sums, &row_scale)) in sums.iter().zip(&row_scales[..ROWS]).enumerate() {
+            let output = vectors_mut(&mut output[row * self.biases.len() + column..][..PANEL]);
             for half in 0..2 {
                 let scale = V::load(&scales[half]) * V::splat(row_scale);
                 output[half] = sums[half].mul_add(scale, V::load(&biases[half])).to_array();
@@ -112,7 +126,7 @@ fn input_factors(inputs: usize) -> Vec<f32> {
 }
 
 fn interleave(panel: &[Vec<i8>], start: usize) -> WeightBlock {
-    let mut block = [[0; PANEL * STEP]; 1 + BLOCK / STEP];
+    let mut block = [[0; PANEL * STEP]; LINES_PER_BLOCK];
     let mut starting_sums = [0i16; 2 * PANEL];
     for (output, row) in panel.iter().enumerate() {
         for (input, &weight) in row[start..][..BLOCK].iter().enumerate() {

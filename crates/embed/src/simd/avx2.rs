@@ -6,7 +6,7 @@ use std::ops::{Add, Div, Mul, Sub};
 use bytemuck::cast;
 
 use super::{LANES, Lanes, Task};
-use crate::linear::{ActivationBlock, BLOCK, STEP, WeightBlock};
+use crate::linear::{BLOCK, STEP, Tile};
 
 /// Runs the task, or hands it back if the CPU lacks the instructions.
 pub fn try_run<T: Task>(task: T) -> Result<(), T> {
@@ -113,8 +113,8 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn dot<const ROWS: usize>(rows: &[ActivationBlock], stride: usize, panel: &[WeightBlock]) -> [[Self; 2]; ROWS] {
-        avx2!(dot(rows, stride, panel))
+    fn dot<const ROWS: usize>(tile: Tile) -> [[Self; 2]; ROWS] {
+        avx2!(dot(tile))
     }
 }
 
@@ -122,9 +122,12 @@ impl Lanes for Avx2 {
 /// int8 kernel. `quantize` explains why no sum overflows.
 #[inline]
 #[target_feature(enable = "avx2,fma")]
-fn dot<const ROWS: usize>(rows: &[ActivationBlock], stride: usize, panel: &[WeightBlock]) -> [[Avx2; 2]; ROWS] {
+fn dot<const ROWS: usize>(Tile { rows, stride, panel, mut upcoming, prefetch_rate }: Tile) -> [[Avx2; 2]; ROWS] {
     let mut totals = [[_mm256_setzero_si256(); 2]; ROWS];
     for (index, block) in panel.iter().enumerate() {
+        for line in upcoming.split_off(..prefetch_rate.min(upcoming.len())).unwrap_or_default() {
+            _mm_prefetch::<_MM_HINT_T0>(line.as_ptr());
+        }
         let activations = &rows[index * stride..][..ROWS];
         let mut sums = [cast::<_, [__m256i; 2]>(block[0]); ROWS];
         for step in 0..BLOCK / STEP {

@@ -12,7 +12,7 @@ use std::ops::{Add, Div, Mul, Sub};
 
 pub use portable::Portable;
 
-use crate::linear::{ActivationBlock, WeightBlock};
+use crate::linear::Tile;
 
 pub const LANES: usize = 8;
 
@@ -32,8 +32,8 @@ pub trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = S
     fn low_bits_as_exponent(self) -> Self;
     /// Rounds values within ±127 to the nearest integer, ties to even, and adds 128.
     fn to_offset_bytes(values: [Self; 4]) -> [u8; 4 * LANES];
-    /// Multiplies `ROWS` quantised rows by one panel of weights. Block `b` of row `r` is `rows[b * stride + r]`.
-    fn dot<const ROWS: usize>(rows: &[ActivationBlock], stride: usize, panel: &[WeightBlock]) -> [[Self; 2]; ROWS];
+    /// Multiplies `ROWS` quantised rows by one panel of weights.
+    fn dot<const ROWS: usize>(tile: Tile) -> [[Self; 2]; ROWS];
 
     #[inline(always)]
     fn sum_across(self) -> Self {

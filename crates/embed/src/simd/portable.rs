@@ -4,7 +4,7 @@ use std::array::from_fn;
 use std::ops::{Add, Div, Mul, Sub};
 
 use super::{LANES, Lanes};
-use crate::linear::{ActivationBlock, PANEL, STEP, WeightBlock};
+use crate::linear::{PANEL, STEP, Tile};
 
 #[derive(Clone, Copy)]
 pub struct Portable([f32; LANES]);
@@ -79,7 +79,7 @@ impl Lanes for Portable {
         from_fn(|i| values[i / LANES].0[i % LANES].round_ties_even() as i8 as u8 ^ 0x80)
     }
 
-    fn dot<const ROWS: usize>(rows: &[ActivationBlock], stride: usize, panel: &[WeightBlock]) -> [[Self; 2]; ROWS] {
+    fn dot<const ROWS: usize>(Tile { rows, stride, panel, .. }: Tile) -> [[Self; 2]; ROWS] {
         from_fn(|row| {
             let mut totals = [0i32; PANEL];
             for (activations, weights) in rows[row..].iter().step_by(stride).zip(panel) {
