@@ -49,6 +49,8 @@ impl Embedder {
     }
 
     /// Embeds the first 254 tokens of each text. `poll` is called between layers and may unwind.
+    ///
+    /// The results hold a vector for every token, so pass a few dozen texts at a time to keep memory small.
     pub fn embed(&self, texts: &[&str], poll: &mut dyn FnMut()) -> Vec<Embedding> {
         let weights = self.0.weights();
         let vocabulary = &weights.vocabulary;
