@@ -1,0 +1,211 @@
+//! One pass over a container's segments, keeping of each item only what this query needs.
+
+use std::collections::HashMap;
+
+use crate::question::Question;
+use crate::segment::{Segment, Space, Traits};
+use crate::{Corrupt, ItemKind, Query, Store, codes};
+
+/// Stands for no item, or no document.
+pub(crate) const NONE: u32 = u32::MAX;
+const DAY: f32 = 86_400.0;
+
+pub(crate) struct Item {
+    pub ord: u32,
+    pub document: u32,
+    turn: u32,
+    /// The position of a memory's chunk.
+    pub passage: u32,
+    /// The positions of the chunks that adjoin a chunk in its document.
+    pub before: u32,
+    pub after: u32,
+    /// From a chunk to one of its memories, and from each of those to the next.
+    next_fact: u32,
+    /// Estimated from the code; NaN without a comparable vector.
+    pub cosine: f32,
+    /// From 0 to 255: how well the item's dates fit the period in the query.
+    pub in_period: u8,
+    pub length: u16,
+    pub traits: Traits,
+    /// The query names the item's speaker.
+    pub by_named: bool,
+}
+
+impl Item {
+    pub fn kind(&self) -> ItemKind {
+        self.traits.kind()
+    }
+
+    pub fn opens_document(&self) -> bool {
+        self.turn == 0 && self.document != NONE
+    }
+}
+
+/// The items that hold one concept of the query, by position.
+#[derive(Default)]
+pub(crate) struct Postings {
+    /// With how often the item holds the term.
+    pub exact: Vec<(u32, u8)>,
+    /// Items that hold a related term, each once.
+    pub related: Vec<u32>,
+}
+
+#[derive(Default)]
+pub(crate) struct Index {
+    /// A position is an index into this.
+    pub items: Vec<Item>,
+    /// In the order of the question's concepts.
+    pub postings: Vec<Postings>,
+    /// The terms of the query that name a speaker.
+    pub speaker_terms: Vec<u32>,
+    pub documents: usize,
+    /// The first ordinal and the positions of each segment, by ordinal.
+    segments: Vec<(u32, std::ops::Range<usize>)>,
+}
+
+impl Index {
+    pub fn read(store: &mut dyn Store, query: &Query, question: &Question) -> Result<Self, Corrupt> {
+        let mut index = Self::default();
+        index.postings.resize_with(question.concepts.len(), Postings::default);
+        let space = query.vector.map(|vector| Space { model: query.model, dimensions: vector.len() as u32 });
+        let mut outcome = Ok(());
+        store.segments(&mut |bytes| {
+            outcome = outcome.and_then(|()| index.add(&Segment::parse(bytes)?, space, question))
+        });
+        outcome?;
+        store.poll();
+        index.segments.sort_unstable_by_key(|(first, _)| *first);
+        index.link();
+        Ok(index)
+    }
+
+    fn add(&mut self, segment: &Segment, space: Option<Space>, question: &Question) -> Result<(), Corrupt> {
+        if segment.len() == 0 {
+            return Ok(());
+        }
+        let start = self.items.len();
+        self.segments.push((segment.ord(0), start..start + segment.len()));
+
+        let mut named = Vec::with_capacity(segment.speakers.len());
+        for speaker in &segment.speakers {
+            let terms = question.naming(speaker);
+            named.push(!terms.is_empty());
+            self.speaker_terms.extend(terms);
+        }
+        self.speaker_terms.sort_unstable();
+        self.speaker_terms.dedup();
+
+        let comparable = segment.spaces.iter().position(|(own, _)| Some(*own) == space);
+        let mut cosines = Vec::with_capacity(segment.len());
+        if let (Some(number), Some(probe)) = (comparable, &question.probe) {
+            let (space, codes) = segment.spaces[number];
+            probe.cosines(codes, codes::code_len(space.dimensions as usize), &mut cosines);
+        }
+        let mut cosines = cosines.into_iter();
+        self.items.extend((0..segment.len()).map(|item| Item {
+            ord: segment.ord(item),
+            document: segment.document(item).unwrap_or(NONE),
+            turn: segment.turn(item),
+            passage: segment.passage(item).unwrap_or(NONE),
+            before: NONE,
+            after: NONE,
+            next_fact: NONE,
+            cosine: if segment.space(item) == comparable { cosines.next() } else { None }.unwrap_or(f32::NAN),
+            in_period: question.period.map_or(0, |period| fit(period, segment.said_at(item), segment.event(item))),
+            length: segment.length(item),
+            traits: segment.traits(item),
+            by_named: segment.speaker(item).and_then(|number| named.get(number)) == Some(&true),
+        }));
+
+        for (concept, postings) in question.concepts.iter().zip(&mut self.postings) {
+            segment.postings_of(concept.hash, |item, count| postings.exact.push(((start + item) as u32, count)))?;
+            let mut related = Vec::new();
+            for &hash in &concept.related {
+                segment.postings_of(hash, |item, _| related.push((start + item) as u32))?;
+            }
+            related.sort_unstable();
+            related.dedup();
+            postings.related.append(&mut related);
+        }
+        Ok(())
+    }
+
+    /// Turns passages from ordinals into positions, renumbers the documents from 0, and joins neighbouring chunks.
+    fn link(&mut self) {
+        let mut numbers = HashMap::new();
+        let mut latest_chunks = Vec::new();
+        let (mut document, mut number) = (NONE, NONE);
+        for at in self.segments.clone().into_iter().flat_map(|(_, positions)| positions) {
+            let &Item { ord, passage, turn, .. } = &self.items[at];
+            if self.items[at].document != document {
+                document = self.items[at].document;
+                let next = numbers.len() as u32;
+                number = if document == NONE { NONE } else { *numbers.entry(document).or_insert(next) };
+                latest_chunks.resize(numbers.len(), NONE);
+            }
+            self.items[at].document = number;
+            self.items[at].passage = NONE;
+            if self.items[at].kind() == ItemKind::Chunk {
+                let Some(latest) = latest_chunks.get_mut(number as usize) else { continue };
+                let before = std::mem::replace(latest, at as u32);
+                if self.get(before).is_some_and(|before| turn.wrapping_sub(before.turn) <= 1) {
+                    self.items[at].before = before;
+                    self.items[before as usize].after = at as u32;
+                }
+            } else if passage != NONE {
+                let guess = (at as u32).wrapping_sub(ord.wrapping_sub(passage));
+                let found = if self.get(guess).is_some_and(|item| item.ord == passage) {
+                    Some(guess)
+                } else {
+                    self.position(passage)
+                };
+                if let Some(chunk) = found.filter(|&chunk| self.items[chunk as usize].kind() == ItemKind::Chunk) {
+                    self.items[at].passage = chunk;
+                    self.items[at].next_fact = std::mem::replace(&mut self.items[chunk as usize].next_fact, at as u32);
+                }
+            }
+        }
+        self.documents = numbers.len();
+    }
+
+    pub fn get(&self, position: u32) -> Option<&Item> {
+        self.items.get(position as usize)
+    }
+
+    pub fn position(&self, ord: u32) -> Option<u32> {
+        let segment = self.segments.partition_point(|(first, _)| *first <= ord).checked_sub(1)?;
+        let positions = self.segments[segment].1.clone();
+        let offset = self.items[positions.clone()].binary_search_by_key(&ord, |item| item.ord).ok()?;
+        Some((positions.start + offset) as u32)
+    }
+
+    /// The positions of the memories first said in this chunk.
+    pub fn facts(&self, chunk: u32) -> impl Iterator<Item = u32> {
+        let next = |position: &u32| Some(self.items[*position as usize].next_fact).filter(|&next| next != NONE);
+        std::iter::successors(next(&chunk), next)
+    }
+}
+
+impl std::ops::Index<u32> for Index {
+    type Output = Item;
+
+    fn index(&self, position: u32) -> &Item {
+        &self.items[position as usize]
+    }
+}
+
+/// Full inside the period and fading outside it: more slowly after it, since people tell of things afterwards.
+fn fit((start, end): (i64, i64), said_at: i64, event: Option<(i64, i64)>) -> u8 {
+    let days = |from: i64, to: i64| to.saturating_sub(from).max(0) as f32 / DAY;
+    let fade = |days: f32, half_at: f32| 1.0 / (1.0 + (days / half_at).powi(2));
+    let said = fade(days(said_at, start), 1.5) * fade(days(end, said_at), 5.0);
+    let fit = match event {
+        None => said,
+        Some((from, until)) => {
+            // "Last year" says little about one day of it.
+            let precision = ((days(start, end) + 7.0) / days(from, until).max(1.0)).min(1.0);
+            (precision * fade(days(until, start) + days(end, from), 1.5)).max(0.7 * said)
+        }
+    };
+    (fit * 255.0) as u8
+}

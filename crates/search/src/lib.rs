@@ -1,0 +1,34 @@
+//! The index and the ranking behind `mem_search`; docs/search.md explains both.
+//!
+//! The caller stores what [`build_segment`] and [`encode_tokens`] return, and hands it back to [`search`] through a
+//! [`Store`].
+
+mod calibrate;
+mod codes;
+mod index;
+mod lexical;
+mod lexicon;
+mod pool;
+mod question;
+mod rank;
+mod search;
+mod segment;
+mod select;
+mod store;
+mod text;
+mod tokens;
+
+pub use search::{Hit, Mode, Query, search};
+pub use segment::{Entry, ItemKind, build_segment, merge_segments, segment_ords};
+pub use store::{Row, Store};
+pub use text::terms;
+pub use tokens::encode_tokens;
+
+/// A stored segment cannot be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Corrupt {
+    #[error("an index segment has the unknown format version {0}")]
+    Version(u8),
+    #[error("an index segment is damaged")]
+    Damaged,
+}

@@ -1,0 +1,84 @@
+//! The read path: understand the query, scan the index, score the best in full, and hide what is stale.
+
+use memory_embed::{Embedding, Reranker};
+
+use crate::index::Index;
+use crate::pool::Pool;
+use crate::question::Question;
+use crate::rank::{Ranking, SIGNALS};
+use crate::select::{Pick, select};
+use crate::{Corrupt, Store, calibrate};
+
+/// The reranker reads at least this many rows.
+const RERANKED: usize = 30;
+
+/// Which items a search returns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Memories, chunks and edges.
+    Hybrid,
+    Memories,
+    /// Chunks.
+    Documents,
+}
+
+#[derive(Clone, Copy)]
+pub struct Query<'a> {
+    pub text: &'a str,
+    /// Of unit length.
+    pub vector: Option<&'a [f32]>,
+    /// The embedding of `text`; `None` when the caller gave the vector.
+    pub tokens: Option<&'a Embedding>,
+    /// Vectors of other models are never compared.
+    pub model: u16,
+    pub mode: Mode,
+    pub k: usize,
+    pub min_score: f32,
+    pub anchor: memory_time::Anchor,
+    /// Score every item in full: the reference for the approximation.
+    pub exact: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hit {
+    pub ord: u32,
+    /// From 0 to 1.
+    pub score: f32,
+    /// The points that each signal gave towards the rank.
+    pub signals: Vec<(&'static str, f32)>,
+}
+
+/// The best `query.k` visible items, best first. Their scores never increase.
+pub fn search(store: &mut dyn Store, query: &Query, reranker: Option<&Reranker>) -> Result<Vec<Hit>, Corrupt> {
+    let question = Question::new(query);
+    let index = Index::read(store, query, &question)?;
+    let ranking = Ranking::new(&index, &question);
+    let mut pool = Pool::new(&ranking, query);
+    let mut picks = select(&mut pool, store, if reranker.is_some() { query.k.max(RERANKED) } else { query.k });
+    if let Some(reranker) = reranker {
+        let texts: Vec<&str> =
+            picks.iter().map(|pick| pool.candidates[pick.shown].row().map_or("", |row| &row.text)).collect();
+        let logits = reranker.logits(query.text, &texts, &mut || store.poll());
+        picks.iter_mut().zip(logits).for_each(|(pick, logit)| pick.score += 0.3 * logit);
+        picks.sort_by(|left, right| right.score.total_cmp(&left.score));
+    }
+    picks.truncate(query.k);
+    let mut hits: Vec<Hit> = picks.iter().map(|pick| hit(&pool, pick)).collect();
+    let mut ceiling = 1.0_f32;
+    for hit in &mut hits {
+        ceiling = ceiling.min(hit.score);
+        hit.score = ceiling;
+    }
+    hits.retain(|hit| hit.score >= query.min_score);
+    Ok(hits)
+}
+
+fn hit(pool: &Pool, pick: &Pick) -> Hit {
+    let scored = &pool.candidates[pick.scored];
+    let signals = pool.ranking.signals(scored.position, &scored.evidence);
+    Hit {
+        ord: pool.ranking.index[pool.candidates[pick.shown].position].ord,
+        score: calibrate::confidence(&scored.evidence),
+        signals: SIGNALS.iter().zip(signals).map(|((name, weight), signal)| (*name, weight * signal)).collect(),
+    }
+}

@@ -1,0 +1,193 @@
+//! Building and merging. Both end in `write`, so a merged segment has the very bytes of one built at once.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use super::bytes::{PADDING, put_bytes, put_column, put_varint};
+use super::{Entry, ItemKind, Segment, Space, Traits, VERSION};
+use crate::lexicon::{self, Cue};
+use crate::text::{self, Word};
+use crate::{Corrupt, codes};
+
+struct Record<'a> {
+    ord: u32,
+    traits: Traits,
+    length: u16,
+    document: Option<u32>,
+    turn: u32,
+    passage: Option<u32>,
+    speaker: Option<&'a str>,
+    said_at: i64,
+    event: Option<(i64, i64)>,
+    code: Option<(Space, Cow<'a, [u8]>)>,
+}
+
+struct Posting {
+    hash: u32,
+    item: u32,
+    count: u8,
+}
+
+/// Indexes entries whose ordinals ascend.
+pub fn build_segment(entries: &[Entry]) -> Vec<u8> {
+    let mut postings = Vec::new();
+    let mut records = Vec::with_capacity(entries.len());
+    for (item, entry) in (0..).zip(entries) {
+        let words = text::words(entry.text);
+        let mut hashes: Vec<u32> = words.iter().filter_map(Word::term).map(|term| text::hash(&term)).collect();
+        hashes.sort_unstable();
+        postings.extend(hashes.chunk_by(u32::eq).map(|run| Posting {
+            hash: run[0],
+            item,
+            count: run.len().min(255) as u8,
+        }));
+        records.push(Record {
+            ord: entry.ord,
+            traits: traits(entry, &words),
+            length: u16::try_from(hashes.len()).unwrap_or(u16::MAX),
+            document: entry.document,
+            turn: entry.turn,
+            passage: entry.passage,
+            speaker: entry.speaker,
+            said_at: entry.said_at,
+            event: entry.event,
+            code: entry.vector.map(|vector| {
+                (Space { model: entry.model, dimensions: vector.len() as u32 }, codes::encode(vector).into())
+            }),
+        });
+    }
+    write(&records, postings)
+}
+
+fn traits(entry: &Entry, words: &[Word]) -> Traits {
+    let kind = match entry.kind {
+        ItemKind::Chunk => 0,
+        ItemKind::Memory => 1,
+        ItemKind::Edge => 2,
+    };
+    let last_stop = entry.text.chars().rev().find(|c| matches!(c, '.' | '!' | '?' | '。' | '！' | '？'));
+    let has_cue = |cue| words.iter().any(|word| lexicon::is_cue(&word.folded, cue));
+    let has_digits = words.iter().any(|word| word.folded.starts_with(|c: char| c.is_ascii_digit()));
+    let flags = [
+        (Traits::ASSISTANT, entry.assistant),
+        (Traits::HAS_EVENT, entry.event.is_some()),
+        (Traits::ASKS, matches!(last_stop, Some('?' | '？'))),
+        (Traits::FIRST_PERSON, words.iter().any(Word::is_first_person)),
+        (Traits::TELLS_TIME, has_cue(Cue::Time)),
+        (Traits::TELLS_NUMBER, has_digits || has_cue(Cue::Number)),
+    ];
+    Traits(flags.iter().filter(|(_, set)| *set).fold(kind, |bits, (flag, _)| bits | flag))
+}
+
+/// Joins segments that cover disjoint, ascending ranges of ordinals, leaving no trace of the items in `without`.
+pub fn merge_segments(segments: &[&[u8]], without: &[u32]) -> Result<Vec<u8>, Corrupt> {
+    let without: BTreeSet<u32> = without.iter().copied().collect();
+    let mut records = Vec::new();
+    let mut postings = Vec::new();
+    for bytes in segments {
+        let segment = Segment::parse(bytes)?;
+        let mut codes: Vec<_> = segment
+            .spaces
+            .iter()
+            .map(|(space, codes)| (*space, codes.chunks_exact(codes::code_len(space.dimensions as usize))))
+            .collect();
+        let mut renumbered = vec![None; segment.len()];
+        for (item, new_number) in renumbered.iter_mut().enumerate() {
+            let code = segment.space(item).map(|number| {
+                let (space, remaining) = codes.get_mut(number).ok_or(Corrupt::Damaged)?;
+                Ok((*space, remaining.next().ok_or(Corrupt::Damaged)?.into()))
+            });
+            if without.contains(&segment.ord(item)) {
+                continue;
+            }
+            *new_number = Some(records.len() as u32);
+            let speaker =
+                segment.speaker(item).map(|number| segment.speakers.get(number).copied().ok_or(Corrupt::Damaged));
+            records.push(Record {
+                ord: segment.ord(item),
+                traits: segment.traits(item),
+                length: segment.length(item),
+                document: segment.document(item),
+                turn: segment.turn(item),
+                passage: segment.passage(item),
+                speaker: speaker.transpose()?,
+                said_at: segment.said_at(item),
+                event: segment.event(item),
+                code: code.transpose()?,
+            });
+        }
+        if !segment.hashes().is_sorted_by(|left, right| left < right) {
+            return Err(Corrupt::Damaged);
+        }
+        for (term, hash) in segment.hashes().enumerate() {
+            segment.postings_at(term, |item, count| {
+                postings.extend(renumbered[item].map(|item| Posting { hash, item, count }))
+            })?;
+        }
+    }
+    Ok(write(&records, postings))
+}
+
+/// The postings of each hash must be in item order.
+fn write(records: &[Record], postings: Vec<Posting>) -> Vec<u8> {
+    let speakers = distinct(records.iter().filter_map(|record| record.speaker));
+    let space_of = |record: &Record| record.code.as_ref().map(|(space, _)| *space);
+    let spaces = distinct(records.iter().filter_map(space_of));
+
+    let mut out = vec![VERSION];
+    put_varint(&mut out, records.len() as u64);
+    out.extend(records.iter().map(|record| record.traits.0));
+    put_column(&mut out, (0..).zip(records).map(|(item, record)| i64::from(record.ord) - item));
+    let mut column = |value: &dyn Fn(&Record) -> i64| put_column(&mut out, records.iter().map(value));
+    column(&|record| record.length.into());
+    column(&|record| record.document.map_or(-1, i64::from));
+    column(&|record| record.turn.into());
+    column(&|record| record.passage.map_or(0, |passage| i64::from(record.ord) - i64::from(passage)));
+    column(&|record| number_in(&speakers, record.speaker));
+    column(&|record| record.said_at);
+    column(&|record| record.event.map_or(0, |(start, _)| start.wrapping_sub(record.said_at)));
+    column(&|record| record.event.map_or(0, |(start, end)| end.wrapping_sub(start)));
+    column(&|record| number_in(&spaces, space_of(record)));
+
+    put_varint(&mut out, speakers.len() as u64);
+    for speaker in speakers {
+        put_bytes(&mut out, speaker.as_bytes());
+    }
+    put_varint(&mut out, spaces.len() as u64);
+    for space in spaces {
+        put_varint(&mut out, space.model.into());
+        put_varint(&mut out, space.dimensions.into());
+        let codes = records.iter().filter_map(|record| record.code.as_ref()).filter(|(own, _)| *own == space);
+        put_bytes(&mut out, &codes.map(|(_, code)| code.as_ref()).collect::<Vec<_>>().concat());
+    }
+    write_postings(&mut out, postings);
+    out.extend([0; PADDING]);
+    out
+}
+
+fn write_postings(out: &mut Vec<u8>, mut postings: Vec<Posting>) {
+    postings.sort_by_key(|posting| posting.hash);
+    let (mut hashes, mut ends, mut lists) = (Vec::new(), Vec::new(), Vec::new());
+    for list in postings.chunk_by(|left, right| left.hash == right.hash) {
+        let mut next = 0;
+        for posting in list {
+            let repeated = posting.count != 1;
+            put_varint(&mut lists, u64::from(posting.item - next) << 1 | u64::from(repeated));
+            lists.extend(repeated.then_some(posting.count));
+            next = posting.item + 1;
+        }
+        hashes.extend(list[0].hash.to_le_bytes());
+        ends.push(lists.len() as i64);
+    }
+    put_bytes(out, &hashes);
+    put_column(out, ends.iter().copied());
+    put_bytes(out, &lists);
+}
+
+fn distinct<T: Ord>(values: impl Iterator<Item = T>) -> Vec<T> {
+    values.collect::<BTreeSet<T>>().into_iter().collect()
+}
+
+fn number_in<T: Ord>(table: &[T], value: Option<T>) -> i64 {
+    value.and_then(|value| table.binary_search(&value).ok()).map_or(-1, |number| number as i64)
+}

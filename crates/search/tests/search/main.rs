@@ -1,0 +1,4 @@
+mod properties;
+mod ranking;
+mod store;
+mod words;
