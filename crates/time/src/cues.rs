@@ -24,6 +24,14 @@ pub(crate) struct Clause {
     /// Names an event that is over within a day.
     pub brief: bool,
     pub standing: bool,
+    /// "I can run 5k in 25 minutes."
+    pub ability: bool,
+    pub negated: bool,
+    pub granted: bool,
+    reporting: bool,
+    /// Starts like "got a dentist appointment".
+    opens_with_got: bool,
+    has_phrase: bool,
 }
 
 pub(crate) struct Cues {
@@ -43,13 +51,20 @@ impl Clause {
     fn read_tense(&mut self, t: &Tokens, i: usize) -> usize {
         let before = i.wrapping_sub(if t.ends_with(i.wrapping_sub(1), "ly") { 2 } else { 1 });
         let found = t.longest(i, bits(TENSES));
+        self.negated |= t.is_any(i, &["not", "'t"]);
+        self.granted |= t.has(i, Class::Granted);
+        self.reporting |= t.has(i, Class::Reporting);
+        self.opens_with_got |= i == 0 && t.is(i, "got");
         match found.map(|(entry, _)| entry.class) {
             // "Was going to" stays in the past, but "said she will" does not.
             Some(Class::Future)
                 if self.tense == Some(Tense::Past) && t.has(before, Class::Past) && !t.is(before, "'ve") => {}
+            // "A book", "my plans".
+            Some(Class::Future) if t.is_any(before, &["a", "the", "my", "this"]) && !t.is(i, "upcoming") => {}
             Some(Class::Future) => self.tense = Some(Tense::Future),
             Some(Class::Present) => {
                 self.copula = true;
+                self.ability |= t.is(i, "can") && i > 0;
                 self.tense = self.tense.or(Some(Tense::Present));
             }
             Some(Class::NotVerb) => {}
@@ -76,7 +91,12 @@ impl Clause {
             (Class::Lasting, 0) => self.begins |= !self.brief,
             (Class::Lasting, 1) => self.begins = true,
             (Class::Lasting, _) => self.annual |= !self.brief,
-            (Class::Passing, brief) => (self.passing, self.brief) = (true, self.brief || brief == 1),
+            (Class::Passing, kind) => {
+                (self.passing, self.brief) = (true, self.brief || kind > 0);
+                if kind == 2 && self.opens_with_got && t.is_any(1, &["a", "an", "my"]) && i <= 4 {
+                    (self.tense, self.copula) = (Some(Tense::Present), true);
+                }
+            }
             _ => self.standing = true,
         }
         end
@@ -91,6 +111,7 @@ impl Cues {
         while i < t.len() {
             if let Some(phrase) = phrases.next_if(|phrase| phrase.tokens.start == i) {
                 clause.habit |= phrase.form == crate::Form::Recurrence;
+                clause.has_phrase = true;
                 i = phrase.tokens.end;
                 continue;
             }
@@ -107,6 +128,12 @@ impl Cues {
             if ends_sentence || joins {
                 clauses.push(Clause { end: i + 1, ..std::mem::take(&mut clause) });
             } else if matches!(t.kind(i), Some(Kind::Word | Kind::Clitic)) {
+                let is_reported = clause.reporting && t.is_any(i, &["is", "are", "am", "'m", "'re"]);
+                if clause.tense == Some(Tense::Past) && (is_reported || clause.has_phrase && t.has(i, Class::Future)) {
+                    // The tense changes here. The new clause's subject has been read already, so its flags carry over.
+                    clauses.push(Clause { end: i, ..clause });
+                    clause.tense = None;
+                }
                 if i >= tense_from {
                     tense_from = clause.read_tense(t, i);
                 }

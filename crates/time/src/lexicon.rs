@@ -82,6 +82,10 @@ classes! {
     NotVerb,
     /// An -ed word after it is not a past tense.
     Passive,
+    /// What follows may have a tense of its own: "I heard the exam is on Friday".
+    Reporting,
+    /// A past act whose "until" lies ahead: "I renewed it until June".
+    Granted,
     Conjunction, Habit,
     /// The value is 0 if a short event can do this too ("starts"), 2 if the date comes round again.
     Lasting,

@@ -67,7 +67,7 @@ pub enum Form {
     Date,
     /// Both ends are given: "3 to 12 May", "for the next ten days".
     Range,
-    /// "by Friday", "within a week".
+    /// "by Friday".
     Deadline,
     /// "every Tuesday".
     Recurrence,

@@ -4,6 +4,7 @@ use crate::calendar::{Span, Unit, midnight};
 use crate::cues::{Clause, Cues};
 use crate::grammar::{Grammar, Phrase};
 use crate::label::label;
+use crate::lexicon::Class;
 use crate::token::Tokens;
 use crate::when::{Pick, When};
 use crate::{Anchor, Bound, Form, Mention, Tense};
@@ -37,24 +38,7 @@ impl<'a> Reading<'a> {
         let mut items: Vec<_> = (phrases.into_iter())
             .map(|phrase| {
                 let clause = cues.at(phrase.tokens.start);
-                let tense = match (given, clause.tense) {
-                    // "I booked a table for Friday."
-                    (_, Some(Tense::Future)) if tokens.is_any(phrase.tokens.start, &["for", "to"]) => Tense::Future,
-                    (Tense::Unknown, Some(tense @ (Tense::Past | Tense::Future))) => tense,
-                    (Tense::Unknown, _) if fallback != Tense::Unknown => fallback,
-                    (Tense::Unknown, tense) => tense.unwrap_or(Tense::Unknown),
-                    _ => given,
-                };
-                let tense = if fallback == Tense::Unknown
-                    && grammar.is_arranged(phrase.tokens.start)
-                    && !tokens.is(phrase.tokens.start.wrapping_sub(2), "was")
-                {
-                    Tense::Future
-                } else {
-                    tense
-                };
-                let is_since = tokens.is(tokens.skip(phrase.tokens.start, &["ever"]), "since");
-                let tense = if is_since { Tense::Past } else { tense };
+                let tense = tense_of(&grammar, phrase.tokens.start, clause, given, fallback);
                 let mut item = Resolved { phrase, span: None, tense, clause };
                 item.resolve(&grammar);
                 item
@@ -79,6 +63,26 @@ impl<'a> Reading<'a> {
     }
 }
 
+/// The tense of the phrase that starts at token `start`.
+fn tense_of(grammar: &Grammar, start: usize, clause: Clause, given: Tense, fallback: Tense) -> Tense {
+    let t = grammar.t;
+    // "I booked a table for Friday" looks ahead, whatever the tense of its verb.
+    let is_arranged = grammar.is_arranged(start) && !t.is_any(start.wrapping_sub(2), &["was", "were", "went", "came"]);
+    let is_arranged =
+        is_arranged || t.is(start, "from") && t.has(start.wrapping_sub(1), Class::Arranged) && clause.brief;
+    let is_plan =
+        is_arranged && fallback == Tense::Unknown || clause.tense == Some(Tense::Future) && t.is(start, "for");
+    match (given, clause.tense) {
+        _ if t.is(t.skip(start, &["ever"]), "since") => Tense::Past,
+        _ if clause.granted && t.has(start, Class::Until) && !t.is(start, "by") => Tense::Future,
+        _ if is_plan => Tense::Future,
+        (Tense::Unknown, Some(tense @ (Tense::Past | Tense::Future))) => tense,
+        (Tense::Unknown, Some(tense)) if fallback == Tense::Unknown => tense,
+        (Tense::Unknown, _) => fallback,
+        _ => given,
+    }
+}
+
 impl Resolved {
     pub fn cycle(&self) -> Option<Unit> {
         self.phrase.when.as_ref().and_then(When::cycle)
@@ -89,15 +93,38 @@ impl Resolved {
         let Some(when) = &self.phrase.when else { return };
         // "I ran it in three hours" says how long, not when.
         let is_ahead = t.is_any(tokens.start, &["in", "within"]) && self.phrase.relative && when.cycle().is_none();
-        if is_ahead && self.tense == Tense::Past && grammar.is_length(tokens.start + 1) {
-            (self.phrase.form, self.phrase.bound) = (Form::Duration, Bound::Within);
+        let is_ability = self.tense != Tense::Future && self.clause.ability;
+        if is_ahead
+            && (self.tense == Tense::Past || is_ability || self.clause.habit)
+            && grammar.is_length(tokens.start + 1)
+        {
+            self.phrase.form = Form::Duration;
         } else if self.is_habitual() {
             self.phrase.form = Form::Recurrence;
         } else {
             let is_this = t.is(tokens.start, "this") || t.is(tokens.start + 1, "this");
             let pick = self.pick(is_this);
-            self.span = when.pick(pick, grammar.now);
+            self.span = when.pick(pick, grammar.now).filter(|span| !self.counts_from_the_story(span, grammar));
+            // "Notes from last week" lie within it; "from Monday" is a start.
+            let is_over = self.span.is_some_and(|span| span.end <= grammar.now);
+            if is_over
+                && t.is(tokens.start, "from")
+                && self.phrase.bound == Bound::Since
+                && !t.is(tokens.end - 1, "on")
+                && !t.has(tokens.end - 1, Class::Onwards)
+            {
+                self.phrase.bound = Bound::Within;
+            }
         }
+    }
+
+    /// In a story, "the next day" and "two years later" count from its last event, which is unknown.
+    fn counts_from_the_story(&self, span: &Span, grammar: &Grammar) -> bool {
+        let (t, tokens) = (grammar.t, &self.phrase.tokens);
+        let follows = |i| t.is(i, "the") && t.is_any(i + 1, &["next", "following"]) && !t.is(i.wrapping_sub(1), "for");
+        self.tense == Tense::Past
+            && span.start > grammar.now
+            && (t.is(tokens.end - 1, "later") || tokens.clone().any(follows))
     }
 
     /// "I usually go in June", "I get up at 6am", "I work Monday to Friday".
@@ -122,6 +149,7 @@ impl Resolved {
         let not_today = !is_this && self.phrase.when.as_ref().is_some_and(is_weekday);
         let (back, ahead) = if not_today { (Pick::Ended, Pick::Upcoming) } else { (Pick::Started, Pick::Unfinished) };
         match self.tense {
+            _ if matches!(self.phrase.when, Some(When::WeekOfYear(_))) && self.tense != Tense::Past => Pick::Nearest,
             Tense::Past => back,
             Tense::Future | Tense::Present => ahead,
             Tense::Unknown if bound != Bound::Within || cycle < Some(Unit::Year) => ahead,

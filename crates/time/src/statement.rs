@@ -4,6 +4,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 
 use crate::calendar::{Span, Unit};
 use crate::cues::Clause;
+use crate::lexicon::Class;
 use crate::mention::{Reading, Resolved};
 use crate::token::Tokens;
 use crate::when::Part;
@@ -99,7 +100,9 @@ impl Reading<'_> {
         let lasts = clause.begins || clause.annual;
         match (item.phrase.bound, item.phrase.form) {
             (Bound::Until, Form::Deadline) => (!lasts && !clause.habit).then_some(whole_day),
-            (Bound::Until, _) => (!lasts || clause.passing).then_some(span),
+            // "I don't start until Monday" is a beginning, and "I lived there until March" is over.
+            (Bound::Until, _) if lasts && clause.negated || item.tense == Tense::Past && span.start <= now => None,
+            (Bound::Until, _) => Some(span),
             (Bound::Before, _) => (!lasts && !clause.habit && span.start > now).then_some(whole_day),
             (Bound::After, _) => None,
             (Bound::Since, _) => self.stay(item, span),
@@ -123,7 +126,7 @@ impl Reading<'_> {
     /// "For the last three years" runs to the end of today, but tells of the past.
     fn looks_back(&self, item: &Resolved, span: Span) -> bool {
         let now = self.grammar.now;
-        span.start < now && (item.tense == Tense::Past || span.last_day() <= now.date() && span.days() >= 1)
+        span.start <= now && (item.tense == Tense::Past || span.last_day() <= now.date() && span.days() >= 1)
     }
 
     fn is_upcoming_event(&self, item: &Resolved, span: Span) -> bool {
@@ -133,14 +136,19 @@ impl Reading<'_> {
             let is_today = span.first_day() == self.grammar.now.date();
             let is_distant = span.days() > 100 || span.grain >= Unit::Year;
             let is_general = item.cycle() == Some(Unit::Year) && span.days() > 1 && !is_planned && !clause.copula;
+            let t = self.grammar.t;
+            let names_any_year = item.phrase.tokens.clone().any(|i| t.is(i, "the") && t.has(i + 1, Class::Season));
+            if names_any_year && !is_planned && !clause.brief {
+                return false;
+            }
             return clause.passing && !(is_today && item.tense == Tense::Past)
                 || !is_distant && !clause.standing && !is_general && item.tense != Tense::Past;
         }
         // The period holds the present, where a date often just stresses a lasting fact.
         match span.days() {
             _ if item.tense == Tense::Past || clause.standing => false,
-            0..=7 => clause.passing || is_planned || self.is_whereabouts(item),
-            8..=100 => clause.passing || self.is_whereabouts(item),
+            0..=31 => clause.passing || is_planned || self.is_whereabouts(item),
+            32..=100 => clause.passing || self.is_whereabouts(item),
             _ => clause.passing && is_planned,
         }
     }

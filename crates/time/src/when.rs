@@ -62,6 +62,8 @@ pub(crate) enum Portion {
     /// The part before now.
     Earlier(NaiveDateTime),
     /// The part from now on.
+    Rest(NaiveDateTime),
+    /// The part of its second half that is still to come.
     Later(NaiveDateTime),
 }
 
@@ -163,6 +165,10 @@ impl When {
 
     pub fn pick(&self, pick: Pick, now: NaiveDateTime) -> Option<Span> {
         let Some(cycle) = self.cycle() else { return self.in_cycle_of(now.date()) };
+        // "A week on Friday" counts from the Friday that would be picked.
+        if let (Self::Part(whole, part @ Part::Moved(_)), Unit::Week) = (self, cycle) {
+            return part.of(whole.pick(pick, now)?);
+        }
         // 29 February and Friday the 13th need the long reach.
         [2, 14].into_iter().find_map(|reach| {
             let all = (-reach..=reach).filter_map(|step| self.in_cycle_of(shift(now, step, cycle)?.date()));
@@ -230,17 +236,24 @@ impl Portion {
         let holds = |now| (whole.start..whole.end).contains(&now);
         let column = match self {
             Self::Earlier(now) if holds(now) => return Span::new(whole.start, today(now), Unit::Day).or(Some(whole)),
-            Self::Later(now) if holds(now) => return Span::new(today(now), whole.end, whole.grain.min(Unit::Week)),
+            Self::Later(now) if holds(now) => {
+                let middle = match whole.grain {
+                    Unit::Year => shift(whole.start, 1, Unit::Half)?,
+                    _ => whole.start + TimeDelta::days(whole.days() / 2),
+                };
+                return Self::Rest(now.max(middle)).of(whole);
+            }
+            Self::Rest(now) if holds(now) => return Span::new(today(now), whole.end, whole.grain.min(Unit::Week)),
             Self::Early | Self::Earlier(_) => 0,
             Self::Middle => 1,
-            Self::Late | Self::Later(_) => 2,
+            Self::Late | Self::Later(_) | Self::Rest(_) => 2,
             Self::End => 3,
         };
         // Early, middle, late and end, in units from the start; the last two run to the end.
         let (unit, early, middle, late, end) = match whole.days() {
             1 => (Unit::Hour, 12, (11, 14), 17, 17),
             5..=7 => (Unit::Day, 3, (1, 4), 3, 4),
-            28..=31 => (Unit::Day, 10, (10, 20), 20, 24),
+            28..=31 => (Unit::Day, 10, (9, 20), 20, 24),
             89..=92 => (Unit::Month, 1, (1, 2), 2, 2),
             181..=184 => (Unit::Month, 2, (2, 4), 4, 5),
             365..=366 => (Unit::Month, 4, (4, 8), 8, 11),

@@ -121,9 +121,9 @@ impl Grammar<'_> {
         }
     }
 
-    /// The time in "2026-03-12T05:30", which is on the 24-hour clock.
-    pub(super) fn iso_time(&self, i: usize) -> Parsed<Clock> {
-        let (reading, end) = self.reading(self.t.expect(i, "t")?).filter(|(reading, _)| reading.marked)?;
+    /// The time in "2026-03-12T05:30" or "3 March 2026 5:30", which is on the 24-hour clock.
+    pub(super) fn stamped_time(&self, i: usize) -> Parsed<Clock> {
+        let (reading, end) = self.reading(self.t.skip(i, &["t"])).filter(|(reading, _)| reading.marked)?;
         Some((Clock { from: reading.seconds, to: None, offset: reading.offset }, end))
     }
 }

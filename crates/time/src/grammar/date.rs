@@ -45,7 +45,8 @@ impl Grammar<'_> {
     /// "Friday", "Friday the 13th", "Fri, 6 July".
     fn weekday_date(&self, i: usize) -> Parsed<Expr> {
         let t = self.t;
-        let (weekday, end) = t.find(i, Class::Weekday)?;
+        let ends_holiday = || t.find(i.wrapping_sub(1), Class::Holiday).is_some_and(|(_, end)| end > i);
+        let (weekday, end) = t.find(i, Class::Weekday).filter(|_| !ends_holiday())?;
         let at = t.skip(t.skip(end, &["."]), &[",", "(", "-"]);
         let close = |end| if t.is(at - 1, "(") { t.skip(end, &[")"]) } else { end };
         let is_day = |expr: &Expr| match &expr.when {
@@ -66,7 +67,14 @@ impl Grammar<'_> {
         Some(match numbered {
             Some((day, end)) => (Expr::relative(When::DayOfMonth { day, weekday: Some(weekday as u32) }), close(end)),
             None => {
-                let needs = if ambiguous { Needs::DatePreposition } else { Needs::Nothing };
+                let is_indefinite = t.is_any(i.wrapping_sub(1), &["a", "one", "any"]) && !t.is(i.wrapping_sub(2), "at");
+                let needs = if is_indefinite {
+                    Needs::Range
+                } else if ambiguous {
+                    Needs::DatePreposition
+                } else {
+                    Needs::Nothing
+                };
                 (Expr::relative(When::Weekday(weekday as u32)).needing(needs), end)
             }
         })
@@ -77,7 +85,9 @@ impl Grammar<'_> {
         let t = self.t;
         let (month, day, end, doubtful) = if let Some((month, next)) = self.month(i) {
             let at = self.joint(next).unwrap_or_else(|| t.skip(next, &["the"]));
-            let (day, end) = self.day_number(at)?;
+            let (day, end) = self.day_number(at).filter(|_| {
+                self.year(at).is_none_or(|(_, end)| self.year(at + 1).is_some_and(|(_, later)| later > end))
+            })?;
             let is_ordinal = self.ordinal(at).is_some();
             if !is_ordinal && (self.is_counted(end) && t.has(i, Class::Ambiguous) || self.is_time_or_length(at)) {
                 return None;
@@ -104,8 +114,18 @@ impl Grammar<'_> {
     fn named_period(&self, i: usize) -> Parsed<Expr> {
         let t = self.t;
         let months = |first, unit| Expr::relative(When::Months { first, unit });
+        // "3Q 2025".
+        if let Some(quarter) = t.digits(i, 1..=1).filter(|n| (1..=4).contains(n) && t.glued(i + 1) && t.is(i + 1, "q"))
+        {
+            return Some((months(quarter as u32 * 3 - 2, Unit::Quarter), i + 2));
+        }
         if let Some((index, end)) = t.find(i, Class::Holiday) {
-            let needs = if t.is(end - 1, "year") { Needs::Preposition } else { Needs::Nothing };
+            // "My Black Friday haul" is a thing.
+            let needs = if t.is(end - 1, "year") || t.has(i.wrapping_sub(1), Class::Possessive) {
+                Needs::Preposition
+            } else {
+                Needs::Nothing
+            };
             return Some((Expr::relative(When::Holiday(lexicon::holiday(index)?)).needing(needs), end));
         }
         let needs = if t.has(i, Class::Ambiguous) { Needs::DatePreposition } else { Needs::Nothing };
@@ -126,7 +146,11 @@ impl Grammar<'_> {
             Some(number) if t.is(i, "h") => (number, Unit::Half, i + 2, Needs::DatePreposition),
             _ => {
                 let (number, next) = self.ordinal(i)?;
-                (number, Unit::Quarter, t.expect(next, "quarter")?, Needs::Preposition)
+                match self.unit(next)? {
+                    (Unit::Quarter, end) => (number, Unit::Quarter, end, Needs::Preposition),
+                    (Unit::Half, end) if self.year(end).is_some() => (number, Unit::Half, end, Needs::Nothing),
+                    _ => return None,
+                }
             }
         };
         let first = (number - 1) * unit.months()? + 1;
@@ -141,7 +165,16 @@ impl Grammar<'_> {
         let short = || {
             // "3-Mar-26" and "April of 87", but not "March 3-12".
             let after_month = t.has(i - 1, Class::Month);
-            let fits = if is_day { after_month && self.joint(i).is_some() } else { after_month && t.is(i, "of") };
+            let fits = if is_day {
+                after_month
+                    && (self.joint(i).is_some()
+                        || at == i
+                            && self.is_boundary(at + 1)
+                            && self.ends_cleanly(at + 1)
+                            && t.kind(i - 2) == Some(Kind::Number))
+            } else {
+                after_month && t.is(i, "of")
+            };
             Some((self.full_year(t.digits(at, 2..=2).filter(|_| fits && !self.is_counted(at + 1))?), at + 1))
         };
         let written = self.year(at).filter(|&(_, end)| !(t.is(i, ",") && !is_day && self.is_counted(end)));
@@ -174,7 +207,10 @@ impl Grammar<'_> {
         }
         let (month, day) = self.month_and_day(a, b, self.anchor.day_first)?;
         let expr = Expr::relative(When::DayOfYear { month: month as u32, day: day as u32 });
-        (t.is(i + 1, "/") || self.clock(i, None, true).is_none()).then(|| (expr.needing(Needs::DatePreposition), i + 3))
+        // Nobody pads a fraction or sends one alone.
+        let is_plain = t.len() == 3 || t.text(i).starts_with('0') || t.text(i + 2).starts_with('0');
+        let needs = if is_plain { Needs::Nothing } else { Needs::DatePreposition };
+        (t.is(i + 1, "/") || self.clock(i, None, true).is_none()).then(|| (expr.needing(needs), i + 3))
     }
 
     /// "12/03/2026", "12.3.26", "03/2026".
@@ -227,11 +263,7 @@ impl Grammar<'_> {
                 let (month, day) = self.month_and_day(month, day, false).filter(|_| month <= 12 || !t.is(next, "-"))?;
                 Some((fixed_day(year, month, day)?, third + 1))
             }
-            None if at > next
-                && t.is_any(next, &["-", "/"])
-                && t.text(at).len() == 2
-                && (1900..2100).contains(&year) =>
-            {
+            None if at > next && t.is_any(next, &["-", "/"]) && (1900..2100).contains(&year) => {
                 Some((Expr::absolute(in_year(&When::Months { first: month as u32, unit: Unit::Month }, year)?), at + 1))
             }
             None => None,

@@ -20,6 +20,17 @@ use crate::{Anchor, Bound, Form};
 /// How deeply "two days after the Monday before ..." may nest.
 const MAX_DEPTH: u8 = 3;
 
+/// Every phrase holds a number or a word of one of these classes,
+const CORE_CLASSES: [Class; 15] = {
+    use Class::*;
+    [
+        Month, Weekday, Season, Holiday, Cardinal, Ordinal, Decade, Unit, NamedDay, NamedNight, DayPart, ClockName,
+        ToDate, WeekOf, Recurring,
+    ]
+};
+/// after at most this many tokens: "no later than the end of the next week".
+const MAX_LEAD: usize = 9;
+
 pub(crate) struct Grammar<'a> {
     pub t: &'a Tokens<'a>,
     pub anchor: Anchor,
@@ -94,19 +105,23 @@ impl<'a> Grammar<'a> {
     }
 
     pub fn phrases(&self) -> Vec<Phrase> {
+        let t = self.t;
+        let core = CORE_CLASSES.iter().fold(0, |bits, class| bits | class.bit());
         let mut phrases = Vec::new();
         let mut i = 0;
-        while i < self.t.len() {
-            if let Some((_, end)) = self.t.find(i, Class::Compound) {
-                i = end;
-            } else if let Some(phrase) = (self.t.is_known(i) || self.t.is_any(i, &["between", "q", "h", "that", "all"]))
-                .then(|| self.phrase(i))
-                .flatten()
-            {
-                i = phrase.tokens.end;
-                phrases.push(phrase);
-            } else {
-                i += 1;
+        // Most text has no date, so the rules run only just before a word that one cannot do without.
+        for at in (0..t.len()).filter(|&at| t.kind(at) == Some(Kind::Number) || t.longest(at, core).is_some()) {
+            i = i.max(at.saturating_sub(MAX_LEAD));
+            while i <= at {
+                let may_start = t.is_known(i) || t.is_any(i, &["between", "q", "h", "all"]);
+                if let Some((_, end)) = t.find(i, Class::Compound) {
+                    i = end;
+                } else if let Some(phrase) = may_start.then(|| self.phrase(i)).flatten() {
+                    i = phrase.tokens.end;
+                    phrases.push(phrase);
+                } else {
+                    i += 1;
+                }
             }
         }
         phrases
@@ -165,6 +180,6 @@ impl<'a> Grammar<'a> {
         let t = self.t;
         !matches!(t.kind(i), Some(Kind::Word | Kind::Number | Kind::Clitic))
             || t.starts_line(i)
-            || t.has(i, Class::Function)
+            || t.longest(i, Class::Function.bit() | Class::NamedDay.bit() | Class::NamedNight.bit()).is_some()
     }
 }

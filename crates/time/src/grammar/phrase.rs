@@ -1,10 +1,10 @@
 //! Whole phrases: a date with its preposition, a range, a recurrence or a bare duration.
 
 use super::{Expr, Grammar, Needs, Phrase, longest};
-use crate::calendar::{Span, Unit};
+use crate::calendar::{Span, Unit, date, midnight};
 use crate::lexicon::Class;
 use crate::token::{Kind, Parsed};
-use crate::when::{Part, Pick, When};
+use crate::when::{Length, Part, Pick, When};
 use crate::{Bound, Form};
 
 fn undated(tokens: std::ops::Range<usize>, form: Form) -> Phrase {
@@ -27,6 +27,7 @@ impl Grammar<'_> {
             recurrence,
             within(self.stretch(i)),
             within(self.range(i)),
+            dated(self.compared(i)),
             dated(self.ahead(i)),
             dated(self.bounded(i)),
             dated(self.placed(i)),
@@ -92,6 +93,11 @@ impl Grammar<'_> {
         };
         let at = t.skip_class(next, Class::Roughly);
         let (expr, end) = self.supported(at, Needs::DatePreposition)?;
+        let (bound, form) = match (bound, t.find(t.skip(at, &["the"]), Class::Portion)) {
+            (Bound::Before, Some((3, _))) => (Bound::Until, Form::Deadline),
+            (Bound::After, Some((0, _))) => (Bound::Since, form),
+            _ => (bound, form),
+        };
         let onwards = t.find(end, Class::Onwards).map(|(_, end)| end);
         let onwards = onwards.or_else(|| t.expect(end, "on").filter(|&end| self.is_boundary(end)));
         // "A gift from June" and "a song by April" name people.
@@ -112,6 +118,9 @@ impl Grammar<'_> {
             return None;
         }
         let at = t.skip_class(i + 1, Class::Roughly);
+        if t.is(i, "within") {
+            return self.within(at);
+        }
         let (length, end) = self.length(t.skip(at, &["another"])).or_else(|| self.length(at))?;
         if t.is(i, "for") {
             let is_more =
@@ -119,21 +128,50 @@ impl Grammar<'_> {
             return is_more.then_some(((self.run(length, 1)?, Bound::Within, Form::Range), end));
         }
         // "In a 3-day course", "in two years of study", "twice in a week".
-        let describes = t.is_any(end, &["of", "old"]) || (at..end).any(|at| t.is(at, "-")) && !self.is_boundary(end);
+        let describes = t.is_any(end, &["of", "old"])
+            || t.has(end, Class::Passing)
+            || (at..end).any(|at| t.is(at, "-")) && !self.is_boundary(end);
         if describes || t.is_any(i.wrapping_sub(1), &["once", "twice", "times", "time"]) {
             return None;
         }
         let marker = t.skip(end, &["'", "'s"]);
         let end = t.expect(marker, "time").or_else(|| t.find(end, Class::Away).map(|(_, end)| end)).unwrap_or(end);
         let day = Expr::relative(When::Fixed(self.away(length)?));
-        if t.is(i, "within") {
-            return Some(((day, Bound::Until, Form::Deadline), end));
-        }
         let weekday = t.find(t.skip(end, &["on"]), Class::Weekday).map(|(day, end)| (Part::WeekdayOf(day as u32), end));
         let time = || self.time_of_day(end).map(|(clock, end)| (Part::Clock(clock), end));
         let refined = weekday.or_else(time).filter(|_| length.grain() >= Unit::Day);
         let (expr, end) = refined.map_or((day.clone(), end), |(part, end)| (day.part(part), end));
         Some(((expr, Bound::Within, Form::Date), end))
+    }
+
+    /// "more than two weeks ago" is open at its far end; "less than 3 days after Friday" is a range.
+    fn compared(&self, i: usize) -> Parsed<(Expr, Bound, Form)> {
+        let t = self.t;
+        let at = t.expect(i + 1, "than").filter(|_| t.is_any(i, &["more", "less", "fewer"]))?;
+        let (length, next) = self.length(at)?;
+        let (sign, _) = t.find(next, Class::Away).or_else(|| t.find(next, Class::Offset))?;
+        let (far, end) = self.supported(at, Needs::Nothing)?;
+        if t.is(i, "more") {
+            return Some(((far, if sign < 0 { Bound::Before } else { Bound::Since }, Form::Date), end));
+        }
+        let near = far.when.clone().part(Part::Moved(length.times(-sign)));
+        let (first, last) = if sign < 0 { (far.when, near) } else { (near, far.when) };
+        let range = Expr::relative(When::Range(Box::new(first), Box::new(last)));
+        Some(((range, Bound::Within, Form::Range), end))
+    }
+
+    /// What follows "within": a range from today, unless it counts from something else ("within a week of arriving").
+    fn within(&self, i: usize) -> Parsed<(Expr, Bound, Form)> {
+        let t = self.t;
+        let at = t.skip(t.skip(i, &["the"]), &["next", "coming", "upcoming"]);
+        let one =
+            || self.unit(at).filter(|_| t.is(i, "the") && at > i + 1).map(|(unit, end)| (Length::of(1, unit), end));
+        let (length, end) = self.length(at).or_else(one).filter(|&(_, end)| !t.is_any(end, &["of", "after"]))?;
+        let when = match self.run(length, 1)?.when {
+            When::Fixed(span) if span.grain >= Unit::Day => When::Fixed(Span { start: midnight(self.today()), ..span }),
+            when => when,
+        };
+        Some(((Expr::relative(when), Bound::Within, Form::Range), end))
     }
 
     /// "for a week from now", "two weeks starting 20 May", "all week".
@@ -161,7 +199,7 @@ impl Grammar<'_> {
 
     /// One end of a range.
     fn range_end(&self, i: usize) -> Parsed<Expr> {
-        let now = self.t.find(i, Class::Now).filter(|_| !self.t.is(i, "then"));
+        let now = self.t.find(i, Class::Now);
         let now = now.and_then(|(_, end)| Some((Expr::relative(When::Fixed(Span::day(self.today())?)), end)));
         longest([self.point(i, 0), now])
     }
@@ -181,6 +219,7 @@ impl Grammar<'_> {
         let grain = |expr: &Expr| expr.when.pick(Pick::Nearest, self.now).map(|span| span.days());
         let (from_days, to_days) = (grain(&from)?, grain(&to)?);
         let fits = match (from.needs, to.needs) {
+            _ if from.when.cycle() == Some(Unit::Day) && to_days > 1 => false,
             (Needs::Range, Needs::Range) => {
                 opened && self.ordinal(t.skip(start, &["the"])).is_some() && t.is(start, "the")
             }
@@ -224,7 +263,7 @@ impl Grammar<'_> {
         if let (When::DayOfYear { month, .. }, When::DayOfMonth { day, .. }) = (&from.when, &to.when)
             && let Some((year, end)) = self.year(self.t.skip(end, &[","]))
         {
-            return Some((Expr::absolute(When::Fixed(Span::day(crate::calendar::date(year, *month, *day)?)?)), end));
+            return Some((Expr::absolute(When::Fixed(Span::day(date(year, *month, *day)?)?)), end));
         }
         Some((to, end))
     }
@@ -248,7 +287,6 @@ impl Grammar<'_> {
                     .map(|(_, end)| end),
                 t.find(at, Class::DayPart).map(|(_, end)| end),
                 t.find(at, Class::Recurring).map(|(_, end)| end),
-                t.expect(at, "weekday"),
             ];
             ends.into_iter().flatten().max()?
         };

@@ -41,13 +41,18 @@ impl Grammar<'_> {
         let t = self.t;
         let timed = self.day(i, depth).map(|(expr, end)| {
             let is_day = || expr.when.pick(Pick::Nearest, self.now).is_some_and(|span| span.days() == 1);
-            let time = self.iso_time(end).or_else(|| self.time_of_day(t.skip(end, &[",", "-"])));
+            let stamped = (!expr.relative).then(|| self.stamped_time(end)).flatten();
+            let time = longest([stamped, self.time_of_day(t.skip(end, &[",", "-"]))]);
             match time.filter(|_| expr.needs < Needs::Range && is_day()) {
                 Some((clock, end)) => (expr.part(Part::Clock(clock)), end),
                 None => (expr, end),
             }
         });
         let time_first = self.time_of_day(t.skip(i, &["the"])).and_then(|(clock, next)| {
+            // "Parents' evening this Thursday" gives no time of day.
+            if t.has(i, Class::DayPart) && !t.is(next, "of") {
+                return None;
+            }
             let at = t.skip(t.skip(next, &[","]), &["on", "of"]);
             if let Some((night, end)) = t.find(at, Class::NamedNight) {
                 return Some((self.days_away(night)?.part(Part::Clock(self.clock(i, Some(EVENING), true)?.0)), end));
@@ -71,10 +76,7 @@ impl Grammar<'_> {
     fn day(&self, i: usize, depth: u8) -> Parsed<Expr> {
         let t = self.t;
         let at = t.skip(i, &["the"]);
-        if depth > MAX_DEPTH
-            || !(t.is_known(at) || t.is_any(at, &["q", "h", "that", "'"]))
-            || t.has(at, Class::Compound)
-        {
+        if depth > MAX_DEPTH || !(t.is_known(at) || t.is_any(at, &["q", "h", "'"])) || t.has(at, Class::Compound) {
             return None;
         }
         let named = t.find(at, Class::NamedDay).and_then(|(days, end)| Some((self.days_away(days)?, end)));
@@ -90,7 +92,9 @@ impl Grammar<'_> {
             self.weekday_of(at, depth),
         ])?;
         // "Next week on Tuesday."
-        let is_week = matches!(&expr.when, When::Fixed(span) if span.grain == Unit::Week);
+        let is_week = matches!(&expr.when, When::Fixed(span) if span.grain == Unit::Week)
+            || t.is(end, "on")
+                && matches!(&expr.when, When::Part(_, Part::Moved(length)) if length.grain() >= Unit::Week);
         match t.find(t.skip(end, &["on", ",", "-"]), Class::Weekday).filter(|_| is_week) {
             Some((weekday, end)) => Some((expr.part(Part::WeekdayOf(weekday as u32)), end)),
             None => Some((expr, end)),
@@ -171,6 +175,13 @@ impl Grammar<'_> {
         }
         let pick = |pick, now| expr.when.pick(pick, now);
         let span = match (shift, cycle) {
+            // In "next Friday 12 May" the shift belongs to the weekday.
+            (_, Unit::Year | Unit::Month) if t.has(at, Class::Weekday) => pick(Pick::Nearest, self.now),
+            (Shift::This, Unit::Year)
+                if !t.has(at, Class::Season) && self.t.is_any(i.wrapping_sub(1), &["from", "between"]) =>
+            {
+                expr.when.in_cycle_of(self.today())
+            }
             (Shift::This, _) => return Some((expr.needing(Needs::Nothing), end)),
             (Shift::Next | Shift::Previous, Unit::Week) => {
                 expr.when.in_cycle_of(add_days(self.today(), 7 * shift.step())?)
@@ -275,7 +286,7 @@ impl Grammar<'_> {
         let one = || self.unit(t.expect(i, "the")?).map(|(unit, end)| (Length::of(1, unit), end));
         let (length, next) = self.length(t.skip_class(i, Class::Roughly)).or_else(one)?;
         if let Some((sign, end)) = t.find(next, Class::Away).filter(|_| !t.is(i, "the")) {
-            // "Two hours away" is a place, and "two days later" counts from the story, not from now.
+            // "Two hours away" is a place.
             let is_place = t.is(next, "away") && length.grain() < Unit::Day;
             let end = t.skip(end, &["today"]);
             return Some((fixed(self.away(length.times(sign))?), end)).filter(|_| !is_place);
@@ -322,7 +333,8 @@ impl Grammar<'_> {
             2 => Portion::Late,
             3 => Portion::End,
             4 => Portion::Earlier(self.now),
-            _ => Portion::Later(self.now),
+            5 => Portion::Later(self.now),
+            _ => Portion::Rest(self.now),
         };
         let (whole, end) = self.whole(t.skip(next, &["-"]), depth, t.is(next - 1, "of") || t.is(i, "mid"))?;
         let is_day = whole.when.pick(Pick::Nearest, self.now)?.days() <= 1;
@@ -334,7 +346,7 @@ impl Grammar<'_> {
         if is_day && portion == Portion::End && t.is(i.wrapping_sub(2), "at") && t.is(end - 1, "day") {
             return None;
         }
-        let is_rest = value == 6;
+        let is_rest = matches!(portion, Portion::Rest(_));
         let expr = if is_day && value < 3 { whole.needing(Needs::Nothing) } else { whole.part(Part::Portion(portion)) };
         Some((Expr { is_range: is_rest, ..expr }, end))
     }
@@ -376,7 +388,8 @@ impl Grammar<'_> {
             return Some((base.part(Part::WeekdayBeyond(sign, wanted)), end));
         }
         let (week, end) = self.day(t.skip(next, &["of", ",", "in"]), depth + 1)?;
-        let is_week = week.when.pick(Pick::Nearest, self.now)?.grain == Unit::Week;
+        let is_week = week.when.pick(Pick::Nearest, self.now)?.grain == Unit::Week
+            || matches!(&week.when, When::Part(_, Part::Moved(length)) if length.grain() == Unit::Week);
         is_week.then(|| (week.part(Part::WeekdayOf(wanted)), end))
     }
 }
