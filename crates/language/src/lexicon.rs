@@ -1,0 +1,258 @@
+//! The word lists in `lexicon/`, read once per process.
+
+use std::ops::BitOr;
+use std::sync::LazyLock;
+
+use crate::word::{Word, WordMap};
+
+/// A set of word classes. Each class is a section of `grammar.txt` or `words.txt`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Class(u128);
+
+macro_rules! classes {
+    ($($name:ident)*) => {
+        #[expect(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Bit { $($name),* }
+        $(pub(crate) const $name: Class = Class(1 << Bit::$name as u32);)*
+        const CLASS_NAMES: &[(&str, Class)] = &[$((stringify!($name), $name)),*];
+    };
+}
+
+classes! {
+    DETERMINER INDEFINITE POSSESSIVE SUBJECT PRONOUN SPEAKER ADDRESSEE POINTER PREPOSITION PARTICLE
+    BE HAVE DO MODAL FUTURE NEGATION COORDINATOR SUBORDINATOR RELATIVE QUESTION CONDITION DOUBT
+    ADVERB FILLER PREFACE CHANGE CEASED ADDITIVE TEMPORARY FORMER CURRENT DISTANT CAUSE CONTRAST ASSENT DISSENT
+    TIME WEEKDAY MONTH FREQUENCY NUMBER ORDINAL APPROXIMATE TITLE ABBREVIATION MARKER
+    VERB LIGHT PHATIC REPORTING INTENT CHANGING ASKING AGREEING
+    ADJECTIVE EVALUATIVE REACTION PERSON SEVERAL ATTRIBUTE SELECTOR DIMENSION VAGUE MEDIUM OCCASION
+    IDENTITY MILESTONE WORK RANK GROUP
+    PUNCTUATION GENITIVE
+}
+
+/// Classes that a plural takes from its singular.
+pub(crate) const NOUN_CLASSES: Class = Class(
+    TIME.0 | WEEKDAY.0 | PERSON.0 | SEVERAL.0 | ATTRIBUTE.0 | DIMENSION.0 | VAGUE.0 | MEDIUM.0 | OCCASION.0 | WORK.0 | GROUP.0,
+);
+
+impl Class {
+    pub fn named(name: &str) -> Option<Class> {
+        CLASS_NAMES.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|&(_, class)| class)
+    }
+
+    pub fn meets(self, other: Class) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    pub fn only(self, other: Class) -> Class {
+        Class(self.0 & other.0)
+    }
+
+    pub fn except(self, other: Class) -> Class {
+        Class(self.0 & !other.0)
+    }
+}
+
+impl BitOr for Class {
+    type Output = Class;
+
+    fn bitor(self, other: Class) -> Class {
+        Class(self.0 | other.0)
+    }
+}
+
+/// How a verb is inflected. `Past` covers the participle too, unless that has a form of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Form {
+    #[default]
+    None,
+    Base,
+    Third,
+    Past,
+    Participle,
+    Gerund,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Entry {
+    pub class: Class,
+    /// The base and form of an irregular verb.
+    pub irregular: Option<(Word, Form)>,
+    pub synonym: Option<Word>,
+    /// The kind of thing it names, from `kinds.txt`.
+    pub kind: Option<Word>,
+    /// What a unit measures.
+    pub dimension: Option<Word>,
+    /// For a place, the place it lies in.
+    pub region: Option<Word>,
+}
+
+#[derive(Default)]
+pub(crate) struct Lexicon {
+    entries: WordMap<Entry>,
+    /// Every prefix of a phrase, with the phrase's own word where the prefix is complete.
+    phrases: WordMap<Option<Word>>,
+    /// For a state, each scale it lies on and its position there.
+    scales: WordMap<Vec<(usize, usize)>>,
+    /// Kinds of which one is in use at a time.
+    exclusive: WordMap<()>,
+    contractions: WordMap<(&'static str, &'static str)>,
+}
+
+pub(crate) static LEXICON: LazyLock<Lexicon> = LazyLock::new(Lexicon::load);
+
+/// The lines of a data file, each with the heading of its section.
+pub(crate) fn lines(file: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let mut heading = "";
+    file.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).filter_map(move |line| {
+        match line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+            Some(name) => {
+                heading = name;
+                None
+            }
+            None => Some((heading, line)),
+        }
+    })
+}
+
+impl Lexicon {
+    fn load() -> Lexicon {
+        let mut lexicon = Lexicon::default();
+        lexicon.entries.reserve(7000);
+        lexicon.load_classes(include_str!("../lexicon/grammar.txt"));
+        lexicon.load_classes(include_str!("../lexicon/words.txt"));
+        lexicon.load_forms(include_str!("../lexicon/forms.txt"));
+        lexicon.load_kinds(include_str!("../lexicon/kinds.txt"));
+        lexicon.load_places(include_str!("../lexicon/places.txt"));
+        lexicon
+    }
+
+    fn load_classes(&mut self, file: &'static str) {
+        for (heading, line) in lines(file) {
+            let class = heading.split(' ').fold(Class::default(), |all, name| {
+                let class = Class::named(name);
+                debug_assert!(class.is_some(), "unknown word class {name}");
+                all | class.unwrap_or_default()
+            });
+            for word in line.split_ascii_whitespace() {
+                let entry = self.entry(word);
+                entry.class = entry.class | class;
+            }
+        }
+    }
+
+    fn load_forms(&mut self, file: &'static str) {
+        for (heading, line) in lines(file) {
+            for group in line.split(';') {
+                let mut words = group.split_ascii_whitespace();
+                let Some(first) = words.next() else { continue };
+                let base = Word::of(first);
+                match heading {
+                    "irregular" => {
+                        let entry = self.entry(first);
+                        entry.class = entry.class | VERB;
+                        for (word, form) in words.zip([Form::Past, Form::Participle]) {
+                            self.entry(word).irregular = Some((base, form));
+                        }
+                    }
+                    "contractions" => {
+                        self.contractions.insert(base, (words.next().unwrap_or(""), words.next().unwrap_or("")));
+                    }
+                    _ => {
+                        self.entry(first);
+                        words.for_each(|word| self.entry(word).synonym = Some(base));
+                    }
+                }
+            }
+        }
+    }
+
+    fn load_kinds(&mut self, file: &'static str) {
+        for (scale, (heading, line)) in lines(file).enumerate() {
+            let (role, name) = heading.split_once(' ').unwrap_or((heading, ""));
+            let name = Word::of(name);
+            if role == "one" {
+                self.exclusive.insert(name, ());
+            }
+            for (position, group) in line.split('|').enumerate() {
+                for word in group.split_ascii_whitespace() {
+                    let entry = self.entry(word);
+                    match role {
+                        "unit" => entry.dimension = Some(name),
+                        "scales" => self.scales.entry(Word::of(word)).or_default().push((scale, position)),
+                        _ => entry.kind = entry.kind.or(Some(name)),
+                    }
+                }
+            }
+        }
+    }
+
+    fn load_places(&mut self, file: &'static str) {
+        for (_, line) in lines(file) {
+            let Some((region, places)) = line.split_once(':') else { continue };
+            self.entry(region).region.get_or_insert(Word::ascii("earth"));
+            places.split_ascii_whitespace().for_each(|place| self.entry(place).region = Some(Word::of(region)));
+        }
+    }
+
+    fn entry(&mut self, text: &str) -> &mut Entry {
+        let word = Word::of(text);
+        if let Some((first, rest)) = text.split_once('_') {
+            let mut prefix = Word::of(first);
+            for part in rest.split('_') {
+                self.phrases.entry(prefix).or_default();
+                prefix = prefix.then(Word::of(part));
+            }
+            self.phrases.insert(prefix, Some(word));
+        }
+        self.entries.entry(word).or_default()
+    }
+
+    pub fn get(&self, word: Word) -> Option<&Entry> {
+        self.entries.get(&word)
+    }
+
+    pub fn class(&self, word: Word) -> Class {
+        self.get(word).map(|entry| entry.class).unwrap_or_default()
+    }
+
+    pub fn contraction(&self, word: Word) -> Option<(&'static str, &'static str)> {
+        self.contractions.get(&word).copied()
+    }
+
+    /// The longest phrase that `words` begin with, and how many words it takes.
+    pub fn phrase(&self, mut words: impl Iterator<Item = Word>) -> Option<(Word, usize)> {
+        let mut prefix = words.next()?;
+        self.phrases.get(&prefix)?;
+        let mut longest = None;
+        for (index, word) in words.enumerate() {
+            prefix = prefix.then(word);
+            match self.phrases.get(&prefix) {
+                Some(Some(phrase)) => longest = Some((*phrase, index + 2)),
+                Some(None) => {}
+                None => break,
+            }
+        }
+        longest
+    }
+
+    pub fn is_exclusive(&self, kind: Word) -> bool {
+        self.exclusive.contains_key(&kind)
+    }
+
+    pub fn is_state(&self, word: Word) -> bool {
+        self.scales.contains_key(&word)
+    }
+
+    /// Whether nothing can be in both states at once.
+    pub fn opposed(&self, a: Word, b: Word) -> bool {
+        let (Some(a), Some(b)) = (self.scales.get(&a), self.scales.get(&b)) else { return false };
+        let pairs = || a.iter().flat_map(|a| b.iter().filter(|b| a.0 == b.0).map(move |b| a.1 == b.1));
+        pairs().next().is_some() && !pairs().any(|same| same)
+    }
+
+    /// The regions around a place, nearest first.
+    pub fn regions(&self, place: Word) -> impl Iterator<Item = Word> + '_ {
+        let around = |place: Word| self.get(place)?.region;
+        std::iter::successors(around(place), move |&place| around(place)).take(6)
+    }
+}
