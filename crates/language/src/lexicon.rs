@@ -31,7 +31,17 @@ classes! {
 
 /// Classes that a plural takes from its singular.
 pub(crate) const NOUN_CLASSES: Class = Class(
-    TIME.0 | WEEKDAY.0 | PERSON.0 | SEVERAL.0 | ATTRIBUTE.0 | DIMENSION.0 | VAGUE.0 | MEDIUM.0 | OCCASION.0 | WORK.0 | GROUP.0,
+    TIME.0
+        | WEEKDAY.0
+        | PERSON.0
+        | SEVERAL.0
+        | ATTRIBUTE.0
+        | DIMENSION.0
+        | VAGUE.0
+        | MEDIUM.0
+        | OCCASION.0
+        | WORK.0
+        | GROUP.0,
 );
 
 impl Class {

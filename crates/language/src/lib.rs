@@ -80,13 +80,16 @@ pub struct Relation {
 pub enum Verdict {
     Duplicate,
     /// `reason` names the rule and quotes none of the values.
-    Updates { reason: String },
+    Updates {
+        reason: String,
+    },
     Extends,
     Unrelated,
 }
 // THIN
 pub fn extract(turn: &Turn, _earlier: &[Turn]) -> Vec<Statement> {
-    let statement = |span: Range<usize>| Statement { span: span.clone(), ..describe(&Turn { text: &turn.text[span], ..*turn }) };
+    let statement =
+        |span: Range<usize>| Statement { span: span.clone(), ..describe(&Turn { text: &turn.text[span], ..*turn }) };
     let says = |span: &Range<usize>| {
         let tokens = token::tokenize(turn.text, span.clone());
         turn.role == Role::User && tokens.len() > 3 && !tokens.iter().any(|token| token.is("?"))
@@ -95,7 +98,18 @@ pub fn extract(turn: &Turn, _earlier: &[Turn]) -> Vec<Statement> {
 }
 
 pub fn describe(turn: &Turn) -> Statement {
-    Statement { content: turn.text.to_owned(), span: 0..turn.text.len(), kind: Kind::Fact, is_static: false, event_at: None, event_until: None, forget_after: None, marker: false, as_of: None, valid_from: None }
+    Statement {
+        content: turn.text.to_owned(),
+        span: 0..turn.text.len(),
+        kind: Kind::Fact,
+        is_static: false,
+        event_at: None,
+        event_until: None,
+        forget_after: None,
+        marker: false,
+        as_of: None,
+        valid_from: None,
+    }
 }
 
 #[derive(Clone, Debug)]

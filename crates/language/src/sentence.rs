@@ -99,12 +99,17 @@ fn opens_sentence(text: &str) -> bool {
 fn continues(line: &str, next: &str) -> bool {
     let line = line.trim_end();
     let next = next.trim_start_matches([' ', '\t']);
-    if !next.starts_with(char::is_alphanumeric) || next.split(' ').next().is_some_and(|word| word.ends_with([':', '.', ')']) && !word.starts_with(char::is_alphabetic) || word.ends_with(':')) {
+    if !next.starts_with(char::is_alphanumeric)
+        || next.split(' ').next().is_some_and(|word| {
+            word.ends_with([':', '.', ')']) && !word.starts_with(char::is_alphabetic) || word.ends_with(':')
+        })
+    {
         return false;
     }
     let last = LEXICON.class(Word::of(last_word(line)));
     let opens = LEXICON.class(first_word(next)).meets(SUBJECT | POSSESSIVE);
     let dangles = last.meets(INDEFINITE | POSSESSIVE | PREPOSITION | COORDINATOR | BE) || last_word(line) == "the";
-    let wrapped = line.len() >= WRAPPED_LINE && next.starts_with(char::is_lowercase) && !line.ends_with([';', '{', '}']);
+    let wrapped =
+        line.len() >= WRAPPED_LINE && next.starts_with(char::is_lowercase) && !line.ends_with([';', '{', '}']);
     (dangles || wrapped) && !opens || dangles && line.len() >= WRAPPED_LINE
 }

@@ -157,7 +157,8 @@ fn push_word(tokens: &mut Vec<Token>, text: &str, span: Range<usize>) {
         if let Some((_, full)) = endings.iter().find(|(short, _)| Word::ascii(short) == ending) {
             return split(at, host, full, true);
         }
-        if let Some(verb) = host.strip_suffix(['n', 'N']).filter(|verb| !verb.is_empty() && ending == Word::ascii("t")) {
+        if let Some(verb) = host.strip_suffix(['n', 'N']).filter(|verb| !verb.is_empty() && ending == Word::ascii("t"))
+        {
             let irregular = [("ca", "can"), ("wo", "will"), ("sha", "shall"), ("ai", "is")];
             let full = irregular.iter().find(|(short, _)| short.eq_ignore_ascii_case(verb));
             return split(verb.len(), full.map_or(verb, |(_, full)| full), "not", true);
@@ -169,7 +170,9 @@ fn push_word(tokens: &mut Vec<Token>, text: &str, span: Range<usize>) {
         if unit.len() > 1 && look_up(unit, 0..0).dimension.is_some() {
             return split(digits, &word[..digits], unit, false);
         }
-    } else if let Some((first, second)) = LEXICON.contraction(Word::of(word)).filter(|_| word.bytes().all(|b| b.is_ascii_alphabetic())) {
+    } else if let Some((first, second)) =
+        LEXICON.contraction(Word::of(word)).filter(|_| word.bytes().all(|b| b.is_ascii_alphabetic()))
+    {
         let shared = first.bytes().zip(word.bytes()).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count();
         return split(shared, first, second, true);
     }
@@ -181,7 +184,8 @@ fn look_up(text: &str, span: Range<usize>) -> Token {
     let word = if numeric { Word::of(&text.replace(',', "")) } else { Word::of(text) };
     let mut token = from_word(word, span);
     token.capital = text.starts_with(char::is_uppercase);
-    token.code = text.len() > 1 && text.contains(['@', '.', '_', '/', '#']) || text.contains(|c: char| c.is_ascii_digit());
+    token.code =
+        text.len() > 1 && text.contains(['@', '.', '_', '/', '#']) || text.contains(|c: char| c.is_ascii_digit());
     if numeric {
         let ordinal = ["st", "nd", "rd", "th"].iter().any(|ending| strip(text, ending).is_some());
         token.class = if ordinal { NUMBER | ORDINAL } else { NUMBER };
@@ -233,7 +237,8 @@ fn inflect(token: &mut Token, text: &str) {
         let (shorter, last) = root.split_at(root.len() - 1);
         let undoubled = shorter.ends_with(last).then(|| Word::of(shorter));
         let with_y = last.eq_ignore_ascii_case("i").then(|| Word::of(shorter).append("y"));
-        let mut bases = [Some(Word::of(root).append("e")), Some(Word::of(root)), undoubled, with_y].into_iter().flatten();
+        let mut bases =
+            [Some(Word::of(root).append("e")), Some(Word::of(root)), undoubled, with_y].into_iter().flatten();
         if let Some(base) = bases.find(is_verb) {
             if token.stem == token.word {
                 token.stem = LEXICON.get(base).and_then(|entry| entry.synonym).unwrap_or(base);
@@ -245,7 +250,8 @@ fn inflect(token: &mut Token, text: &str) {
         return;
     }
     let Some(root) = strip(text, "s").filter(|root| root.len() > 2 && !root.ends_with(['s', 'S', 'u'])) else {
-        if let Some(root) = strip(text, "ie").filter(|_| token.stem == token.word && LEXICON.get(token.word).is_none()) {
+        if let Some(root) = strip(text, "ie").filter(|_| token.stem == token.word && LEXICON.get(token.word).is_none())
+        {
             token.stem = Word::of(root).append("y");
         }
         return;
@@ -291,10 +297,12 @@ fn mark_quotations(tokens: &mut [Token]) {
     let mut at = 0;
     while at < tokens.len() {
         let mark = tokens[at].word;
-        let opens = tokens[at].is("\"") || tokens[at].is("'") && (at == 0 || tokens[at - 1].span.end < tokens[at].span.start);
+        let opens =
+            tokens[at].is("\"") || tokens[at].is("'") && (at == 0 || tokens[at - 1].span.end < tokens[at].span.start);
         if opens && let Some(length) = tokens[at + 1..].iter().take(80).position(|token| token.word == mark) {
             for token in &mut tokens[at..at + length + 2] {
-                let ignored = token.has(PUNCTUATION | GENITIVE | DETERMINER) || token.is_any(["of", "and", "in", "on", "to"]);
+                let ignored =
+                    token.has(PUNCTUATION | GENITIVE | DETERMINER) || token.is_any(["of", "and", "in", "on", "to"]);
                 token.make_name();
                 token.quoted = true;
                 if ignored {
@@ -302,7 +310,11 @@ fn mark_quotations(tokens: &mut [Token]) {
                 }
             }
             at += length + 1;
-        } else if tokens[at].is("'") && at > 0 && tokens[at - 1].span.end == tokens[at].span.start && tokens[at - 1].plural {
+        } else if tokens[at].is("'")
+            && at > 0
+            && tokens[at - 1].span.end == tokens[at].span.start
+            && tokens[at - 1].plural
+        {
             tokens[at].class = GENITIVE;
         }
         at += 1;
@@ -315,7 +327,8 @@ fn mark_names(tokens: &mut [Token], sentence: &str) {
     }
     for at in 0..tokens.len() {
         let opens = at == 0 || tokens[at - 1].has(PUNCTUATION) && !tokens[at - 1].is_any([",", "("]);
-        let before_verb = tokens.get(at + 1).is_some_and(|next| next.has(GENITIVE) || matches!(next.form, Form::Third | Form::Past));
+        let before_verb =
+            tokens.get(at + 1).is_some_and(|next| next.has(GENITIVE) || matches!(next.form, Form::Third | Form::Past));
         let token = &mut tokens[at];
         if token.is_any(["will", "may"]) && opens && before_verb {
             token.make_name();
@@ -346,7 +359,8 @@ fn read_clitics(tokens: &mut [Token]) {
         let perfect = next.is_any(["been", "got", "had"]) || next.form == Form::Participle;
         let changed = next.form == Form::Past && LEXICON.class(next.lemma).meets(CHANGING);
         let after_pronoun = tokens[at - 1].has(PRONOUN | QUESTION | POINTER);
-        let predicate = next.has(PREPOSITION | POSSESSIVE | INDEFINITE) || next.is("the") || tokens[at + 1].has(NEGATION);
+        let predicate =
+            next.has(PREPOSITION | POSSESSIVE | INDEFINITE) || next.is("the") || tokens[at + 1].has(NEGATION);
         if tokens[at].is("would") && (perfect || next.form == Form::Past) {
             tokens[at].make_verb("had");
         } else if tokens[at].has(GENITIVE) && (perfect || changed && after_pronoun) {
