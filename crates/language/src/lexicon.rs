@@ -11,7 +11,7 @@ pub(crate) struct Class(u128);
 
 macro_rules! classes {
     ($($name:ident)*) => {
-        #[expect(non_camel_case_types, clippy::upper_case_acronyms)]
+        #[allow(clippy::upper_case_acronyms)]
         enum Bit { $($name),* }
         $(pub(crate) const $name: Class = Class(1 << Bit::$name as u32);)*
         const CLASS_NAMES: &[(&str, Class)] = &[$((stringify!($name), $name)),*];
