@@ -8,6 +8,7 @@ use crate::{Corrupt, ItemKind, Query, Store, codes};
 
 /// Stands for no item, or no document.
 pub(crate) const NONE: u32 = u32::MAX;
+pub(crate) const UNNAMED: u8 = u8::MAX;
 const DAY: f32 = 86_400.0;
 
 pub(crate) struct Item {
@@ -23,12 +24,14 @@ pub(crate) struct Item {
     next_fact: u32,
     /// Estimated from the code; NaN without a comparable vector.
     pub cosine: f32,
-    /// From 0 to 255: how well the item's dates fit the period in the query.
-    pub in_period: u8,
     pub length: u16,
     pub traits: Traits,
-    /// The query names the item's speaker.
-    pub by_named: bool,
+    /// From 0 to 255: how well the time of saying fits the period in the query.
+    said_fit: u8,
+    /// The same for the time of the event.
+    pub event_fit: u8,
+    /// Which word of the query names the item's speaker.
+    pub named_at: u8,
 }
 
 impl Item {
@@ -36,8 +39,15 @@ impl Item {
         self.traits.kind()
     }
 
-    pub fn opens_document(&self) -> bool {
-        self.turn == 0 && self.document != NONE
+    pub fn flag(&self, flags: u16) -> f32 {
+        f32::from(self.traits.has(flags))
+    }
+
+    /// From 0 to 1. A memory that is dated elsewhere keeps only part of the fit of its saying.
+    pub fn period_fit(&self) -> f32 {
+        let dated_memory = self.traits.has(Traits::HAS_EVENT) & (self.kind() != ItemKind::Chunk);
+        let said_fit = if dated_memory { self.said_fit / 2 } else { self.said_fit };
+        f32::from(said_fit.max(self.event_fit)) / 255.0
     }
 }
 
@@ -46,7 +56,7 @@ impl Item {
 pub(crate) struct Postings {
     /// With how often the item holds the term.
     pub exact: Vec<(u32, u8)>,
-    /// Items that hold a related term, each once.
+    /// The other items that hold a related term, each once.
     pub related: Vec<u32>,
 }
 
@@ -58,14 +68,19 @@ pub(crate) struct Index {
     pub postings: Vec<Postings>,
     /// The terms of the query that name a speaker.
     pub speaker_terms: Vec<u32>,
-    pub documents: usize,
+    /// Which word of the query is the first to name a speaker.
+    pub first_named_at: u8,
+    /// The number of terms in all items.
+    pub terms: u64,
+    /// The number of terms in the chunks of each document.
+    pub document_lengths: Vec<f32>,
     /// The first ordinal and the positions of each segment, by ordinal.
     segments: Vec<(u32, std::ops::Range<usize>)>,
 }
 
 impl Index {
     pub fn read(store: &mut dyn Store, query: &Query, question: &Question) -> Result<Self, Corrupt> {
-        let mut index = Self::default();
+        let mut index = Self { first_named_at: UNNAMED, ..Self::default() };
         index.postings.resize_with(question.concepts.len(), Postings::default);
         let space = query.vector.map(|vector| Space { model: query.model, dimensions: vector.len() as u32 });
         let mut outcome = Ok(());
@@ -88,10 +103,11 @@ impl Index {
 
         let mut named = Vec::with_capacity(segment.speakers.len());
         for speaker in &segment.speakers {
-            let terms = question.naming(speaker);
-            named.push(!terms.is_empty());
-            self.speaker_terms.extend(terms);
+            let naming = question.naming(speaker);
+            named.push(naming.as_ref().map_or(UNNAMED, |(at, _)| (*at).min(usize::from(UNNAMED) - 1) as u8));
+            self.speaker_terms.extend(naming.into_iter().flat_map(|(_, terms)| terms));
         }
+        self.first_named_at = named.iter().copied().fold(self.first_named_at, u8::min);
         self.speaker_terms.sort_unstable();
         self.speaker_terms.dedup();
 
@@ -111,21 +127,32 @@ impl Index {
             after: NONE,
             next_fact: NONE,
             cosine: if segment.space(item) == comparable { cosines.next() } else { None }.unwrap_or(f32::NAN),
-            in_period: question.period.map_or(0, |period| fit(period, segment.said_at(item), segment.event(item))),
+            said_fit: question.period.map_or(0, |period| said_fit(period, segment.said_at(item))),
+            event_fit: question.period.and_then(|period| Some(event_fit(period, segment.event(item)?))).unwrap_or(0),
             length: segment.length(item),
             traits: segment.traits(item),
-            by_named: segment.speaker(item).and_then(|number| named.get(number)) == Some(&true),
+            named_at: segment.speaker(item).and_then(|number| named.get(number).copied()).unwrap_or(UNNAMED),
         }));
 
         for (concept, postings) in question.concepts.iter().zip(&mut self.postings) {
+            let first_exact = postings.exact.len();
             segment.postings_of(concept.hash, |item, count| postings.exact.push(((start + item) as u32, count)))?;
-            let mut related = Vec::new();
-            for &hash in &concept.related {
-                segment.postings_of(hash, |item, _| related.push((start + item) as u32))?;
+            if concept.related.is_empty() {
+                continue;
             }
-            related.sort_unstable();
-            related.dedup();
-            postings.related.append(&mut related);
+            let mut holders = vec![0_u64; segment.len().div_ceil(64)];
+            for &hash in concept.related {
+                segment.postings_of(hash, |item, _| holders[item / 64] |= 1 << (item % 64))?;
+            }
+            for item in postings.exact[first_exact..].iter().map(|(position, _)| *position as usize - start) {
+                holders[item / 64] &= !(1 << (item % 64));
+            }
+            for (first, mut bits) in (start as u32..).step_by(64).zip(holders) {
+                while bits != 0 {
+                    postings.related.push(first + bits.trailing_zeros());
+                    bits &= bits - 1;
+                }
+            }
         }
         Ok(())
     }
@@ -136,17 +163,20 @@ impl Index {
         let mut latest_chunks = Vec::new();
         let (mut document, mut number) = (NONE, NONE);
         for at in self.segments.clone().into_iter().flat_map(|(_, positions)| positions) {
-            let &Item { ord, passage, turn, .. } = &self.items[at];
+            let &Item { ord, passage, turn, length, .. } = &self.items[at];
+            self.terms += u64::from(length);
             if self.items[at].document != document {
                 document = self.items[at].document;
                 let next = numbers.len() as u32;
                 number = if document == NONE { NONE } else { *numbers.entry(document).or_insert(next) };
                 latest_chunks.resize(numbers.len(), NONE);
+                self.document_lengths.resize(numbers.len(), 0.0);
             }
             self.items[at].document = number;
             self.items[at].passage = NONE;
             if self.items[at].kind() == ItemKind::Chunk {
                 let Some(latest) = latest_chunks.get_mut(number as usize) else { continue };
+                self.document_lengths[number as usize] += f32::from(length);
                 let before = std::mem::replace(latest, at as u32);
                 if self.get(before).is_some_and(|before| turn.wrapping_sub(before.turn) <= 1) {
                     self.items[at].before = before;
@@ -165,7 +195,6 @@ impl Index {
                 }
             }
         }
-        self.documents = numbers.len();
     }
 
     pub fn get(&self, position: u32) -> Option<&Item> {
@@ -194,18 +223,21 @@ impl std::ops::Index<u32> for Index {
     }
 }
 
+fn days(from: i64, to: i64) -> f32 {
+    to.saturating_sub(from).max(0) as f32 / DAY
+}
+
+fn fade(days: f32, half_at: f32) -> f32 {
+    1.0 / (1.0 + (days / half_at).powi(2))
+}
+
 /// Full inside the period and fading outside it: more slowly after it, since people tell of things afterwards.
-fn fit((start, end): (i64, i64), said_at: i64, event: Option<(i64, i64)>) -> u8 {
-    let days = |from: i64, to: i64| to.saturating_sub(from).max(0) as f32 / DAY;
-    let fade = |days: f32, half_at: f32| 1.0 / (1.0 + (days / half_at).powi(2));
-    let said = fade(days(said_at, start), 1.5) * fade(days(end, said_at), 5.0);
-    let fit = match event {
-        None => said,
-        Some((from, until)) => {
-            // "Last year" says little about one day of it.
-            let precision = ((days(start, end) + 7.0) / days(from, until).max(1.0)).min(1.0);
-            (precision * fade(days(until, start) + days(end, from), 1.5)).max(0.7 * said)
-        }
-    };
-    (fit * 255.0) as u8
+fn said_fit((start, end): (i64, i64), said_at: i64) -> u8 {
+    (255.0 * fade(days(said_at, start), 1.5) * fade(days(end, said_at), 4.0)) as u8
+}
+
+fn event_fit((start, end): (i64, i64), (from, until): (i64, i64)) -> u8 {
+    // "Last year" says little about one day of it.
+    let precision = ((days(start, end) + 7.0) / days(from, until).max(1.0)).min(1.0);
+    (255.0 * precision * fade(days(until, start) + days(end, from), 1.5)) as u8
 }

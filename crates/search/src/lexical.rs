@@ -1,29 +1,40 @@
-//! BM25 over the items and over the documents of one container.
+//! BM25 over the items, the neighbourhoods and the documents of one container.
 
 use crate::ItemKind;
-use crate::index::{Index, NONE};
+use crate::index::{Index, NONE, Postings};
 use crate::question::Question;
-use crate::text;
+use crate::segment::Traits;
 
-const K1: f32 = 0.9;
+const K1: f32 = 0.7;
 const B: f32 = 0.4;
-const DOCUMENT_K1: f32 = 1.5;
+const DOCUMENT_K1: f32 = 1.2;
 const DOCUMENT_B: f32 = 0.6;
 /// What a related term earns, against 1 for the query's own.
-const RELATED: f32 = 0.6;
+const RELATED: f32 = 0.7;
 /// What is left of the weight of a word that names a speaker. Who spoke is a signal of its own.
-const NAME: f32 = 0.1;
+const NAME: f32 = 0.25;
+/// What is left of the weight of a term that no item holds.
+const ABSENT: f32 = 0.5;
 /// Imagined items without the term, so that in a container of one or two items a word is not common at once.
 const UNSEEN_ITEMS: f32 = 10.0;
+/// The part of a term's score that reaches the next chunk and the one after it. A question passes all of it on.
+const FORWARD: [f32; 2] = [0.7, 0.7];
+const BACKWARD: [f32; 2] = [0.6, 0.4];
+/// A code in this many items counts half.
+const COMMON_CODE: f32 = 20.0;
 
 /// Scores are shares of the query's total weight: about 1 for an item of average length that has each term once.
 pub(crate) struct Lexical {
     /// Each concept's share.
     pub shares: Vec<f32>,
+    /// The query's total weight: a score times this is plain BM25.
+    pub total: f32,
     pub items: Vec<f32>,
+    /// What a chunk would gain from the terms that it lacks and the chunks around it have.
+    pub nearby: Vec<f32>,
     pub documents: Vec<f32>,
-    /// For the items that hold a code of the query, by position: from 0 to 1, by the rarity of the codes.
-    codes: Vec<(u32, f32)>,
+    /// The positions, ascending, that hold a code of the query, each with 0 to 1 for the rarity of its codes.
+    pub codes: Vec<(u32, f32)>,
 }
 
 fn idf(holders: usize, among: usize) -> f32 {
@@ -37,65 +48,86 @@ fn saturate(count: f32, relative_length: f32, k1: f32, b: f32) -> f32 {
 impl Lexical {
     pub fn new(index: &Index, question: &Question) -> Self {
         let count = index.items.len();
-        let user = text::hash("user");
         let emphasis: Vec<f32> = (question.concepts.iter())
-            .map(|concept| if concept.hash == user || index.speaker_terms.contains(&concept.hash) { NAME } else { 1.0 })
+            .map(|concept| if index.speaker_terms.contains(&concept.hash) { NAME } else { concept.emphasis })
             .collect();
-        let idfs: Vec<f32> = index.postings.iter().map(|postings| idf(postings.exact.len(), count)).collect();
-        let total: f32 = idfs.iter().zip(&emphasis).map(|(idf, emphasis)| idf * emphasis).sum();
-        let shares: Vec<f32> = idfs.iter().zip(&emphasis).map(|(idf, emphasis)| idf * emphasis / total).collect();
+        let weight = |(postings, emphasis): (&Postings, &f32)| {
+            let absent = postings.exact.is_empty() && postings.related.is_empty();
+            idf(postings.exact.len(), count) * emphasis * if absent { ABSENT } else { 1.0 }
+        };
+        let mut shares: Vec<f32> = index.postings.iter().zip(&emphasis).map(weight).collect();
+        let total: f32 = shares.iter().sum();
+        shares.iter_mut().for_each(|share| *share /= total);
 
-        let terms: u64 = index.items.iter().map(|item| u64::from(item.length)).sum();
-        let per_term = count as f32 / terms.max(1) as f32;
-        let mut items = vec![0.0; count];
-        for ((postings, share), own_idf) in index.postings.iter().zip(&shares).zip(&idfs) {
-            let earn =
-                |position: u32, count: u8| saturate(count.into(), f32::from(index[position].length) * per_term, K1, B);
-            for &(position, count) in &postings.exact {
-                items[position as usize] += share * earn(position, count);
+        let (mut items, mut nearby, mut reached) = (vec![0.0; count], vec![0.0; count], vec![0.0; count]);
+        for (postings, share) in index.postings.iter().zip(&shares) {
+            let earnings = earnings(index, postings, *share);
+            for &(position, earned) in &earnings {
+                items[position as usize] += earned;
             }
-            let related_share = RELATED * share * (idf(postings.related.len(), count) / own_idf).min(1.0);
-            let mut exact = postings.exact.iter().map(|(position, _)| *position).peekable();
-            for &position in &postings.related {
-                while exact.next_if(|&other| other < position).is_some() {}
-                if exact.peek() != Some(&position) {
-                    items[position as usize] += related_share * earn(position, 1);
-                }
-            }
+            spread(index, &earnings, &mut reached, &mut nearby);
         }
-        Self { shares, items, documents: documents(index, &emphasis), codes: codes(index, question) }
-    }
-
-    pub fn codes(&self) -> &[(u32, f32)] {
-        &self.codes
+        Self { shares, total, items, nearby, documents: documents(index, &emphasis), codes: codes(index, question) }
     }
 }
 
-fn documents(index: &Index, emphasis: &[f32]) -> Vec<f32> {
-    let document_of = |position: u32| {
-        let item = &index[position];
-        (item.kind() == ItemKind::Chunk && item.document != NONE).then_some(item.document as usize)
-    };
-    let mut lengths = vec![0.0; index.documents];
-    for (position, item) in (0..).zip(&index.items) {
-        if let Some(document) = document_of(position) {
-            lengths[document] += f32::from(item.length);
+/// What each item earns for one concept: for the term itself, or else for a related one.
+fn earnings(index: &Index, postings: &Postings, share: f32) -> Vec<(u32, f32)> {
+    let count = index.items.len();
+    let per_term = count as f32 / index.terms.max(1) as f32;
+    let earn = |position: u32, count: u8| saturate(count.into(), f32::from(index[position].length) * per_term, K1, B);
+    let mut earnings: Vec<_> =
+        postings.exact.iter().map(|&(position, count)| (position, share * earn(position, count))).collect();
+    let share = RELATED * share * (idf(postings.related.len(), count) / idf(postings.exact.len(), count)).min(1.0);
+    earnings.extend(postings.related.iter().map(|&position| (position, share * earn(position, 1))));
+    earnings
+}
+
+/// Raises each chunk near a holder of the concept to its part of the holder's earnings. `reached` is left all zero.
+fn spread(index: &Index, earnings: &[(u32, f32)], reached: &mut [f32], nearby: &mut [f32]) {
+    let mut touched = Vec::with_capacity(earnings.len());
+    for &(position, earned) in earnings {
+        reached[position as usize] = earned;
+        touched.push(position);
+    }
+    for &(position, earned) in earnings {
+        let holder = &index[position];
+        let (after, before) = (index.get(holder.after), index.get(holder.before));
+        for (other, part) in [
+            (holder.after, if holder.traits.has(Traits::ASKS) { 1.0 } else { FORWARD[0] }),
+            (after.map_or(NONE, |after| after.after), FORWARD[1]),
+            (holder.before, BACKWARD[0]),
+            (before.map_or(NONE, |before| before.before), BACKWARD[1]),
+        ] {
+            let Some(level) = reached.get_mut(other as usize) else { continue };
+            let gain = (part * earned - *level).max(0.0);
+            *level += gain;
+            nearby[other as usize] += gain;
+            touched.push(other);
         }
     }
-    let per_term = index.documents as f32 / lengths.iter().sum::<f32>().max(1.0);
-    let (mut scores, mut counts) = (vec![0.0; index.documents], vec![0.0; index.documents]);
+    touched.into_iter().for_each(|position| reached[position as usize] = 0.0);
+}
+
+fn documents(index: &Index, emphasis: &[f32]) -> Vec<f32> {
+    let lengths = &index.document_lengths;
+    let per_term = lengths.len() as f32 / lengths.iter().sum::<f32>().max(1.0);
+    let (mut scores, mut counts) = (vec![0.0; lengths.len()], vec![0.0; lengths.len()]);
     let mut total = f32::MIN_POSITIVE;
     for (postings, emphasis) in index.postings.iter().zip(emphasis) {
         let mut holders = Vec::new();
         let exact = postings.exact.iter().map(|&(position, count)| (position, f32::from(count.max(1))));
         for (position, count) in exact.chain(postings.related.iter().map(|&position| (position, RELATED / 2.0))) {
-            let Some(document) = document_of(position) else { continue };
-            if counts[document] == 0.0 {
-                holders.push(document);
+            let item = &index[position];
+            let Some(sum) = counts.get_mut(item.document as usize).filter(|_| item.kind() == ItemKind::Chunk) else {
+                continue;
+            };
+            if *sum == 0.0 {
+                holders.push(item.document as usize);
             }
-            counts[document] += count;
+            *sum += count;
         }
-        let weight = emphasis * idf(holders.len(), index.documents);
+        let weight = emphasis * idf(holders.len(), lengths.len());
         total += weight;
         for document in holders {
             let count = std::mem::take(&mut counts[document]);
@@ -107,13 +139,11 @@ fn documents(index: &Index, emphasis: &[f32]) -> Vec<f32> {
 }
 
 fn codes(index: &Index, question: &Question) -> Vec<(u32, f32)> {
-    /// A code in this many items counts half.
-    const COMMON: f32 = 20.0;
     let codes = || question.concepts.iter().zip(&index.postings).filter(|(concept, _)| concept.is_code);
     let share = 1.0 / codes().count() as f32;
     let mut held: Vec<(u32, f32)> = codes()
         .flat_map(|(_, postings)| {
-            let rarity = COMMON / (COMMON + postings.exact.len() as f32);
+            let rarity = COMMON_CODE / (COMMON_CODE + postings.exact.len() as f32);
             postings.exact.iter().map(move |(position, _)| (*position, share * rarity))
         })
         .collect();

@@ -1,26 +1,34 @@
 //! What the word lists say about a word.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use crate::text::{data_lines, hash, stem};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Cue {
+    /// It places something in time.
     Time,
-    Number,
+    /// A unit of the calendar.
+    Unit,
     /// The query wants an earlier state of affairs, not the latest.
     Past,
     /// It can stand before a name.
     Title,
+    /// Someone in the speaker's life.
+    Kin,
+    /// It says little in a query, however rare it is in the container.
+    Light,
 }
 
 static CUES: LazyLock<HashMap<&str, Cue>> = LazyLock::new(|| {
     let cue = |name| match name {
         "time" => Some(Cue::Time),
-        "number" => Some(Cue::Number),
+        "unit" => Some(Cue::Unit),
         "past" => Some(Cue::Past),
         "title" => Some(Cue::Title),
+        "kin" => Some(Cue::Kin),
+        "light" => Some(Cue::Light),
         _ => None,
     };
     data_lines(include_str!("../data/cues.txt"))
@@ -30,28 +38,37 @@ static CUES: LazyLock<HashMap<&str, Cue>> = LazyLock::new(|| {
         .collect()
 });
 
-/// From the hash of a query's term to the lists of its answers. Those are stemmed on use, to keep a first search fast.
-static RELATED: LazyLock<HashMap<u32, Vec<&str>>> = LazyLock::new(|| {
-    let mut related: HashMap<u32, Vec<&str>> = HashMap::new();
+/// The words that can answer a term. They are stemmed when first needed, to keep a process's first search fast.
+#[derive(Default)]
+struct Answers {
+    lists: Vec<&'static str>,
+    hashes: OnceLock<Vec<u32>>,
+}
+
+static RELATED: LazyLock<HashMap<u32, Answers>> = LazyLock::new(|| {
+    let mut related: HashMap<u32, Answers> = HashMap::new();
     for (asked, answers) in
         data_lines(include_str!("../data/related_words.txt")).filter_map(|line| line.split_once(':'))
     {
         for word in asked.split_whitespace() {
-            related.entry(hash(&stem(word))).or_default().push(answers);
+            related.entry(hash(&stem(word))).or_default().lists.push(answers);
         }
     }
     related
 });
 
-pub(crate) fn is_cue(folded: &str, cue: Cue) -> bool {
-    CUES.get(folded) == Some(&cue)
+pub(crate) fn cue(folded: &str) -> Option<Cue> {
+    CUES.get(folded).copied()
 }
 
-/// Hashes of the other terms that can answer this one, ascending.
-pub(crate) fn related(term: u32) -> Vec<u32> {
-    let words = RELATED.get(&term).into_iter().flatten().flat_map(|answers| answers.split_whitespace());
-    let mut hashes: Vec<u32> = words.map(|word| hash(&stem(word))).filter(|&other| other != term).collect();
-    hashes.sort_unstable();
-    hashes.dedup();
-    hashes
+/// Hashes of the other terms that can answer this one.
+pub(crate) fn related(term: u32) -> &'static [u32] {
+    let Some(answers) = RELATED.get(&term) else { return &[] };
+    answers.hashes.get_or_init(|| {
+        let words = answers.lists.iter().flat_map(|list| list.split_whitespace());
+        let mut hashes: Vec<u32> = words.map(|word| hash(&stem(word))).filter(|&other| other != term).collect();
+        hashes.sort_unstable();
+        hashes.dedup();
+        hashes
+    })
 }

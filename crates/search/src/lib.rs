@@ -11,6 +11,7 @@ mod lexicon;
 mod pool;
 mod question;
 mod rank;
+mod recency;
 mod search;
 mod segment;
 mod select;

@@ -10,6 +10,8 @@ use crate::{ItemKind, Mode, Query, Row, Store, text};
 
 /// Late interaction compares this many of the query's words, the rarest.
 const MOST_PROBES: usize = 24;
+/// Words this near count as the same; BM25 already rewards an exact match.
+const SAME_WORD: f32 = 0.6;
 /// The store is asked for this many items at a time.
 const BATCH: usize = 1024;
 /// Points of score for each unit of a row's weight.
@@ -135,6 +137,11 @@ impl<'a> Pool<'a> {
         }
         self.measure(store, first..self.candidates.len(), &HashMap::new());
         for number in first..self.candidates.len() {
+            // A memory has no token codes, so it takes what they showed in its chunk.
+            let passage = self.ranking.index.get(self.ranking.index[self.candidates[number].position].passage);
+            if let Some(chunk) = passage.and_then(|passage| self.find(passage.ord)) {
+                self.candidates[number].evidence.surprise = self.candidates[chunk].evidence.surprise;
+            }
             self.rescore(number);
         }
     }
@@ -164,9 +171,12 @@ impl<'a> Pool<'a> {
                 let evidence = &mut self.candidates[number].evidence;
                 evidence.cosine = codes::dot(wanted, &codes::widen(halves)).clamp(-1.0, 1.0);
                 let masked = masked.get(&number).map_or(&[][..], Vec::as_slice);
-                evidence.late = Tokens::parse(tokens).filter(|_| !self.probes.is_empty()).map(|tokens| {
-                    self.probes.iter().map(|(probe, share)| share * tokens.nearest(probe, masked, &mut scratch)).sum()
-                });
+                if let Some(tokens) = Tokens::parse(tokens).filter(|_| !self.probes.is_empty()) {
+                    let nearest = |(probe, share): &(Probe, f32)| {
+                        share * tokens.nearest(probe, masked, &mut scratch).min(SAME_WORD)
+                    };
+                    evidence.surprise += self.probes.iter().map(nearest).sum::<f32>() - evidence.late();
+                }
             });
         }
     }
@@ -221,7 +231,7 @@ impl<'a> Pool<'a> {
         });
         let candidate = &mut self.candidates[number];
         let evidence = &mut candidate.evidence;
-        let late_left = evidence.late.zip(whole.late).map(|(left, whole)| (left / whole.max(0.01)).min(1.0));
+        let late_left = (evidence.surprise != 0.0).then(|| (evidence.late() / whole.late().max(0.01)).min(1.0));
         let meaning_lost = late_left.map_or(nearer_retired_fact, |left| left < 0.75);
         if shown.is_empty() || (kept < 0.1 && (lost > kept || meaning_lost)) {
             candidate.visibility = Visibility::Hidden;

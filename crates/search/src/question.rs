@@ -1,36 +1,45 @@
 //! What a query asks for.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use crate::Query;
 use crate::codes::Probe;
 use crate::lexicon::{self, Cue};
+use crate::segment::Traits;
 use crate::text::{self, Shape, Word};
 use crate::tokens::word_vectors;
 
 /// A query longer than this keeps its codes and its first terms.
 const MOST_CONCEPTS: usize = 256;
+/// The emphasis of words that another signal already covers: a date, or "user".
+const COVERED: f32 = 0.3;
+const LIGHT: f32 = 0.5;
 
 /// A distinct term of the query.
 pub(crate) struct Concept {
     pub hash: u32,
     /// Terms that can stand in for it.
-    pub related: Vec<u32>,
+    pub related: &'static [u32],
     /// An identifier such as `QX-4471`, which only an exact match answers.
     pub is_code: bool,
+    /// A factor on the term's weight.
+    pub emphasis: f32,
     /// The word in the query's context, for late interaction.
     pub vector: Option<Vec<f32>>,
 }
 
 pub(crate) struct Question {
     pub concepts: Vec<Concept>,
-    /// The folded words that could be a speaker's name.
-    names: HashSet<String>,
-    /// It speaks of "I" or "the user".
+    /// The folded words that could be a speaker's name, and where each first stands.
+    names: HashMap<String, usize>,
     pub about_user: bool,
+    pub about_kin: bool,
+    pub about_assistant: bool,
     pub period: Option<(i64, i64)>,
-    pub wants_time: bool,
-    pub wants_number: bool,
+    /// The flags of a text that has the kind of answer asked for.
+    pub wanted_traits: u16,
+    pub wants_past: bool,
     pub probe: Option<Probe>,
 }
 
@@ -38,65 +47,93 @@ impl Question {
     pub fn new(query: &Query) -> Self {
         let words = text::words(query.text);
         let period = memory_time::query_period(query.text, query.anchor);
-        let follows = |first: &str, seconds: &[&str]| {
-            words.windows(2).any(|pair| pair[0].folded == first && seconds.contains(&pair[1].folded.as_str()))
-        };
-        // "Will" and "May" are names only when capitalised inside the sentence.
-        let may_be_name = |word: &&Word| {
+        let has_cue = |cue| words.iter().any(|word| lexicon::cue(&word.folded) == Some(cue));
+        let has_word = |wanted: &str| words.iter().any(|word| word.folded == wanted);
+        // "Will" is a name only when capitalised.
+        let may_be_name = |word: &Word| {
             word.shape != Shape::Stop
-                || (word.span.start > 0
-                    && word.folded.len() > 1
-                    && query.text[word.span.clone()].starts_with(char::is_uppercase))
+                || (word.folded.len() > 1 && query.text[word.span.clone()].starts_with(char::is_uppercase))
         };
+        let names = words.iter().enumerate().rev().filter(|(_, word)| may_be_name(word));
         Self {
-            concepts: concepts(query, &words),
-            names: words.iter().filter(may_be_name).map(|word| word.folded.clone()).collect(),
-            about_user: words.iter().any(|word| word.is_first_person() || word.folded == "user"),
+            concepts: concepts(query, &words, period.as_ref().map_or(0..0, |(_, span)| span.clone())),
+            names: names.map(|(at, word)| (word.folded.clone(), at)).collect(),
+            about_user: has_word("user") || words.iter().any(Word::is_first_person),
+            about_kin: has_cue(Cue::Kin),
+            about_assistant: has_word("you") || has_word("your") || has_word("assistant"),
             period: period.map(|(period, _)| (period.start.timestamp(), period.end.timestamp())),
-            wants_time: words.first().is_some_and(|word| word.folded == "when") || follows("how", &["long"]),
-            wants_number: follows("how", &["many", "much", "old", "often", "long"]),
+            wanted_traits: wanted_traits(&words),
+            wants_past: has_cue(Cue::Past),
             probe: query.vector.map(Probe::new),
         }
     }
 
-    /// The terms by which the query names this speaker: none, unless it has the first word of the name.
-    pub fn naming(&self, speaker: &str) -> Vec<u32> {
+    /// If the query has the first word of this speaker's name: where it stands, and the terms of the name.
+    pub fn naming(&self, speaker: &str) -> Option<(usize, Vec<u32>)> {
         let mut words = text::words(speaker);
-        words.retain(|word| !lexicon::is_cue(&word.folded, Cue::Title));
-        let named = words.iter().take_while(|word| self.names.contains(&word.folded));
-        named.map(|word| text::hash(&word.term().unwrap_or_default())).collect()
+        words.retain(|word| lexicon::cue(&word.folded) != Some(Cue::Title));
+        let at = *self.names.get(&words.first()?.folded)?;
+        let named = words.iter().take_while(|word| self.names.contains_key(&word.folded));
+        Some((at, named.map(|word| text::hash(&word.term().unwrap_or_default())).collect()))
     }
 }
 
+fn wanted_traits(words: &[Word]) -> u16 {
+    let word = |at: usize| words.get(at).map_or("", |word| word.folded.as_str());
+    let is_unit = |at: usize| lexicon::cue(word(at)) == Some(Cue::Unit);
+    let asks_time = |at: usize| match (word(at), word(at + 1)) {
+        ("when", _) => at == 0,
+        ("how", "long") => true,
+        ("how", "many") => is_unit(at + 2),
+        ("what" | "which", _) => is_unit(at + 1),
+        _ => false,
+    };
+    if (0..words.len()).any(asks_time) {
+        Traits::TELLS_TIME
+    } else if matches!(word(0), "where" | "who" | "which")
+        || (0..words.len()).any(|at| matches!(word(at), "name" | "names"))
+    {
+        Traits::TELLS_NAME
+    } else {
+        0
+    }
+}
+
+/// Whether the word is an identifier, and not a year, a time or a small quantity such as "5k" or "3rd".
 fn is_code(word: &Word) -> bool {
     let digits = word.folded.bytes().filter(u8::is_ascii_digit).count();
-    let is_quantity = digits <= 2 && word.folded.len() <= 4 && word.folded.starts_with(|c: char| c.is_ascii_digit());
-    let is_year = digits == 4 && (word.folded.starts_with("19") || word.folded.starts_with("20"));
+    let is_year =
+        digits == 4 && word.folded.len() <= 5 && (word.folded.starts_with("19") || word.folded.starts_with("20"));
+    let is_quantity =
+        digits <= 3 && word.folded.trim_start_matches(|c: char| c.is_ascii_digit()).len() + digits == word.folded.len();
     match word.shape {
-        Shape::Compound => !is_quantity && !is_year && word.folded.len() >= 3,
-        _ => digits >= 4 && !is_year,
+        Shape::Compound => !is_year && word.folded.len() >= 3 && !(digits > 0 && is_quantity),
+        _ => !is_year && digits >= 4,
     }
 }
 
-fn concepts(query: &Query, words: &[Word]) -> Vec<Concept> {
+fn concepts(query: &Query, words: &[Word], date: Range<usize>) -> Vec<Concept> {
     let mut vectors = query.tokens.map(|embedding| word_vectors(words, embedding)).unwrap_or_default();
-    let mut seen = HashSet::new();
-    let (codes, plain): (Vec<&Word>, Vec<&Word>) = words.iter().partition(|word| is_code(word));
-    let compounds: Vec<&Word> =
-        codes.iter().copied().filter(|code| code.shape == Shape::Compound).take(MOST_CONCEPTS).collect();
-    let is_part = |word: &Word| {
-        compounds.iter().any(|whole| {
-            whole.span != word.span && whole.span.start <= word.span.start && word.span.end <= whole.span.end
-        })
+    let in_date = |word: &Word| date.contains(&word.span.start);
+    let (codes, plain): (Vec<&Word>, Vec<&Word>) = words.iter().partition(|word| is_code(word) && !in_date(word));
+    let is_part_of_code = |word: &Word| {
+        let holds = |whole: &&Word| whole.span != word.span && whole.span.contains(&word.span.start);
+        codes.iter().take(MOST_CONCEPTS).any(holds)
     };
-    (codes.iter().chain(&plain))
-        .filter_map(|word| Some((word, text::hash(&word.term()?))))
-        .filter(|(_, hash)| seen.insert(*hash))
+    let mut seen = HashSet::new();
+    (codes.iter().map(|word| (word, true)).chain(plain.iter().map(|word| (word, false))))
+        .filter_map(|(word, is_code)| Some((word, is_code, text::hash(&word.term()?))))
+        .filter(|(_, _, hash)| seen.insert(*hash))
         .take(MOST_CONCEPTS)
-        .map(|(word, hash)| Concept {
+        .map(|(word, is_code, hash)| Concept {
             hash,
             related: lexicon::related(hash),
-            is_code: is_code(word) && !is_part(word),
+            is_code: is_code && !(word.shape == Shape::Plain && is_part_of_code(word)),
+            emphasis: match lexicon::cue(&word.folded) {
+                _ if in_date(word) || word.folded == "user" => COVERED,
+                Some(Cue::Light) => LIGHT,
+                _ => 1.0,
+            },
             vector: vectors.iter().position(|(own, _)| *own == hash).map(|at| vectors.swap_remove(at).1),
         })
         .collect()

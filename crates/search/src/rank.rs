@@ -1,27 +1,26 @@
 //! The signals of an item, and their weighted sum.
 
 use crate::ItemKind;
-use crate::index::{Index, Item, NONE};
+use crate::index::{Index, Item, UNNAMED};
 use crate::lexical::Lexical;
 use crate::question::Question;
 use crate::segment::Traits;
 
-/// Names and weights, in the order of `Ranking::signals`.
-pub(crate) const SIGNALS: [(&str, f32); 14] = [
-    ("vector", 5.0),
-    ("words", 3.0),
-    ("similar_words", 6.0),
+/// Names and weights, in the order of `Ranking::signals`. A point is about one unit of log-odds.
+pub(crate) const SIGNALS: [(&str, f32); 13] = [
+    ("vector", 3.7),
+    ("words", 2.3),
+    ("similar_words", 10.4),
     ("code", 30.0),
-    ("previous_turn", 1.0),
-    ("question_before", 2.0),
-    ("next_turn", 1.0),
-    ("document_words", 2.5),
-    ("document_best", 1.5),
-    ("speaker", 2.5),
-    ("period", 3.0),
-    ("length", 0.8),
-    ("statement", 0.4),
-    ("kind_of_answer", 1.0),
+    ("nearby_words", 4.4),
+    ("reply", 3.0),
+    ("document_words", 1.3),
+    ("document_best", 2.3),
+    ("subject", 3.0),
+    ("period", 2.6),
+    ("event_date", 1.0),
+    ("statement", 0.8),
+    ("kind_of_answer", 2.0),
 ];
 
 /// How well an item's own text matches the query.
@@ -29,15 +28,16 @@ pub(crate) const SIGNALS: [(&str, f32); 14] = [
 pub(crate) struct Evidence {
     pub cosine: f32,
     pub lexical: f32,
-    /// The weighted mean, over the query's words, of the cosine of the nearest word; `None` without token codes.
-    pub late: Option<f32>,
+    /// By how much late interaction beats what the other two predict: 0 without token codes, so that all items share
+    /// one scale.
+    pub surprise: f32,
     pub code: f32,
 }
 
 impl Evidence {
-    /// Late interaction as measured, or else as the other two predict it, so that all items share one scale.
+    /// The weighted mean, over the query's words, of the cosine of the item's nearest word.
     pub fn late(&self) -> f32 {
-        self.late.unwrap_or(0.12 + 0.45 * self.cosine + 0.35 * self.lexical.min(1.0))
+        0.17 + 0.3 * self.cosine + 0.25 * self.lexical.min(1.0) + self.surprise
     }
 
     /// One number from the two signals that every item has.
@@ -50,18 +50,21 @@ pub(crate) struct Ranking<'a> {
     pub index: &'a Index,
     pub question: &'a Question,
     pub lexical: Lexical,
+    /// Words count for more in a query that has many rare ones.
+    words_scale: f32,
     /// The best estimated match of a chunk in each document.
     document_best: Vec<f32>,
-    /// Whether each item is by or about someone whom the query names.
-    on_subject: Vec<bool>,
+    /// By position, if the query names a speaker: the memories that hold the name.
+    about_named: Vec<bool>,
 }
 
 impl<'a> Ranking<'a> {
     pub fn new(index: &'a Index, question: &'a Question) -> Self {
         let lexical = Lexical::new(index, question);
-        let mut ranking =
-            Self { index, question, lexical, document_best: Vec::new(), on_subject: on_subject(index, question) };
-        let mut best = vec![0.0_f32; index.documents];
+        let words_scale = 0.55 + lexical.total.min(60.0) / 20.0;
+        let about_named = about_named(index, question);
+        let mut ranking = Self { index, question, lexical, words_scale, document_best: Vec::new(), about_named };
+        let mut best = vec![0.0_f32; index.document_lengths.len()];
         for (position, item) in (0..).zip(&index.items) {
             if let (ItemKind::Chunk, Some(best)) = (item.kind(), best.get_mut(item.document as usize)) {
                 *best = best.max(ranking.estimate(position).matched());
@@ -72,73 +75,87 @@ impl<'a> Ranking<'a> {
     }
 
     /// The evidence that the index alone gives.
-    #[inline]
+    #[inline(always)]
     pub fn estimate(&self, position: u32) -> Evidence {
         let lexical = self.lexical.items[position as usize];
         let cosine = self.index[position].cosine;
-        let codes = self.lexical.codes();
+        let codes = &self.lexical.codes;
         Evidence {
             // Without a comparable vector, assume the cosine that usually goes with these words.
             cosine: if cosine.is_nan() { 0.6 * lexical.min(1.0) } else { cosine },
             lexical,
-            late: None,
+            surprise: 0.0,
             code: codes.binary_search_by_key(&position, |(holder, _)| *holder).map_or(0.0, |at| codes[at].1),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn signals(&self, position: u32, evidence: &Evidence) -> [f32; SIGNALS.len()] {
         let item = &self.index[position];
-        let passage = self.index.get(item.passage).unwrap_or(item);
-        // An item that stands alone is its own context.
-        let alone = passage.kind() != ItemKind::Chunk || passage.document == NONE;
-        let neighbour =
-            |other: u32| if other == NONE { 0.5 * evidence.matched() } else { self.estimate(other).matched() };
-        let before = neighbour(passage.before);
-        let is_reply = self.index.get(passage.before).is_some_and(|before| before.traits.has(Traits::ASKS));
+        // A memory has the context of its chunk, and an item outside any document is its own document.
+        let home = self.index.get(item.passage).map_or(position, |_| item.passage);
+        let passage = &self.index[home];
+        let document = Some(passage.document as usize).filter(|_| passage.kind() == ItemKind::Chunk);
+        let of_document = |scores: &[f32]| scores.get(document?).copied();
+        let rest_of_passage = (self.lexical.items[home as usize] - self.lexical.items[position as usize]).max(0.0);
+        let reply = self.index.get(passage.before).map_or(0.0, |before| {
+            before.flag(Traits::ASKS)
+                * (self.estimate(passage.before).matched() - self.estimate(home).matched()).max(0.0)
+        });
         [
             evidence.cosine,
-            evidence.lexical,
+            evidence.lexical * self.words_scale,
             evidence.late(),
             evidence.code,
-            before,
-            if is_reply { (before - evidence.matched()).max(0.0) } else { 0.0 },
-            neighbour(passage.after),
-            if alone { evidence.lexical } else { self.lexical.documents[passage.document as usize] },
-            if alone { evidence.matched() } else { self.document_best[passage.document as usize] },
-            f32::from(self.on_subject[position as usize]),
-            f32::from(item.in_period.max(passage.in_period)) / 255.0,
-            if alone { 0.7 } else { f32::from(passage.length) / (f32::from(passage.length) + 8.0) },
-            f32::from(
-                item.kind() != ItemKind::Chunk || item.traits.has(Traits::FIRST_PERSON) || passage.opens_document(),
-            ),
-            f32::from(self.has_kind_of_answer(item)),
+            self.lexical.nearby[home as usize] + 0.7 * rest_of_passage,
+            reply,
+            of_document(&self.lexical.documents).unwrap_or(evidence.lexical),
+            of_document(&self.document_best).unwrap_or(evidence.matched()),
+            self.subject(position),
+            item.period_fit(),
+            f32::from(item.event_fit) / 255.0,
+            item.flag(Traits::OPENS) + 0.5 * (item.flag(Traits::OF_SELF | Traits::OF_KIN) - item.flag(Traits::ASKS)),
+            item.flag(self.question.wanted_traits),
         ]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn score(&self, position: u32, evidence: &Evidence) -> f32 {
         self.signals(position, evidence).iter().zip(SIGNALS).map(|(signal, (_, weight))| signal * weight).sum()
     }
 
-    fn has_kind_of_answer(&self, item: &Item) -> bool {
-        (self.question.wants_time && item.traits.has(Traits::TELLS_TIME | Traits::HAS_EVENT))
-            || (self.question.wants_number && item.traits.has(Traits::TELLS_NUMBER))
+    /// From 0 to 1: whether the item is by or about the person whom the query asks about.
+    #[inline(always)]
+    pub fn subject(&self, position: u32) -> f32 {
+        let item = &self.index[position];
+        if let Some(&about) = self.about_named.get(position as usize) {
+            // Of several names, the first is usually the subject.
+            let spoke = 0.65 * f32::from(item.named_at != UNNAMED)
+                + 0.35 * f32::from(item.named_at == self.index.first_named_at);
+            return spoke.max(f32::from(about));
+        }
+        if self.question.about_user { self.user_subject(item) } else { 0.0 }
+    }
+
+    #[inline(always)]
+    fn user_subject(&self, item: &Item) -> f32 {
+        if item.traits.has(Traits::ASSISTANT) {
+            return if self.question.about_assistant { 0.8 } else { 0.2 };
+        }
+        let own = Traits::OF_SELF | if self.question.about_kin { Traits::OF_KIN } else { 0 };
+        0.4 + 0.6 * item.flag(own)
     }
 }
 
-fn on_subject(index: &Index, question: &Question) -> Vec<bool> {
-    if index.speaker_terms.is_empty() {
-        return index.items.iter().map(|item| question.about_user && !item.traits.has(Traits::ASSISTANT)).collect();
-    }
-    let mut on_subject: Vec<bool> = index.items.iter().map(|item| item.by_named).collect();
+fn about_named(index: &Index, question: &Question) -> Vec<bool> {
+    let mut about = vec![false; if index.speaker_terms.is_empty() { 0 } else { index.items.len() }];
     for (concept, postings) in question.concepts.iter().zip(&index.postings) {
         if index.speaker_terms.contains(&concept.hash) {
             // A memory with the name is about that person; a message with it is mostly addressed to them.
             for &(position, _) in &postings.exact {
-                on_subject[position as usize] |= index[position].kind() != ItemKind::Chunk;
+                about[position as usize] = index[position].kind() != ItemKind::Chunk;
             }
         }
     }
-    on_subject
+    about
 }

@@ -7,7 +7,7 @@ use crate::pool::Pool;
 use crate::question::Question;
 use crate::rank::{Ranking, SIGNALS};
 use crate::select::{Pick, select};
-use crate::{Corrupt, Store, calibrate};
+use crate::{Corrupt, Store, calibrate, recency};
 
 /// The reranker reads at least this many rows.
 const RERANKED: usize = 30;
@@ -54,7 +54,7 @@ pub fn search(store: &mut dyn Store, query: &Query, reranker: Option<&Reranker>)
     let index = Index::read(store, query, &question)?;
     let ranking = Ranking::new(&index, &question);
     let mut pool = Pool::new(&ranking, query);
-    let mut picks = select(&mut pool, store, if reranker.is_some() { query.k.max(RERANKED) } else { query.k });
+    let mut picks = select(&mut pool, store, query.k.max(if reranker.is_some() { RERANKED } else { recency::WINDOW }));
     if let Some(reranker) = reranker {
         let texts: Vec<&str> =
             picks.iter().map(|pick| pool.candidates[pick.shown].row().map_or("", |row| &row.text)).collect();
@@ -62,6 +62,7 @@ pub fn search(store: &mut dyn Store, query: &Query, reranker: Option<&Reranker>)
         picks.iter_mut().zip(logits).for_each(|(pick, logit)| pick.score += 0.3 * logit);
         picks.sort_by(|left, right| right.score.total_cmp(&left.score));
     }
+    recency::newer_first(&pool, &mut picks);
     picks.truncate(query.k);
     let mut hits: Vec<Hit> = picks.iter().map(|pick| hit(&pool, pick)).collect();
     let mut ceiling = 1.0_f32;

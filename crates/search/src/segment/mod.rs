@@ -2,10 +2,12 @@
 
 mod bytes;
 mod read;
+mod traits;
 mod write;
 
 pub(crate) use read::Segment;
 pub use read::segment_ords;
+pub(crate) use traits::Traits;
 pub use write::{build_segment, merge_segments};
 
 const VERSION: u8 = 1;
@@ -38,35 +40,6 @@ pub struct Entry<'a> {
     /// Unix seconds, like `event`.
     pub said_at: i64,
     pub event: Option<(i64, i64)>,
-}
-
-/// An item's kind and what is known of its text, in one stored byte.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Traits(u8);
-
-impl Traits {
-    const KIND: u8 = 0b11;
-    pub const ASSISTANT: u8 = 1 << 2;
-    pub const HAS_EVENT: u8 = 1 << 3;
-    /// The last sentence is a question.
-    pub const ASKS: u8 = 1 << 4;
-    pub const FIRST_PERSON: u8 = 1 << 5;
-    /// The text says when something happened.
-    pub const TELLS_TIME: u8 = 1 << 6;
-    /// The text holds a number or a word for one.
-    pub const TELLS_NUMBER: u8 = 1 << 7;
-
-    pub fn has(self, flag: u8) -> bool {
-        self.0 & flag != 0
-    }
-
-    pub fn kind(self) -> ItemKind {
-        match self.0 & Self::KIND {
-            0 => ItemKind::Chunk,
-            1 => ItemKind::Memory,
-            _ => ItemKind::Edge,
-        }
-    }
 }
 
 /// Vectors are comparable only within one space.

@@ -5,7 +5,7 @@ use super::{Space, Traits, VERSION};
 use crate::{Corrupt, codes};
 
 pub(crate) struct Segment<'a> {
-    traits: &'a [u8],
+    traits: &'a [[u8; 2]],
     ords: Column<'a>,
     lengths: Column<'a>,
     documents: Column<'a>,
@@ -37,7 +37,7 @@ impl<'a> Segment<'a> {
             VERSION => {}
             other => return Err(Corrupt::Version(other)),
         }
-        let traits = reader.bytes()?;
+        let traits = reader.bytes()?.as_chunks().0;
         let len = traits.len();
         let hashes;
         let segment = Self {
@@ -71,7 +71,7 @@ impl<'a> Segment<'a> {
     }
 
     pub fn traits(&self, item: usize) -> Traits {
-        Traits(self.traits[item])
+        Traits(u16::from_le_bytes(self.traits[item]))
     }
 
     pub fn ord(&self, item: usize) -> u32 {

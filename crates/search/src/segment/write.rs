@@ -4,8 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::bytes::{PADDING, put_bytes, put_column, put_varint};
-use super::{Entry, ItemKind, Segment, Space, Traits, VERSION};
-use crate::lexicon::{self, Cue};
+use super::{Entry, Segment, Space, Traits, VERSION, traits};
 use crate::text::{self, Word};
 use crate::{Corrupt, codes};
 
@@ -41,42 +40,23 @@ pub fn build_segment(entries: &[Entry]) -> Vec<u8> {
             item,
             count: run.len().min(255) as u8,
         }));
+        let event = traits::event(entry);
         records.push(Record {
             ord: entry.ord,
-            traits: traits(entry, &words),
+            traits: Traits::of(entry, &words, event.is_some()),
             length: u16::try_from(hashes.len()).unwrap_or(u16::MAX),
             document: entry.document,
             turn: entry.turn,
             passage: entry.passage,
             speaker: entry.speaker,
             said_at: entry.said_at,
-            event: entry.event,
+            event,
             code: entry.vector.map(|vector| {
                 (Space { model: entry.model, dimensions: vector.len() as u32 }, codes::encode(vector).into())
             }),
         });
     }
     write(&records, postings)
-}
-
-fn traits(entry: &Entry, words: &[Word]) -> Traits {
-    let kind = match entry.kind {
-        ItemKind::Chunk => 0,
-        ItemKind::Memory => 1,
-        ItemKind::Edge => 2,
-    };
-    let last_stop = entry.text.chars().rev().find(|c| matches!(c, '.' | '!' | '?' | '。' | '！' | '？'));
-    let has_cue = |cue| words.iter().any(|word| lexicon::is_cue(&word.folded, cue));
-    let has_digits = words.iter().any(|word| word.folded.starts_with(|c: char| c.is_ascii_digit()));
-    let flags = [
-        (Traits::ASSISTANT, entry.assistant),
-        (Traits::HAS_EVENT, entry.event.is_some()),
-        (Traits::ASKS, matches!(last_stop, Some('?' | '？'))),
-        (Traits::FIRST_PERSON, words.iter().any(Word::is_first_person)),
-        (Traits::TELLS_TIME, has_cue(Cue::Time)),
-        (Traits::TELLS_NUMBER, has_digits || has_cue(Cue::Number)),
-    ];
-    Traits(flags.iter().filter(|(_, set)| *set).fold(kind, |bits, (flag, _)| bits | flag))
 }
 
 /// Joins segments that cover disjoint, ascending ranges of ordinals, leaving no trace of the items in `without`.
@@ -135,8 +115,7 @@ fn write(records: &[Record], postings: Vec<Posting>) -> Vec<u8> {
     let spaces = distinct(records.iter().filter_map(space_of));
 
     let mut out = vec![VERSION];
-    put_varint(&mut out, records.len() as u64);
-    out.extend(records.iter().map(|record| record.traits.0));
+    put_bytes(&mut out, &records.iter().flat_map(|record| record.traits.0.to_le_bytes()).collect::<Vec<_>>());
     put_column(&mut out, (0..).zip(records).map(|(item, record)| i64::from(record.ord) - item));
     let mut column = |value: &dyn Fn(&Record) -> i64| put_column(&mut out, records.iter().map(value));
     column(&|record| record.length.into());
