@@ -1,8 +1,29 @@
 //! The score that callers see: from an item's own match, never from how it compares with the others.
 
-use crate::rank::Evidence;
+use crate::pool::Candidate;
+use crate::rank::Ranking;
 
-pub(crate) fn confidence(evidence: &Evidence) -> f32 {
-    let logit = -3.6 + 7.0 * evidence.cosine + 3.5 * evidence.lexical.min(1.2) + 4.0 * evidence.code;
-    1.0 / (1.0 + (-logit).exp())
+/// The log-odds, and the scores, of text that shares nothing with the query, of the best that unrelated text usually
+/// reaches, and of the least that a right answer usually does.
+const ANCHORS: [(f32, f32); 3] = [(-6.0, 0.0), (-0.25, 0.3), (0.25, 0.6)];
+/// Log-odds beyond the last anchor at which a score is halfway from there to 1.
+const HALFWAY: f32 = 3.5;
+
+/// From 0 to 1.
+pub(crate) fn confidence(ranking: &Ranking, candidate: &Candidate) -> f32 {
+    let (evidence, position) = (&candidate.evidence, candidate.position);
+    let off_subject = if ranking.has_subject() { 1.0 - ranking.subject(position) } else { 0.0 };
+    let log_odds = -5.6
+        + 11.4 * evidence.cosine
+        + 3.7 * evidence.lexical.min(1.2)
+        + 4.6 * evidence.late()
+        + 6.0 * evidence.code
+        + 3.0 * ranking.lexical.nearby[position as usize]
+        + 2.0 * ranking.index[position].period_fit()
+        - off_subject;
+    let [.., (last, last_score)] = ANCHORS;
+    match ANCHORS.array_windows().find(|[_, (upper, _)]| log_odds < *upper) {
+        Some([(lower, low), (upper, high)]) => (low + (high - low) * (log_odds - lower) / (upper - lower)).max(0.0),
+        None => (1.0 - (1.0 - last_score) * HALFWAY / (HALFWAY + log_odds - last)).max(0.0),
+    }
 }

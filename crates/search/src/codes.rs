@@ -111,18 +111,28 @@ impl Probe {
 
     #[inline(always)]
     fn portable_cosines(&self, codes: &[u8], len: usize, out: &mut Vec<f32>) {
-        let Some(blocks @ [.., last]) = self.blocks.get(..len / 8) else { return };
-        let scale = 1.0 / (last.energy.max(1.0) * (blocks.len() * BLOCK) as f32 * FRAC_2_PI).sqrt();
-        for code in codes.chunks_exact(len) {
-            let mut disagreement = 0;
-            for (block, word) in blocks.iter().zip(code.as_chunks::<8>().0) {
-                let differing = block.signs ^ u64::from_le_bytes(*word);
-                for (bit, plane) in block.planes.iter().enumerate() {
-                    disagreement += (differing & plane).count_ones() << bit;
-                }
-            }
-            out.push((last.magnitude - 2.0 * disagreement as f32) * scale);
+        let Some(blocks) = self.blocks.get(..len / 8) else { return };
+        // With the length known, the loop is unrolled for the built-in model.
+        match <&[ProbeBlock; 6]>::try_from(blocks) {
+            Ok(blocks) => compare(blocks, codes, out),
+            Err(_) => compare(blocks, codes, out),
         }
+    }
+}
+
+#[inline(always)]
+fn compare(blocks: &[ProbeBlock], codes: &[u8], out: &mut Vec<f32>) {
+    let Some(last) = blocks.last() else { return };
+    let scale = 1.0 / (last.energy.max(1.0) * (blocks.len() * BLOCK) as f32 * FRAC_2_PI).sqrt();
+    for code in codes.as_chunks::<8>().0.chunks_exact(blocks.len()) {
+        let mut disagreement = 0;
+        for (block, word) in blocks.iter().zip(code) {
+            let differing = block.signs ^ u64::from_le_bytes(*word);
+            for (bit, plane) in block.planes.iter().enumerate() {
+                disagreement += (differing & plane).count_ones() << bit;
+            }
+        }
+        out.push((last.magnitude - 2.0 * disagreement as f32) * scale);
     }
 }
 

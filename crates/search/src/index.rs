@@ -60,6 +60,13 @@ pub(crate) struct Postings {
     pub related: Vec<u32>,
 }
 
+impl Postings {
+    pub fn holds(&self, position: u32) -> bool {
+        self.exact.binary_search_by_key(&position, |(holder, _)| *holder).is_ok()
+            || self.related.binary_search(&position).is_ok()
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Index {
     /// A position is an index into this.

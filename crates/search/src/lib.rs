@@ -10,6 +10,7 @@ mod lexical;
 mod lexicon;
 mod pool;
 mod question;
+mod queue;
 mod rank;
 mod recency;
 mod search;

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use crate::codes::{self, Probe};
-use crate::index::NONE;
+use crate::queue::Queue;
 use crate::rank::{Evidence, Ranking};
 use crate::tokens::Tokens;
-use crate::{ItemKind, Mode, Query, Row, Store, text};
+use crate::{Query, Row, Store, text};
 
 /// Late interaction compares this many of the query's words, the rarest.
 const MOST_PROBES: usize = 24;
@@ -46,11 +46,8 @@ pub(crate) struct Pool<'a> {
     pub candidates: Vec<Candidate>,
     /// Runs of `candidates`: in hybrid mode a chunk and then its memories, otherwise single items.
     pub groups: Vec<std::ops::Range<usize>>,
-    /// The first item of each group not yet taken, with the group's estimated score.
-    waiting: Vec<(f32, u32)>,
+    pub queue: Queue<'a>,
     by_ord: HashMap<u32, usize>,
-    /// By position, once the store has listed what is eligible.
-    eligible: Option<Vec<bool>>,
     /// Words of the query with their shares.
     probes: Vec<(Probe, f32)>,
 }
@@ -64,44 +61,8 @@ impl<'a> Pool<'a> {
         words.truncate(MOST_PROBES);
         let total: f32 = words.iter().map(|(_, share)| share).sum();
         let probes = words.into_iter().map(|(vector, share)| (Probe::new(vector), share / total)).collect();
-        let (candidates, groups, waiting, by_ord) = Default::default();
-        let mut pool = Self { ranking, query, candidates, groups, waiting, by_ord, eligible: None, probes };
-        pool.waiting = (0..ranking.index.items.len() as u32)
-            .filter(|&position| pool.leads_group(position))
-            .filter_map(|leader| Some((pool.estimate(leader)?, leader)))
-            .collect();
-        pool
-    }
-
-    fn leads_group(&self, position: u32) -> bool {
-        let item = &self.ranking.index[position];
-        match self.query.mode {
-            Mode::Hybrid => item.passage == NONE,
-            Mode::Memories => item.kind() == ItemKind::Memory,
-            Mode::Documents => item.kind() == ItemKind::Chunk,
-        }
-    }
-
-    fn members(&self, leader: u32) -> impl Iterator<Item = u32> + use<'a> {
-        let facts = self.ranking.index.facts(leader).take(if self.query.mode == Mode::Hybrid { usize::MAX } else { 0 });
-        std::iter::once(leader).chain(facts)
-    }
-
-    fn may_be_visible(&self, position: u32) -> bool {
-        self.eligible.as_ref().is_none_or(|eligible| eligible[position as usize])
-    }
-
-    fn estimate(&self, leader: u32) -> Option<f32> {
-        let members = self.members(leader).filter(|&member| self.may_be_visible(member));
-        members.map(|member| self.ranking.score(member, &self.ranking.estimate(member))).reduce(f32::max)
-    }
-
-    pub fn is_exhausted(&self) -> bool {
-        self.waiting.is_empty()
-    }
-
-    pub fn knows_eligible(&self) -> bool {
-        self.eligible.is_some()
+        let queue = Queue::new(ranking, query.mode);
+        Self { ranking, query, candidates: Vec::new(), groups: Vec::new(), queue, by_ord: HashMap::new(), probes }
     }
 
     pub fn find(&self, ord: u32) -> Option<usize> {
@@ -115,16 +76,12 @@ impl<'a> Pool<'a> {
 
     /// Takes in the next `count` groups and scores them in full.
     pub fn grow(&mut self, store: &mut dyn Store, count: usize) {
-        let rest = self.waiting.len().saturating_sub(count);
-        if rest > 0 && count > 0 {
-            self.waiting
-                .select_nth_unstable_by(rest, |left, right| left.0.total_cmp(&right.0).then(left.1.cmp(&right.1)));
-        }
         let first = self.candidates.len();
-        for (_, leader) in self.waiting.split_off(rest) {
+        for leader in self.queue.take(count) {
             let start = self.candidates.len();
-            for position in self.members(leader) {
-                let visibility = if self.may_be_visible(position) { Visibility::Unknown } else { Visibility::Hidden };
+            for position in std::iter::once(leader).chain(self.queue.facts(leader)) {
+                let visibility =
+                    if self.queue.may_be_visible(position) { Visibility::Unknown } else { Visibility::Hidden };
                 self.by_ord.insert(self.ranking.index[position].ord, self.candidates.len());
                 self.candidates.push(Candidate {
                     position,
@@ -244,16 +201,10 @@ impl<'a> Pool<'a> {
 
     /// Learns from the store, once, which items can be visible at all.
     pub fn restrict(&mut self, store: &mut dyn Store) {
-        let index = self.ranking.index;
-        let mut eligible = vec![false; index.items.len()];
-        for position in store.eligible().into_iter().filter_map(|ord| index.position(ord)) {
-            eligible[position as usize] = true;
-        }
-        for candidate in self.candidates.iter_mut().filter(|candidate| !eligible[candidate.position as usize]) {
+        self.queue.restrict(&store.eligible());
+        for candidate in self.candidates.iter_mut().filter(|candidate| !self.queue.may_be_visible(candidate.position)) {
             candidate.visibility = Visibility::Hidden;
         }
-        self.eligible = Some(eligible);
-        self.waiting = self.waiting.iter().filter_map(|&(_, leader)| Some((self.estimate(leader)?, leader))).collect();
     }
 }
 

@@ -23,6 +23,8 @@ pub(crate) struct Concept {
     pub related: &'static [u32],
     /// An identifier such as `QX-4471`, which only an exact match answers.
     pub is_code: bool,
+    /// Capitalised, or a number: no other word stands in for it.
+    pub is_name: bool,
     /// A factor on the term's weight.
     pub emphasis: f32,
     /// The word in the query's context, for late interaction.
@@ -129,6 +131,7 @@ fn concepts(query: &Query, words: &[Word], date: Range<usize>) -> Vec<Concept> {
             hash,
             related: lexicon::related(hash),
             is_code: is_code && !(word.shape == Shape::Plain && is_part_of_code(word)),
+            is_name: query.text[word.span.clone()].starts_with(|c: char| c.is_uppercase() || c.is_numeric()),
             emphasis: match lexicon::cue(&word.folded) {
                 _ if in_date(word) || word.folded == "user" => COVERED,
                 Some(Cue::Light) => LIGHT,

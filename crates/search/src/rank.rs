@@ -8,16 +8,16 @@ use crate::segment::Traits;
 
 /// Names and weights, in the order of `Ranking::signals`. A point is about one unit of log-odds.
 pub(crate) const SIGNALS: [(&str, f32); 13] = [
-    ("vector", 3.7),
-    ("words", 2.3),
-    ("similar_words", 10.4),
+    ("vector", 6.0),
+    ("words", 2.0),
+    ("similar_words", 10.0),
     ("code", 30.0),
-    ("nearby_words", 4.4),
-    ("reply", 3.0),
-    ("document_words", 1.3),
-    ("document_best", 2.3),
+    ("nearby_words", 4.5),
+    ("reply", 2.0),
+    ("document_words", 1.0),
+    ("document_best", 2.5),
     ("subject", 3.0),
-    ("period", 2.6),
+    ("period", 3.0),
     ("event_date", 1.0),
     ("statement", 0.8),
     ("kind_of_answer", 2.0),
@@ -37,13 +37,18 @@ pub(crate) struct Evidence {
 impl Evidence {
     /// The weighted mean, over the query's words, of the cosine of the item's nearest word.
     pub fn late(&self) -> f32 {
-        0.17 + 0.3 * self.cosine + 0.25 * self.lexical.min(1.0) + self.surprise
+        0.14 + 0.37 * self.cosine + 0.28 * self.lexical.min(1.0) + self.surprise
     }
 
     /// One number from the two signals that every item has.
     pub fn matched(&self) -> f32 {
         self.cosine + 0.6 * self.lexical
     }
+}
+
+/// The score of a chunk together with its best fact. The best of several facts is partly luck, so half its lead counts.
+pub(crate) fn passage_score(chunk: f32, fact: f32) -> f32 {
+    chunk + 0.5 * (fact - chunk).max(0.0)
 }
 
 pub(crate) struct Ranking<'a> {
@@ -122,6 +127,18 @@ impl<'a> Ranking<'a> {
     #[inline(always)]
     pub fn score(&self, position: u32, evidence: &Evidence) -> f32 {
         self.signals(position, evidence).iter().zip(SIGNALS).map(|(signal, (_, weight))| signal * weight).sum()
+    }
+
+    /// A cheaper stand-in for the score, good enough to rule out most of a large container.
+    #[inline(always)]
+    pub fn glance(&self, position: u32) -> f32 {
+        let (item, evidence) = (&self.index[position], self.estimate(position));
+        let standing = f32::from(item.named_at != UNNAMED) + item.period_fit();
+        evidence.matched() + 0.4 * self.lexical.nearby[position as usize] + 0.25 * standing + 3.0 * evidence.code
+    }
+
+    pub fn has_subject(&self) -> bool {
+        self.question.about_user || !self.about_named.is_empty()
     }
 
     /// From 0 to 1: whether the item is by or about the person whom the query asks about.

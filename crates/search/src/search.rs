@@ -11,6 +11,8 @@ use crate::{Corrupt, Store, calibrate, recency};
 
 /// The reranker reads at least this many rows.
 const RERANKED: usize = 30;
+/// The largest factor by which a score is raised to keep the scores in order.
+const MOST_LIFT: f32 = 1.3;
 
 /// Which items a search returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,13 +67,24 @@ pub fn search(store: &mut dyn Store, query: &Query, reranker: Option<&Reranker>)
     recency::newer_first(&pool, &mut picks);
     picks.truncate(query.k);
     let mut hits: Vec<Hit> = picks.iter().map(|pick| hit(&pool, pick)).collect();
+    hits.retain(|hit| hit.score >= query.min_score);
+    level(&mut hits);
+    Ok(hits)
+}
+
+/// Rank also follows context and recency, so a row can stand above one with a better match of its own. It is then
+/// lifted a little, and those below are held to its score.
+fn level(hits: &mut [Hit]) {
+    let mut best_below = 0.0_f32;
+    for hit in hits.iter_mut().rev() {
+        best_below = best_below.max(hit.score);
+        hit.score = best_below.min(hit.score * MOST_LIFT);
+    }
     let mut ceiling = 1.0_f32;
-    for hit in &mut hits {
+    for hit in hits {
         ceiling = ceiling.min(hit.score);
         hit.score = ceiling;
     }
-    hits.retain(|hit| hit.score >= query.min_score);
-    Ok(hits)
 }
 
 fn hit(pool: &Pool, pick: &Pick) -> Hit {
@@ -79,7 +92,7 @@ fn hit(pool: &Pool, pick: &Pick) -> Hit {
     let signals = pool.ranking.signals(scored.position, &scored.evidence);
     Hit {
         ord: pool.ranking.index[pool.candidates[pick.shown].position].ord,
-        score: calibrate::confidence(&scored.evidence),
+        score: calibrate::confidence(pool.ranking, scored),
         signals: SIGNALS.iter().zip(signals).map(|((name, weight), signal)| (*name, weight * signal)).collect(),
     }
 }

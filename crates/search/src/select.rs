@@ -1,13 +1,17 @@
 //! From candidates to rows: a fact and the passage it came from take one row.
 
-use crate::pool::{Candidate, Pool, Visibility, term_hashes};
-use crate::rank::Evidence;
+use crate::pool::{Pool, Visibility, term_hashes};
+use crate::rank::{Evidence, passage_score};
 use crate::{ItemKind, Mode, Store};
 
 /// Groups scored in full, beyond the rows that are wanted.
 const SPARE_GROUPS: usize = 30;
 /// `Store::eligible` lists about this many items in the time that `Store::rows` takes for one.
 const ITEMS_PER_ROW: usize = 16;
+/// A second fact of a passage answers too if it matches this well, against 1 for the first.
+const ANSWERS_TOO: f32 = 0.85;
+/// Several answering facts take a row each if their passage has no more terms than this; else the chunk holds them all.
+const SHORT_PASSAGE: usize = 10;
 /// Points by which a fact that does not answer falls behind the one that stands for its passage.
 const BYSTANDER_PENALTY: f32 = 8.0;
 
@@ -27,14 +31,14 @@ pub(crate) fn select(pool: &mut Pool, store: &mut dyn Store, count: usize) -> Ve
     let (mut asked, mut visible, mut rounds) = (0_usize, 0, 0);
     loop {
         let live = pool.live_groups();
-        if live < wanted_groups - wanted_groups / 4 && !pool.is_exhausted() {
+        if live < wanted_groups - wanted_groups / 4 && !pool.queue.is_empty() {
             pool.grow(store, wanted_groups - live);
         }
         let mut picks = plan(pool, count);
         let is_unknown = |pick: &&Pick| matches!(pool.candidates[pick.shown].visibility, Visibility::Unknown);
         let missing = picks.iter().take(count).filter(is_unknown).count();
         if missing == 0 {
-            if picks.len() >= count || pool.is_exhausted() {
+            if picks.len() >= count || pool.queue.is_empty() {
                 picks.truncate(count);
                 return picks;
             }
@@ -42,7 +46,7 @@ pub(crate) fn select(pool: &mut Pool, store: &mut dyn Store, count: usize) -> Ve
             continue;
         }
         // Ask for as many as should yield the missing rows, and for more with each round that it did not.
-        let per_row = if pool.knows_eligible() { 1.0 } else { (asked + 1) as f32 / (visible + 1) as f32 };
+        let per_row = if pool.queue.is_restricted() { 1.0 } else { (asked + 1) as f32 / (visible + 1) as f32 };
         let batch = ((missing as f32 * per_row) as usize).saturating_add(1 << rounds.min(10));
         let cost = asked.saturating_add(batch).saturating_mul(ITEMS_PER_ROW);
         if per_row > 3.0 && cost > pool.ranking.index.items.len() {
@@ -75,43 +79,48 @@ fn plan(pool: &Pool, count: usize) -> Vec<Pick> {
 
 fn pick_group(pool: &Pool, group: std::ops::Range<usize>, picks: &mut Vec<Pick>) {
     let own = |number: usize| Pick { shown: number, scored: number, score: pool.candidates[number].score };
+    let item = |number: usize| &pool.ranking.index[pool.candidates[number].position];
     let (leader, chunk) = (group.start, &pool.candidates[group.start]);
-    let matched = |number: &usize| pool.candidates[*number].evidence.matched();
-    let facts = || (leader + 1..group.end).filter(|&fact| !pool.candidates[fact].is_hidden());
-    let Some(best) = facts().max_by(|left, right| matched(left).total_cmp(&matched(right))) else {
+    let may_be_visible = |&fact: &usize| match pool.candidates[fact].visibility {
+        Visibility::Unknown => chunk.row().is_none_or(|row| row.facts.contains(&item(fact).ord)),
+        Visibility::Hidden => false,
+        Visibility::Visible(_) => true,
+    };
+    let facts = || (leader + 1..group.end).filter(may_be_visible);
+    let Some(best) = facts().max_by(|&left, &right| own(left).score.total_cmp(&own(right).score)) else {
         picks.extend((!chunk.is_hidden()).then(|| own(leader)));
         return;
     };
     let fact = &pool.candidates[best];
-    // Until it is read, a chunk with a retired fact may owe its score to words that are masked.
-    let doubtful = chunk.row().is_none() && facts().count() < group.len() - 1;
-    let scored = if chunk.is_hidden() || fact.score >= chunk.score { best } else { leader };
-    let score = pool.candidates[scored].score;
-    let says_all = group.len() == 2 && is_whole_passage(pool, fact, chunk);
-    if !chunk.is_hidden() && ((doubtful && scored == leader) || !(says_all || carries(&fact.evidence, &chunk.evidence)))
-    {
-        // A fact that was never read must not lift the chunk: it may be retired.
-        picks.push(own(leader));
-        return;
+    let answers = |&other: &usize| {
+        other == best || pool.candidates[other].evidence.matched() >= ANSWERS_TOO * fact.evidence.matched()
+    };
+    let mut first = own(best);
+    if !chunk.is_hidden() {
+        first.scored = if fact.score > chunk.score { best } else { leader };
+        first.score = passage_score(chunk.score, fact.score);
+        let answering = facts().filter(answers).count();
+        let said: usize = facts().filter(answers).map(|other| usize::from(item(other).length)).sum();
+        let length = usize::from(item(leader).length);
+        let say_all =
+            said >= length && (answering == 1 || length <= SHORT_PASSAGE) && fact.evidence.code >= chunk.evidence.code;
+        // Until it is read, a chunk with a retired fact may owe its score to words that are masked.
+        let doubtful = chunk.row().is_none() && facts().count() < group.len() - 1 && first.scored == leader;
+        if doubtful || !(say_all || (answering == 1 && carries(&fact.evidence, &chunk.evidence))) {
+            picks.push(Pick { shown: leader, ..first });
+            return;
+        }
     }
-    picks.push(Pick { shown: best, scored, score });
+    picks.push(first);
     for other in facts().filter(|&other| other != best) {
-        let answers = matched(&other) >= 0.85 * matched(&best);
-        picks.push(Pick {
-            score: own(other).score.min(score) - if answers { 0.0 } else { BYSTANDER_PENALTY },
-            ..own(other)
-        });
+        let behind = fact.score - own(other).score + if answers(&other) { 0.0 } else { BYSTANDER_PENALTY };
+        picks.push(Pick { score: first.score.min(fact.score) - behind, ..own(other) });
     }
 }
 
 /// Whether what matched in the chunk is in the fact.
 fn carries(fact: &Evidence, chunk: &Evidence) -> bool {
     fact.code >= chunk.code && fact.lexical >= 0.85 * chunk.lexical && fact.cosine >= chunk.cosine - 0.1
-}
-
-fn is_whole_passage(pool: &Pool, fact: &Candidate, chunk: &Candidate) -> bool {
-    let length = |candidate: &Candidate| pool.ranking.index[candidate.position].length;
-    length(fact) >= length(chunk) && fact.evidence.code >= chunk.evidence.code
 }
 
 /// Of a memory and a chunk that only says it again, keeps the memory, in the better of their places.

@@ -113,7 +113,7 @@ fn any_text_is_indexed_and_searched() {
 #[test]
 fn results_are_full_under_any_filter() {
     let rng = &mut Rng::with_seed(3);
-    let corpus = Corpus::new(rng, 1500, 16);
+    let corpus = Corpus::new(rng, 3000, 16);
     let entries = corpus.entries(rng);
     let mut store = store_of(&entries, 200);
     let all = store.visible.clone();
@@ -145,12 +145,12 @@ fn results_are_full_under_any_filter() {
 #[test]
 fn the_approximation_finds_the_exact_top_ten() {
     let rng = &mut Rng::with_seed(4);
-    let corpus = Corpus::new(rng, 1520, 384);
+    let corpus = Corpus::new(rng, 3020, 384);
     let item = |ord: usize| Entry {
         vector: Some(&corpus.vectors[ord]),
         ..entry(ord as u32, ItemKind::Memory, &corpus.texts[ord])
     };
-    let mut store = store_of(&(20..1520).map(item).collect::<Vec<_>>(), 400);
+    let mut store = store_of(&(20..3020).map(item).collect::<Vec<_>>(), 400);
     let mut shared = 0;
     for (text, vector) in corpus.texts.iter().zip(&corpus.vectors).take(20) {
         let query = Query { vector: Some(vector), ..query(text) };
