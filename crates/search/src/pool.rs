@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use crate::codes::{self, Probe};
+use crate::index::NONE;
 use crate::queue::Queue;
 use crate::rank::{Evidence, Ranking};
 use crate::tokens::Tokens;
-use crate::{Query, Row, Store, text};
+use crate::{Mode, Query, Row, Store, text};
 
 /// Late interaction compares this many of the query's words, the rarest.
 const MOST_PROBES: usize = 24;
@@ -14,6 +15,10 @@ const MOST_PROBES: usize = 24;
 const SAME_WORD: f32 = 0.6;
 /// The store is asked for this many items at a time.
 const BATCH: usize = 1024;
+/// Points by which an estimate seldom falls short of the full score.
+const DOUBT: f32 = 0.8;
+/// A fact that matches this much less than its chunk cannot stand for it, so its estimate will do.
+const OUTSHONE: f32 = 0.1;
 /// Points of score for each unit of a row's weight.
 const WEIGHT_POINTS: f32 = 2.0;
 
@@ -74,6 +79,16 @@ impl<'a> Pool<'a> {
         self.groups.iter().filter(|group| !self.candidates[(*group).clone()].iter().all(Candidate::is_hidden)).count()
     }
 
+    /// The number of waiting groups whose estimates are too near the best `count` scores to rule them out.
+    pub fn contenders(&self, count: usize) -> usize {
+        let leaders = self.groups.iter().map(|group| &self.candidates[group.start]);
+        let mut scores: Vec<f32> = leaders.filter(|leader| !leader.is_hidden()).map(|leader| leader.score).collect();
+        if scores.len() < count {
+            return 0;
+        }
+        self.queue.count_above(*scores.select_nth_unstable_by(count - 1, |left, right| right.total_cmp(left)).1 - DOUBT)
+    }
+
     /// Takes in the next `count` groups and scores them in full.
     pub fn grow(&mut self, store: &mut dyn Store, count: usize) {
         let first = self.candidates.len();
@@ -92,7 +107,15 @@ impl<'a> Pool<'a> {
             }
             self.groups.push(start..self.candidates.len());
         }
-        self.measure(store, first..self.candidates.len(), &HashMap::new());
+        let matched = |position: u32| self.ranking.estimate(position).matched();
+        let matters = |number: &usize| {
+            let position = self.candidates[*number].position;
+            let chunk = self.ranking.index[position].passage;
+            let beside_chunk = self.query.mode == Mode::Hybrid && chunk != NONE && self.queue.may_be_visible(chunk);
+            self.query.exact || !beside_chunk || matched(position) > matched(chunk) - OUTSHONE
+        };
+        let numbers: Vec<usize> = (first..self.candidates.len()).filter(matters).collect();
+        self.measure(store, numbers.into_iter(), &HashMap::new());
         for number in first..self.candidates.len() {
             // A memory has no token codes, so it takes what they showed in its chunk.
             let passage = self.ranking.index.get(self.ranking.index[self.candidates[number].position].passage);

@@ -103,6 +103,10 @@ impl<'a> Queue<'a> {
         self.waiting.is_empty() && self.listed.is_none()
     }
 
+    pub fn count_above(&self, score: f32) -> usize {
+        self.waiting.iter().filter(|(estimate, _)| *estimate > score).count()
+    }
+
     /// The leaders of the best `count` groups, in no order.
     pub fn take(&mut self, count: usize) -> Vec<u32> {
         match self.allowance.checked_sub(count) {

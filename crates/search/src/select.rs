@@ -5,7 +5,9 @@ use crate::rank::{Evidence, passage_score};
 use crate::{ItemKind, Mode, Store};
 
 /// Groups scored in full, beyond the rows that are wanted.
-const SPARE_GROUPS: usize = 30;
+const SPARE_GROUPS: usize = 20;
+/// At most this many more, where the estimates are too close to call; in a large container, a hundredth of it.
+const MOST_CONTENDERS: usize = 200;
 /// `Store::eligible` lists about this many items in the time that `Store::rows` takes for one.
 const ITEMS_PER_ROW: usize = 16;
 /// A second fact of a passage answers too if it matches this well, against 1 for the first.
@@ -33,6 +35,7 @@ pub(crate) fn select(pool: &mut Pool, store: &mut dyn Store, count: usize) -> Ve
         let live = pool.live_groups();
         if live < wanted_groups - wanted_groups / 4 && !pool.queue.is_empty() {
             pool.grow(store, wanted_groups - live);
+            pool.grow(store, pool.contenders(count).min(MOST_CONTENDERS.max(pool.ranking.index.items.len() / 100)));
         }
         let mut picks = plan(pool, count);
         let is_unknown = |pick: &&Pick| matches!(pool.candidates[pick.shown].visibility, Visibility::Unknown);
