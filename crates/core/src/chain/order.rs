@@ -1,0 +1,56 @@
+//! Numbering the versions of chains.
+
+use std::collections::{HashMap, HashSet};
+
+use uuid::Uuid;
+
+use super::Moment;
+
+/// A memory's place in its chain, and what decides it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    pub id: Uuid,
+    pub born: i64,
+    pub first: Moment,
+    pub replaced_by: Option<Uuid>,
+    pub root: Uuid,
+    pub parent: Option<Uuid>,
+    pub version: u32,
+}
+
+/// Memories that lead to the same head are one chain, numbered in the order in which they were first said. A chain
+/// keeps the root of its first-stored member; when one is split, the part stored later takes a new root.
+pub fn arrange(places: &mut [Place]) {
+    let index: HashMap<Uuid, usize> = places.iter().enumerate().map(|(at, place)| (place.id, at)).collect();
+    let mut replaced: Vec<Vec<usize>> = vec![Vec::new(); places.len()];
+    let mut chains: Vec<Vec<usize>> = Vec::new();
+    for (at, place) in places.iter().enumerate() {
+        match place.replaced_by.and_then(|by| index.get(&by)) {
+            Some(by) => replaced[*by].push(at),
+            None => chains.push(vec![at]),
+        }
+    }
+    for chain in &mut chains {
+        let mut next = 0;
+        while let Some(&member) = chain.get(next) {
+            chain.extend(&replaced[member]);
+            next += 1;
+        }
+        chain.sort_by_key(|member| places[*member].born);
+    }
+    chains.sort_by_key(|chain| places[chain[0]].born);
+
+    let mut taken = HashSet::new();
+    for mut chain in chains {
+        let eldest = &places[chain[0]];
+        let root = if taken.contains(&eldest.root) { eldest.id } else { eldest.root };
+        taken.insert(root);
+        chain.sort_by_key(|member| places[*member].first);
+        let mut parent = None;
+        for (version, member) in (1..).zip(chain) {
+            let place = &mut places[member];
+            (place.root, place.parent, place.version) = (root, parent, version);
+            parent = Some(place.id);
+        }
+    }
+}

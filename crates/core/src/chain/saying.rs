@@ -1,0 +1,110 @@
+use std::ops::Range;
+
+use memory_language::Statement;
+use uuid::Uuid;
+
+use super::Wording;
+use crate::{Importance, Json, Kind, Origin, Role, Time};
+
+/// A position in the replay: by time, then by arrival.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment {
+    pub at: Time,
+    pub seq: i64,
+}
+
+/// Bytes of the chunk with this ordinal.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Span {
+    pub chunk: u32,
+    pub bytes: Range<usize>,
+}
+
+/// One occasion on which a statement was made.
+#[derive(Clone, Debug)]
+pub struct Saying {
+    pub seq: i64,
+    /// `None` until a replay has placed it.
+    pub memory: Option<Uuid>,
+    pub origin: Origin,
+    pub content: String,
+    pub kind: Kind,
+    pub is_static: bool,
+    pub marker: bool,
+    pub said_at: Time,
+    pub as_of: Option<Time>,
+    pub valid_from: Option<Time>,
+    pub event_at: Option<Time>,
+    pub event_until: Option<Time>,
+    pub forget_after: Option<Time>,
+    pub forget_reason: Option<String>,
+    pub role: Role,
+    pub speaker: Option<String>,
+    pub source: Option<String>,
+    pub importance: Importance,
+    pub key: Option<String>,
+    /// Memories whose chains it takes over, whatever the judge thinks.
+    pub replaces: Vec<Uuid>,
+    pub metadata: Json,
+    pub document: Option<Uuid>,
+    pub message_id: Option<String>,
+    pub span: Option<Span>,
+    pub is_withdrawn: bool,
+}
+
+impl Saying {
+    /// A user's statement with nothing known of where it came from. The writer gives it its `seq`.
+    pub fn new(statement: Statement, origin: Origin, said_at: Time) -> Saying {
+        Saying {
+            seq: 0,
+            memory: None,
+            origin,
+            content: statement.content,
+            kind: statement.kind.into(),
+            is_static: statement.is_static,
+            marker: statement.marker,
+            said_at,
+            as_of: statement.as_of,
+            valid_from: statement.valid_from,
+            event_at: statement.event_at,
+            event_until: statement.event_until,
+            forget_after: statement.forget_after,
+            forget_reason: None,
+            role: Role::User,
+            speaker: None,
+            source: None,
+            importance: Importance::Medium,
+            key: None,
+            replaces: Vec::new(),
+            metadata: Json::default(),
+            document: None,
+            message_id: None,
+            span: None,
+            is_withdrawn: false,
+        }
+    }
+
+    pub fn moment(&self) -> Moment {
+        Moment { at: self.as_of.map_or(self.said_at, |as_of| as_of.min(self.said_at)), seq: self.seq }
+    }
+
+    /// Whether a caller chose these exact words for the memory.
+    pub fn is_verbatim(&self) -> bool {
+        self.origin != Origin::Extracted
+    }
+
+    pub fn wording(&self) -> Wording {
+        Wording {
+            content: self.content.clone(),
+            speaker: self.speaker.clone(),
+            said_at: self.said_at,
+            marker: self.marker,
+        }
+    }
+
+    /// When it became true, as far as its own words say.
+    pub fn true_from(&self) -> Time {
+        let happened = self.event_at.filter(|at| *at < self.said_at && self.kind == Kind::Episode);
+        self.as_of.or(self.valid_from).or(happened).unwrap_or(self.said_at)
+    }
+}
