@@ -1,0 +1,21 @@
+-- name: lock
+-- An update, not just a lock: under REPEATABLE READ only that makes a writer with an old snapshot fail.
+INSERT INTO memory_store.containers AS c (container, created_at, updated_at, writer) VALUES ($1, $2, $2, $3)
+ON CONFLICT (container) DO UPDATE SET updated_at = excluded.updated_at, writer = excluded.writer
+WHERE c.writer <> excluded.writer
+
+-- name: counters
+SELECT coalesce((SELECT last_ord + 1 FROM memory_store.segments WHERE container = $1 ORDER BY first_ord DESC LIMIT 1), 0)
+           AS next_ord,
+       coalesce((SELECT seq FROM memory_store.sayings WHERE container = $1 ORDER BY seq DESC LIMIT 1), 0) AS last_seq
+
+-- name: claim_drop_guard
+-- Whoever loses this race goes on without waiting; if the winner rolls back, the next write tries again.
+SELECT pg_try_advisory_xact_lock('memory_store.containers'::regclass::oid::integer, 0)
+
+-- name: create_drop_guard
+CREATE OR REPLACE VIEW memory_store.stored_memories WITH (security_invoker) AS SELECT FROM memory_store.containers
+
+-- name: log_event
+INSERT INTO memory_store.events (container, id, at, kind, actor, description, reason, ids)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)

@@ -1,0 +1,25 @@
+-- A pattern is a container's name, or a prefix followed by *.
+
+CREATE TABLE memory_store.grants (
+    pattern text COLLATE "C" NOT NULL,
+    role regrole NOT NULL,
+    access text NOT NULL CHECK (access IN ('read', 'write', 'admin')),
+    PRIMARY KEY (pattern, role)
+);
+
+CREATE TABLE memory_store.settings (
+    pattern text COLLATE "C" PRIMARY KEY,
+    settings jsonb NOT NULL
+);
+
+CREATE TABLE memory_store.models (
+    id smallint PRIMARY KEY,
+    name text NOT NULL,
+    dimensions integer NOT NULL
+);
+INSERT INTO memory_store.models VALUES (0, 'all-MiniLM-L6-v2', 384);
+
+-- The number left behind by a dropped role could be another role's on the server that restores it.
+SELECT pg_extension_config_dump('memory_store.grants', 'WHERE role IN (SELECT oid FROM pg_catalog.pg_roles)');
+SELECT pg_extension_config_dump('memory_store.settings', '');
+SELECT pg_extension_config_dump('memory_store.models', 'WHERE id <> 0');

@@ -1,0 +1,263 @@
+-- Every table here is keyed by container first. There are no foreign keys or triggers, so a dump restores in any
+-- order and the tables can be sharded; one writer at a time per container keeps them consistent.
+-- Secondary indexes are partial so that a generic plan can pick one only for a query that names its column.
+
+CREATE TABLE memory_store.containers (
+    container text COLLATE "C" PRIMARY KEY,
+    created_at timestamptz NOT NULL,
+    updated_at timestamptz NOT NULL,
+    -- Marks the last transaction that wrote, which then need not update this row again.
+    writer bigint NOT NULL
+) WITH (fillfactor = 70);
+
+CREATE TABLE memory_store.documents (
+    container text COLLATE "C" NOT NULL,
+    id uuid NOT NULL,
+    number integer NOT NULL,
+    bytes integer NOT NULL,
+    said_at timestamptz NOT NULL,
+    created_at timestamptz NOT NULL,
+    updated_at timestamptz NOT NULL,
+    forgotten_at timestamptz,
+    forget_batch uuid,
+    extract_facts boolean NOT NULL,
+    custom_id text COLLATE "C",
+    status text NOT NULL,
+    source text,
+    importance text NOT NULL,
+    context text,
+    metadata jsonb NOT NULL,
+    PRIMARY KEY (container, id)
+);
+CREATE UNIQUE INDEX ON memory_store.documents (container, number) WHERE number IS NOT NULL;
+CREATE UNIQUE INDEX ON memory_store.documents (container, custom_id) WHERE custom_id IS NOT NULL;
+
+-- A document is its messages in order, each as: opening, its chunks in order, closing.
+-- Plain text is a message without a role.
+CREATE TABLE memory_store.messages (
+    container text COLLATE "C" NOT NULL,
+    document_id uuid NOT NULL,
+    turn integer NOT NULL,
+    said_at timestamptz NOT NULL,
+    message_id text COLLATE "C",
+    role text,
+    speaker text,
+    opening text NOT NULL,
+    closing text NOT NULL,
+    PRIMARY KEY (container, document_id, turn)
+);
+CREATE UNIQUE INDEX ON memory_store.messages (container, document_id, message_id) WHERE message_id IS NOT NULL;
+
+-- The only copy of a document's text. `ord` numbers a container's searchable items, chunks and memories alike.
+CREATE TABLE memory_store.chunks (
+    container text COLLATE "C" NOT NULL,
+    ord integer NOT NULL,
+    turn integer NOT NULL,
+    position integer NOT NULL,
+    id uuid NOT NULL,
+    document_id uuid NOT NULL,
+    said_at timestamptz NOT NULL,
+    created_at timestamptz NOT NULL,
+    message_id text,
+    content text NOT NULL,
+    -- The byte ranges that a caller forgot: [{start, end, batch, at}].
+    forgotten jsonb,
+    PRIMARY KEY (container, ord)
+);
+CREATE INDEX ON memory_store.chunks (container, document_id, turn, position) WHERE document_id IS NOT NULL;
+CREATE INDEX ON memory_store.chunks (container, id) WHERE id IS NOT NULL;
+
+-- What was said, for good. Memories are the replay of these rows.
+CREATE TABLE memory_store.sayings (
+    container text COLLATE "C" NOT NULL,
+    -- Order of arrival: microseconds since 1970, made unique.
+    seq bigint NOT NULL,
+    memory_id uuid NOT NULL,
+    said_at timestamptz NOT NULL,
+    -- The date given by an AS OF marker, which replaces said_at in the replay.
+    as_of timestamptz,
+    valid_from timestamptz,
+    event_at timestamptz,
+    event_until timestamptz,
+    forget_after timestamptz,
+    -- When the text that held it was replaced.
+    withdrawn_at timestamptz,
+    document_id uuid,
+    chunk_ord integer,
+    span_start integer,
+    span_end integer,
+    is_static boolean NOT NULL,
+    marker boolean NOT NULL,
+    origin text NOT NULL,
+    role text NOT NULL,
+    kind text NOT NULL,
+    importance text NOT NULL,
+    content text NOT NULL,
+    message_id text,
+    speaker text,
+    source text,
+    key text,
+    forget_reason text,
+    -- The memories that it replaces whatever the judge thinks.
+    replaces uuid[] NOT NULL,
+    metadata jsonb NOT NULL,
+    PRIMARY KEY (container, seq)
+);
+CREATE INDEX ON memory_store.sayings (container, memory_id) WHERE memory_id IS NOT NULL;
+CREATE INDEX ON memory_store.sayings (container, document_id) WHERE document_id IS NOT NULL;
+CREATE INDEX ON memory_store.sayings (container, chunk_ord) WHERE chunk_ord IS NOT NULL;
+
+CREATE TABLE memory_store.memories (
+    container text COLLATE "C" NOT NULL,
+    id uuid NOT NULL,
+    ord integer NOT NULL,
+    -- The seq of the saying that made the row.
+    born bigint NOT NULL,
+    created_at timestamptz NOT NULL,
+
+    -- Its place in the chain.
+    root_id uuid NOT NULL,
+    parent_id uuid,
+    version integer NOT NULL,
+    is_latest boolean NOT NULL,
+    first_at timestamptz NOT NULL,
+    first_seq bigint NOT NULL,
+    replaced_by uuid,
+    replaced_at timestamptz,
+    replaced_seq bigint,
+    -- What replaced it has been erased, so a replay cannot work the retirement out again.
+    is_sealed boolean NOT NULL,
+    -- Set by an undo: sayings up to this seq do not retire it.
+    kept_through bigint,
+    valid_from timestamptz NOT NULL,
+    valid_until timestamptz,
+    superseded_at timestamptz,
+    -- Since when the database has believed this row's state. Earlier states are in past_states.
+    known_from timestamptz NOT NULL,
+
+    -- What its sayings add up to.
+    said_at timestamptz NOT NULL,
+    last_said_at timestamptz NOT NULL,
+    event_at timestamptz,
+    event_until timestamptz,
+    forget_after timestamptz,
+    document_id uuid,
+    source_count integer NOT NULL,
+    is_static boolean NOT NULL,
+    is_inference boolean NOT NULL DEFAULT false,
+    marker boolean NOT NULL,
+
+    forgotten_at timestamptz,
+    forget_batch uuid,
+    forget_cause text,
+    forget_reason text,
+
+    reason text NOT NULL,
+    expiry_reason text,
+    role text NOT NULL,
+    kind text NOT NULL,
+    importance text NOT NULL,
+    content text NOT NULL,
+    message_id text,
+    speaker text,
+    source text,
+    key text,
+    metadata jsonb NOT NULL,
+    claim_keys bigint[] NOT NULL,
+    PRIMARY KEY (container, id)
+) WITH (fillfactor = 90);
+CREATE INDEX ON memory_store.memories (container, ord) WHERE ord IS NOT NULL;
+CREATE INDEX ON memory_store.memories (container, root_id) WHERE root_id IS NOT NULL;
+CREATE INDEX ON memory_store.memories (container, forget_batch) WHERE forget_batch IS NOT NULL;
+
+CREATE TABLE memory_store.past_states (
+    container text COLLATE "C" NOT NULL,
+    memory_id uuid NOT NULL,
+    known_from timestamptz NOT NULL,
+    known_until timestamptz NOT NULL,
+    valid_from timestamptz NOT NULL,
+    valid_until timestamptz,
+    forget_after timestamptz,
+    is_latest boolean NOT NULL,
+    forget_cause text,
+    PRIMARY KEY (container, memory_id, known_from)
+);
+
+-- Finds the memories that a new saying might repeat or contradict.
+CREATE TABLE memory_store.claim_keys (
+    container text COLLATE "C" NOT NULL,
+    key bigint NOT NULL,
+    ord integer NOT NULL,
+    PRIMARY KEY (container, key, ord)
+);
+
+-- `updates` is not stored here: it is memories.replaced_by.
+CREATE TABLE memory_store.links (
+    container text COLLATE "C" NOT NULL,
+    memory_id uuid NOT NULL,
+    target_id uuid NOT NULL,
+    relation text NOT NULL CHECK (relation IN ('extends', 'derives')),
+    PRIMARY KEY (container, memory_id, target_id)
+);
+CREATE INDEX ON memory_store.links (container, target_id) WHERE target_id IS NOT NULL;
+
+CREATE TABLE memory_store.vectors (
+    container text COLLATE "C" NOT NULL,
+    ord integer NOT NULL,
+    model smallint NOT NULL,
+    embedding @extschema:vector@.halfvec STORAGE MAIN NOT NULL,
+    tokens bytea STORAGE MAIN NOT NULL,
+    PRIMARY KEY (container, ord, model)
+) WITH (toast_tuple_target = 8160);
+
+-- The search index: immutable packs of the items from first_ord to last_ord.
+CREATE TABLE memory_store.segments (
+    container text COLLATE "C" NOT NULL,
+    first_ord integer NOT NULL,
+    last_ord integer NOT NULL,
+    data bytea STORAGE EXTERNAL NOT NULL,
+    PRIMARY KEY (container, first_ord)
+) WITH (toast_tuple_target = 8160, autovacuum_vacuum_scale_factor = 0.05);
+
+-- Digests of erased words, so that sending them again does not bring them back.
+CREATE TABLE memory_store.tombstones (
+    container text COLLATE "C" NOT NULL,
+    scope bigint NOT NULL,
+    digest bytea NOT NULL,
+    length integer NOT NULL,
+    hint smallint NOT NULL,
+    PRIMARY KEY (container, scope, digest)
+);
+
+CREATE TABLE memory_store.events (
+    container text COLLATE "C" NOT NULL,
+    id uuid NOT NULL,
+    at timestamptz NOT NULL,
+    kind text NOT NULL,
+    actor text NOT NULL,
+    -- Never quotes stored text, which may be erased later.
+    description text NOT NULL,
+    reason text,
+    ids uuid[] NOT NULL,
+    PRIMARY KEY (container, at, id)
+);
+
+CREATE TABLE memory_store.recalls (
+    container text COLLATE "C" NOT NULL,
+    id uuid NOT NULL,
+    at timestamptz NOT NULL,
+    function text NOT NULL,
+    actor text NOT NULL,
+    query text,
+    request_id text,
+    ids uuid[] NOT NULL,
+    scores float8[] NOT NULL,
+    PRIMARY KEY (container, at, id)
+);
+
+-- Searches append here and never read, so they cannot block each other. Losing it in a crash is harmless.
+CREATE UNLOGGED TABLE memory_store.uses (
+    container text COLLATE "C" NOT NULL,
+    at timestamptz NOT NULL,
+    memory_ids uuid[] NOT NULL
+);

@@ -1,0 +1,8 @@
+//! The functions that SQL calls. Each reads its arguments, and leaves the work to `write` or `search`.
+
+mod access;
+mod forgetting;
+mod reading;
+mod settings;
+mod status;
+mod writing;

@@ -1,0 +1,25 @@
+//! The `memory` extension: SQL entry points and storage. The logic lives in the crates that know nothing of Postgres.
+
+mod access;
+mod api;
+mod config;
+mod model;
+mod pg;
+mod search;
+mod stored;
+mod write;
+
+/// The statements in `sql/queries`, one module a file.
+mod queries {
+    include!(concat!(env!("OUT_DIR"), "/queries.rs"));
+}
+
+pgrx::pg_module_magic!(name, version);
+
+#[pgrx::pg_guard]
+pub extern "C-unwind" fn _PG_init() {
+    config::register();
+    if pg::is_preloading() {
+        model::preload();
+    }
+}

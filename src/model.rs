@@ -1,0 +1,66 @@
+//! The built-in models, each mapped once per process and shared through the page cache.
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::thread::LocalKey;
+
+use memory_core::{Code, Error, Result};
+use memory_embed::{Embedder, Embedding, Reranker};
+
+use crate::{config, pg};
+
+/// The built-in model's row in `memory_store.models`.
+pub const ID: i16 = 0;
+pub const DIMENSIONS: usize = 384;
+
+const REINSTALL: &str = "Install the model files again (./dev up does), or set memory.model_dir to their folder.";
+
+type Slot<Model> = RefCell<Option<(PathBuf, Rc<Model>)>>;
+
+thread_local! {
+    static EMBEDDER: Slot<Embedder> = const { RefCell::new(None) };
+    static RERANKER: Slot<Reranker> = const { RefCell::new(None) };
+}
+
+pub fn embedder() -> Result<Rc<Embedder>> {
+    let embedder = open(&EMBEDDER, memory_embed::EMBEDDER_FILE, Embedder::open)?;
+    if embedder.dimensions() != DIMENSIONS {
+        let message = format!("{} holds some other model", memory_embed::EMBEDDER_FILE);
+        return Err(Error::new(Code::Damaged, message, REINSTALL));
+    }
+    Ok(embedder)
+}
+
+pub fn reranker() -> Result<Rc<Reranker>> {
+    open(&RERANKER, memory_embed::RERANKER_FILE, Reranker::open)
+}
+
+pub fn embed(text: &str) -> Result<Embedding> {
+    Ok(embedder()?.embed(&[text], &mut pg::poll).remove(0))
+}
+
+/// Opens the embedder in the postmaster, so that no new connection has to. A fault is reported at first use instead.
+pub fn preload() {
+    let _ = embedder();
+}
+
+fn open<Model>(
+    slot: &'static LocalKey<Slot<Model>>,
+    file: &str,
+    load: fn(&Path) -> std::result::Result<Model, memory_embed::Error>,
+) -> Result<Rc<Model>> {
+    let path = config::model_dir().join(file);
+    if let Some((_, model)) = slot.with_borrow(Clone::clone).filter(|(opened, _)| *opened == path) {
+        return Ok(model);
+    }
+    let model = Rc::new(load(&path).map_err(|error| match error {
+        memory_embed::Error::Missing { .. } => Error::new(Code::MissingFile, error.to_string(), REINSTALL),
+        memory_embed::Error::Damaged { .. } => Error::new(Code::Damaged, error.to_string(), REINSTALL),
+        memory_embed::Error::Unreadable { .. } => {
+            Error::new(Code::MissingFile, error.to_string(), "Let the account that runs the server read the file.")
+        }
+    })?);
+    slot.set(Some((path, Rc::clone(&model))));
+    Ok(model)
+}

@@ -1,0 +1,269 @@
+//! Running our own queries, with cached plans, as the owner of the storage tables.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ffi::CStr;
+use std::slice;
+
+use memory_core::Result;
+use pgrx::pg_sys::{self, Datum, Oid};
+
+use super::value::{FromSql, ToSql, fixed, same_type, varlena, with_bytes};
+
+/// A statement from `sql/queries`. Its parameters take the types of the values that it is run with.
+pub struct Query(pub &'static CStr);
+
+/// Plans are cached for the life of a connection, so they must not depend on how small the tables once were.
+const PLANNER_SETTINGS: [(&CStr, &CStr); 4] =
+    [(c"enable_seqscan", c"off"), (c"enable_hashjoin", c"off"), (c"enable_mergejoin", c"off"), (c"jit", c"off")];
+
+thread_local! {
+    static PLANS: RefCell<HashMap<(*const Query, Vec<Oid>), pg_sys::SPIPlanPtr>> = RefCell::default();
+}
+
+/// Access to all storage. Whoever holds one checks the caller's grants first: see `crate::access`.
+pub struct Db {
+    caller: Oid,
+    one_snapshot: bool,
+}
+
+impl Db {
+    /// Every query sees the same snapshot, and none assigns a transaction id.
+    pub fn read<T>(work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
+        Db::enter(true, work)
+    }
+
+    /// Each query sees what the ones before it wrote and, under READ COMMITTED, what others have committed.
+    pub fn write<T>(work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
+        Db::enter(false, work)
+    }
+
+    fn enter<T>(one_snapshot: bool, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
+        let owner = super::storage_owner()?;
+        let (mut caller, mut security) = (Oid::INVALID, 0);
+        // SAFETY: the steps that the server takes around a SECURITY DEFINER function, undone in reverse order.
+        // If `work` raises an error, aborting the (sub)transaction undoes them.
+        unsafe {
+            pg_sys::GetUserIdAndSecContext(&mut caller, &mut security);
+            pg_sys::SetUserIdAndSecContext(owner, security | pg_sys::SECURITY_LOCAL_USERID_CHANGE as i32);
+            let nesting = pg_sys::NewGUCNestLevel();
+            pg_sys::RestrictSearchPath();
+            for (name, value) in PLANNER_SETTINGS {
+                pg_sys::set_config_option(
+                    name.as_ptr(),
+                    value.as_ptr(),
+                    pg_sys::GucContext::PGC_USERSET,
+                    pg_sys::GucSource::PGC_S_SESSION,
+                    pg_sys::GucAction::GUC_ACTION_SAVE,
+                    true,
+                    0,
+                    false,
+                );
+            }
+            pg_sys::SPI_connect();
+            let fresh_snapshot = one_snapshot && !pg_sys::IsInParallelMode();
+            if fresh_snapshot {
+                pg_sys::PushCopiedSnapshot(pg_sys::GetTransactionSnapshot());
+                pg_sys::UpdateActiveSnapshotCommandId();
+            }
+
+            let result = work(&Db { caller, one_snapshot });
+
+            if fresh_snapshot {
+                pg_sys::PopActiveSnapshot();
+            }
+            pg_sys::SPI_finish();
+            pg_sys::AtEOXact_GUC(true, nesting);
+            pg_sys::SetUserIdAndSecContext(caller, security);
+            result
+        }
+    }
+
+    /// The `current_user` of the statement that called us.
+    pub fn caller(&self) -> Oid {
+        self.caller
+    }
+
+    /// Runs a statement that writes, and returns how many rows it touched.
+    pub fn run(&self, query: &'static Query, values: &[&dyn ToSql]) -> u64 {
+        execute(query, values, false, |_| {})
+    }
+
+    pub fn each(&self, query: &'static Query, values: &[&dyn ToSql], visit: impl FnMut(&Row)) {
+        execute(query, values, self.one_snapshot, visit);
+    }
+
+    pub fn all<T>(&self, query: &'static Query, values: &[&dyn ToSql], mut read: impl FnMut(&Row) -> T) -> Vec<T> {
+        let mut rows = Vec::new();
+        self.each(query, values, |row| rows.push(read(row)));
+        rows
+    }
+
+    pub fn first<T>(&self, query: &'static Query, values: &[&dyn ToSql], read: impl FnMut(&Row) -> T) -> Option<T> {
+        self.all(query, values, read).into_iter().next()
+    }
+
+    /// The first column of every row.
+    pub fn column<T: FromSql>(&self, query: &'static Query, values: &[&dyn ToSql]) -> Vec<T> {
+        self.all(query, values, |row| row.at(1))
+    }
+
+    /// The first column of the first row, unless there is none or it is NULL.
+    pub fn value<T: FromSql>(&self, query: &'static Query, values: &[&dyn ToSql]) -> Option<T> {
+        self.first(query, values, |row| row.at(1)).flatten()
+    }
+}
+
+fn plan(query: &'static Query, values: &[&dyn ToSql]) -> pg_sys::SPIPlanPtr {
+    let mut key = (query as *const Query, values.iter().map(|value| value.oid()).collect::<Vec<_>>());
+    if let Some(plan) = PLANS.with_borrow(|plans| plans.get(&key).copied()) {
+        return plan;
+    }
+    // SAFETY: a `Db` exists, so SPI is connected; the type list is as long as we say.
+    let plan = unsafe {
+        let options = pg_sys::CURSOR_OPT_GENERIC_PLAN as i32;
+        let plan = pg_sys::SPI_prepare_cursor(query.0.as_ptr(), key.1.len() as i32, key.1.as_mut_ptr(), options);
+        assert!(pg_sys::SPI_keepplan(plan) == 0, "could not prepare {:?}", query.0);
+        plan
+    };
+    PLANS.with_borrow_mut(|plans| plans.insert(key, plan));
+    plan
+}
+
+fn execute(query: &'static Query, values: &[&dyn ToSql], read_only: bool, mut visit: impl FnMut(&Row)) -> u64 {
+    let plan = plan(query, values);
+    // SAFETY: the plan was prepared for these values' types. They and whatever `visit` allocates live in a scratch
+    // context, which is deleted after the last row. The tuple table is ours until freed, even if `visit` runs queries.
+    unsafe {
+        let outer = pg_sys::CurrentMemoryContext;
+        let scratch = pg_sys::AllocSetContextCreateInternal(
+            outer,
+            c"memory query".as_ptr(),
+            0,
+            pg_sys::ALLOCSET_DEFAULT_INITSIZE as usize,
+            pg_sys::ALLOCSET_DEFAULT_MAXSIZE as usize,
+        );
+        pg_sys::CurrentMemoryContext = scratch;
+        let (mut datums, nulls): (Vec<Datum>, Vec<u8>) =
+            values.iter().map(|value| value.datum().map_or((Datum::null(), b'n'), |datum| (datum, b' '))).unzip();
+
+        let status = pg_sys::SPI_execute_plan(plan, datums.as_mut_ptr(), nulls.as_ptr().cast(), read_only, 0);
+        assert!(status >= 0, "could not run {:?}", query.0);
+        let (count, table) = (pg_sys::SPI_processed, pg_sys::SPI_tuptable);
+        if !table.is_null() {
+            pg_sys::CurrentMemoryContext = scratch;
+            for &tuple in slice::from_raw_parts((*table).vals, count as usize) {
+                pgrx::check_for_interrupts!();
+                visit(&Row { tuple, columns: (*table).tupdesc });
+            }
+            pg_sys::SPI_freetuptable(table);
+        }
+        pg_sys::CurrentMemoryContext = outer;
+        pg_sys::MemoryContextDelete(scratch);
+        count
+    }
+}
+
+pub struct Row {
+    tuple: pg_sys::HeapTuple,
+    columns: pg_sys::TupleDesc,
+}
+
+impl Row {
+    pub fn get<T: FromSql>(&self, column: &CStr) -> T {
+        self.at(self.number(column))
+    }
+
+    /// Lends the bytes of a variable-length column without copying them. NULL reads as empty.
+    pub fn bytes<T>(&self, column: &CStr, read: impl FnOnce(&[u8]) -> T) -> T {
+        let (datum, oid) = self.raw(self.number(column));
+        // SAFETY: the type is checked to be of variable length before the datum is read as one.
+        unsafe {
+            assert!(oid == pg_sys::BYTEAOID || pg_sys::get_typlen(oid) == -1, "{column:?} has a fixed length");
+            match datum {
+                Some(datum) => with_bytes(datum, read),
+                None => read(&[]),
+            }
+        }
+    }
+
+    /// Keeps the row past the end of the `Db`, to be returned as it is.
+    pub fn copy(&self) -> CopiedRow {
+        // SAFETY: the descriptor outlives the row.
+        let count = unsafe { (*self.columns).natts };
+        let copy = |number| {
+            let (datum, oid) = self.raw(number);
+            let (mut length, mut by_value) = (0, false);
+            // SAFETY: each datum is read as the catalog says that its type is stored.
+            let value = datum.map(|datum| unsafe {
+                pg_sys::get_typlenbyval(oid, &mut length, &mut by_value);
+                match usize::try_from(length) {
+                    _ if by_value => Copied::Word(datum),
+                    Ok(length) => Copied::Fixed(slice::from_raw_parts(datum.cast_mut_ptr(), length).to_vec()),
+                    Err(_) => Copied::Variable(with_bytes(datum, <[u8]>::to_vec)),
+                }
+            });
+            CopiedValue { oid, value }
+        };
+        CopiedRow((1..=count).map(copy).collect())
+    }
+
+    fn at<T: FromSql>(&self, number: i32) -> T {
+        let (datum, oid) = self.raw(number);
+        assert!(same_type(T::OID, oid), "column {number} is of type {oid:?}, not {}", std::any::type_name::<T>());
+        match datum {
+            // SAFETY: the type was checked just above.
+            Some(datum) => unsafe { T::from_datum(datum) }.unwrap_or_else(|error| super::raise(error)),
+            None => T::from_null().unwrap_or_else(|| panic!("column {number} is null")),
+        }
+    }
+
+    fn number(&self, column: &CStr) -> i32 {
+        // SAFETY: the descriptor outlives the row.
+        let number = unsafe { pg_sys::SPI_fnumber(self.columns, column.as_ptr()) };
+        assert!(number > 0, "the query has no column {column:?}");
+        number
+    }
+
+    fn raw(&self, number: i32) -> (Option<Datum>, Oid) {
+        let mut null = false;
+        // SAFETY: the tuple and its descriptor outlive the row, and both functions check the number.
+        unsafe {
+            let datum = pg_sys::SPI_getbinval(self.tuple, self.columns, number, &mut null);
+            ((!null).then_some(datum), pg_sys::SPI_gettypeid(self.columns, number))
+        }
+    }
+}
+
+pub struct CopiedRow(Vec<CopiedValue>);
+
+struct CopiedValue {
+    oid: Oid,
+    value: Option<Copied>,
+}
+
+enum Copied {
+    Word(Datum),
+    Fixed(Vec<u8>),
+    Variable(Vec<u8>),
+}
+
+impl ToSql for CopiedValue {
+    fn oid(&self) -> Oid {
+        self.oid
+    }
+
+    fn datum(&self) -> Option<Datum> {
+        self.value.as_ref().map(|value| match value {
+            Copied::Word(datum) => *datum,
+            Copied::Fixed(bytes) => fixed(bytes),
+            Copied::Variable(bytes) => varlena(bytes),
+        })
+    }
+}
+
+impl super::Record for CopiedRow {
+    fn columns(&self) -> Vec<&dyn ToSql> {
+        self.0.iter().map(|value| value as &dyn ToSql).collect()
+    }
+}

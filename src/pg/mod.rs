@@ -1,0 +1,13 @@
+//! A small safe layer over the server's C interface. All of the extension's `unsafe` lives under this module.
+#![allow(unsafe_code)]
+
+mod call;
+mod db;
+mod server;
+mod value;
+
+pub use call::{Args, Record, dispatch};
+pub(crate) use call::{export, record};
+pub use db::{CopiedRow, Db, Query, Row};
+pub use server::*;
+pub use value::{ToSql, Vector};

@@ -1,0 +1,137 @@
+//! The one read path: understand the query → gather candidates → score → hide what is stale.
+
+mod related;
+mod rivals;
+mod store;
+mod usage;
+pub mod visible;
+
+use memory_core::filter::Filter;
+use memory_core::visibility::Lens;
+use memory_core::{Access, Error, Json, Mode, Result, Settings, Time, limits};
+use memory_search::Query;
+use uuid::Uuid;
+
+use self::rivals::Rivals;
+use self::store::ContainerStore;
+pub use self::usage::record_read;
+use crate::pg::{Db, record};
+use crate::{access, model, stored};
+
+record! {
+    /// `memory.hit`
+    #[derive(Clone)]
+    pub struct Hit {
+        pub container: String,
+        pub id: Uuid,
+        pub hit: &'static str,
+        pub content: String,
+        pub score: f64,
+        pub source: Option<String>,
+        pub document_id: Option<Uuid>,
+        pub custom_id: Option<String>,
+        pub message_id: Option<String>,
+        pub said_at: Time,
+        pub event_at: Option<Time>,
+        pub is_latest: bool,
+        pub is_inference: bool,
+        pub is_forgotten: bool,
+        pub metadata: Json,
+        pub related: Option<Json>,
+    }
+}
+
+pub struct Request {
+    pub container: String,
+    pub query: String,
+    pub k: usize,
+    pub mode: Mode,
+    pub filter: Option<Filter>,
+    pub min_score: f64,
+    pub also: Vec<String>,
+    pub lens: Lens,
+    pub related: bool,
+    pub rerank: bool,
+    pub record_use: bool,
+    pub embedding: Option<Vec<f32>>,
+    /// Scores every row in full, to measure what the index's shortcuts cost.
+    pub exact: bool,
+    pub request_id: Option<String>,
+}
+
+pub struct Found {
+    pub hit: Hit,
+    /// The memory that it is, or those that are said in it.
+    pub memories: Vec<Uuid>,
+}
+
+impl Request {
+    pub fn check(&self) -> Result<()> {
+        limits::query(&self.query)?;
+        limits::at_most("also", self.also.len(), limits::OTHER_CONTAINERS, "containers")?;
+        limits::optional_name("request_id", self.request_id.as_deref())?;
+        limits::time("asked_at", Some(self.lens.asked_at))?;
+        limits::time("as_of", self.lens.as_of)?;
+        limits::time("known_at", self.lens.known_at)?;
+        if !(0.0..=1.0).contains(&self.min_score) {
+            return Err(Error::invalid(format!("min_score is {}", self.min_score), "Give a number from 0 to 1."));
+        }
+        Ok(())
+    }
+
+    /// The first container, then each other one once.
+    fn containers(&self) -> Vec<&str> {
+        let mut containers = vec![self.container.as_str()];
+        for other in &self.also {
+            if !containers.contains(&other.as_str()) {
+                containers.push(other);
+            }
+        }
+        containers
+    }
+}
+
+/// Checks access to every container of the request. Returns the hits, best first, and the first container's settings.
+pub fn search(db: &Db, request: &Request) -> Result<(Vec<Found>, Settings)> {
+    request.check()?;
+    let containers = request.containers();
+    let settings = access::container(db, &request.container, Access::Read)?;
+    containers[1..].iter().try_for_each(|other| access::container(db, other, Access::Read).map(drop))?;
+
+    let supplied =
+        request.embedding.as_ref().map(|vector| limits::unit_vector(vector, model::DIMENSIONS)).transpose()?;
+    let embedded = if supplied.is_none() { Some(model::embed(&request.query)?) } else { None };
+    let reranker = request.rerank.then(model::reranker).transpose()?;
+    let query = Query {
+        text: &request.query,
+        vector: supplied.as_deref().or(embedded.as_ref().map(|embedding| embedding.vector.as_slice())),
+        tokens: embedded.as_ref(),
+        model: model::ID as u16,
+        mode: match request.mode {
+            Mode::Hybrid => memory_search::Mode::Hybrid,
+            Mode::Memories => memory_search::Mode::Memories,
+            Mode::Documents => memory_search::Mode::Documents,
+        },
+        k: request.k,
+        min_score: request.min_score as f32,
+        anchor: settings.anchor(request.lens.asked_at),
+        exact: request.exact,
+    };
+
+    let mut rivals = (containers.len() > 1).then(|| Rivals::new(db, &containers, &settings, request.lens));
+    let mut found = Vec::new();
+    for container in &containers {
+        let mut store = ContainerStore::new(db, container, request, rivals.as_mut());
+        let ranked = memory_search::search(&mut store, &query, reranker.as_deref()).map_err(stored::corrupt)?;
+        found.extend(ranked.iter().filter_map(|ranked| store.take(ranked)));
+    }
+    found.retain(|found| found.hit.score >= request.min_score);
+    found.sort_by(|a, b| b.hit.score.total_cmp(&a.hit.score));
+    found.truncate(request.k);
+    if request.related {
+        for Found { hit, memories, .. } in &mut found {
+            hit.related = Some(related::linked(db, &hit.container, memories, request));
+        }
+    }
+    Ok((found, settings))
+}

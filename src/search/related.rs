@@ -1,0 +1,47 @@
+//! The `related` column of a hit.
+
+use memory_core::{Json, Time};
+use serde::Serialize;
+use uuid::Uuid;
+
+use super::Request;
+use super::visible::{believed, passes};
+use crate::pg::Db;
+use crate::queries::search as sql;
+
+const MOST_RELATED: usize = 20;
+
+#[derive(Serialize)]
+struct Related {
+    id: Uuid,
+    relation: String,
+    /// `to` when that memory extends or derives from the hit, `from` when the hit does from it.
+    direction: String,
+    content: String,
+    said_at: Time,
+    metadata: Json,
+}
+
+/// The memories linked to any of `memories` that this read may see, newest first.
+pub fn linked(db: &Db, container: &str, memories: &[Uuid], request: &Request) -> Json {
+    let mut related: Vec<Related> = Vec::new();
+    db.each(&sql::LINKED, &[&container, &memories], |row| {
+        let id = row.get(c"id");
+        if related.len() < MOST_RELATED
+            && !memories.contains(&id)
+            && related.iter().all(|known| known.id != id)
+            && believed(db, container, &request.lens, row).is_some_and(|state| request.lens.shows(&state))
+            && passes(db, container, request.filter.as_ref(), row)
+        {
+            related.push(Related {
+                id,
+                relation: row.get(c"relation"),
+                direction: row.get(c"direction"),
+                content: row.get(c"content"),
+                said_at: row.get(c"said_at"),
+                metadata: row.get(c"metadata"),
+            });
+        }
+    });
+    Json::of(&related)
+}

@@ -1,0 +1,201 @@
+//! One container's tables, as the ranking code reads them.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use memory_core::Mode;
+use memory_core::document::ERASED;
+use memory_core::visibility::{Cut, MASK, Standing};
+use memory_search::{Row as Candidate, Store};
+use uuid::Uuid;
+
+use super::rivals::Rivals;
+use super::visible::{believed, passes};
+use super::{Found, Hit, Request};
+use crate::pg::{self, Db, Row};
+use crate::queries::search as sql;
+use crate::{model, stored};
+
+/// A halfvec starts with its length and two unused bytes.
+const HALFVEC_HEADER: usize = 4;
+
+pub struct ContainerStore<'a, 'r> {
+    db: &'a Db,
+    container: &'a str,
+    request: &'a Request,
+    rivals: Option<&'a mut Rivals<'r>>,
+    /// Every row handed to the ranking so far, without its score.
+    seen: HashMap<u32, Found>,
+}
+
+/// What the sayings in one chunk mean for it.
+#[derive(Default)]
+struct Said {
+    stale: Vec<Range<usize>>,
+    facts: Vec<u32>,
+    memories: Vec<Uuid>,
+    has_forgotten: bool,
+}
+
+impl<'a, 'r> ContainerStore<'a, 'r> {
+    pub fn new(db: &'a Db, container: &'a str, request: &'a Request, rivals: Option<&'a mut Rivals<'r>>) -> Self {
+        ContainerStore { db, container, request, rivals, seen: HashMap::new() }
+    }
+
+    pub fn take(&mut self, ranked: &memory_search::Hit) -> Option<Found> {
+        let mut found = self.seen.remove(&ranked.ord)?;
+        found.hit.score = f64::from(ranked.score);
+        Some(found)
+    }
+
+    fn is_overruled(&mut self, id: Uuid) -> bool {
+        self.rivals.as_mut().is_some_and(|rivals| rivals.overrule(self.container, id))
+    }
+
+    fn memory(&mut self, row: &Row) -> Option<Candidate> {
+        let (lens, id) = (&self.request.lens, row.get(c"id"));
+        let state = believed(self.db, self.container, lens, row).filter(|state| lens.shows(state))?;
+        if !passes(self.db, self.container, self.request.filter.as_ref(), row) || self.is_overruled(id) {
+            return None;
+        }
+        let hit = Hit {
+            container: self.container.to_owned(),
+            id,
+            hit: "memory",
+            content: row.get(c"content"),
+            score: 0.0,
+            source: row.get(c"source"),
+            document_id: row.get(c"document_id"),
+            custom_id: row.get(c"custom_id"),
+            message_id: row.get(c"message_id"),
+            said_at: row.get(c"said_at"),
+            event_at: row.get(c"event_at"),
+            is_latest: state.is_latest,
+            is_inference: row.get(c"is_inference"),
+            is_forgotten: lens.standing(&state) != Standing::Current,
+            metadata: row.get(c"metadata"),
+            related: None,
+        };
+        let (ord, text) = (row.get(c"ord"), hit.content.clone());
+        self.seen.insert(ord, Found { hit, memories: vec![id] });
+        let said_at = row.get::<memory_core::Time>(c"last_said_at").timestamp();
+        Some(Candidate { ord, text, hidden: Vec::new(), facts: Vec::new(), said_at, weight: 1.0 })
+    }
+
+    fn said_in(&mut self, chunks: &[u32]) -> HashMap<u32, Said> {
+        let (db, container, lens) = (self.db, self.container, self.request.lens);
+        let as_written = self.request.mode == Mode::Documents;
+        let mut said: HashMap<u32, Said> = HashMap::new();
+        db.each(&sql::SAID_IN, &[&container, &chunks], |row| {
+            let (Some(span), Some(state)) = (stored::span(row), believed(db, container, &lens, row)) else { return };
+            let (said, id) = (said.entry(span.chunk).or_default(), row.get(c"id"));
+            if lens.masks(&state, as_written) || (!as_written && self.is_overruled(id)) {
+                said.stale.push(span.bytes);
+            } else if lens.shows(&state) {
+                said.facts.push(row.get(c"ord"));
+                said.memories.push(id);
+                said.has_forgotten |= lens.standing(&state) != Standing::Current;
+            }
+        });
+        said
+    }
+
+    fn chunk(&mut self, row: &Row, said: &mut HashMap<u32, Said>) -> Option<Candidate> {
+        let (lens, chunk, metadata) = (&self.request.lens, stored::chunk(row), row.get(c"metadata"));
+        let passes = self.request.filter.as_ref().is_none_or(|filter| filter.matches(&metadata));
+        if !passes || !lens.shows_passage(chunk.said_at, chunk.created_at) {
+            return None;
+        }
+        let Said { stale, facts, memories, has_forgotten } = said.remove(&chunk.ord).unwrap_or_default();
+        let forgotten = chunk.forgotten.iter().filter(|span| lens.hides(span)).map(|span| span.start..span.end);
+        let cut = Cut::new(&chunk.content, stale.into_iter().chain(forgotten), MASK);
+        let is_cut = !cut.removed.is_empty() || cut.text.contains(ERASED);
+        if is_cut && !cut.text.split(ERASED).flat_map(str::chars).any(char::is_alphanumeric) {
+            return None;
+        }
+        let hit = Hit {
+            container: self.container.to_owned(),
+            id: chunk.id,
+            hit: "chunk",
+            content: cut.text.trim().to_owned(),
+            score: 0.0,
+            source: row.get(c"source"),
+            document_id: Some(chunk.document),
+            custom_id: row.get(c"custom_id"),
+            message_id: chunk.message_id,
+            said_at: chunk.said_at,
+            event_at: None,
+            is_latest: true,
+            is_inference: false,
+            is_forgotten: lens.include_forgotten && (has_forgotten || !chunk.forgotten.is_empty()),
+            metadata,
+            related: None,
+        };
+        self.seen.insert(chunk.ord, Found { hit, memories });
+        let said_at = chunk.said_at.timestamp();
+        Some(Candidate { ord: chunk.ord, text: cut.text, hidden: cut.removed, facts, said_at, weight: 1.0 })
+    }
+}
+
+impl Store for ContainerStore<'_, '_> {
+    fn segments(&mut self, visit: &mut dyn FnMut(&[u8])) {
+        self.db.each(&sql::SEGMENTS, &[&self.container], |row| row.bytes(c"data", &mut *visit));
+    }
+
+    fn vectors(&mut self, ords: &[u32], visit: &mut dyn FnMut(u32, &[u8], &[u8])) {
+        self.db.each(&sql::VECTORS, &[&self.container, &ords, &model::ID], |row| {
+            row.bytes(c"embedding", |vector| {
+                row.bytes(c"tokens", |tokens| visit(row.get(c"ord"), &vector[HALFVEC_HEADER..], tokens));
+            });
+        });
+    }
+
+    fn rows(&mut self, ords: &[u32]) -> Vec<Candidate> {
+        let (db, container) = (self.db, self.container);
+        let mut rows = Vec::new();
+        let mut chunks = ords.to_vec();
+        if self.request.mode != Mode::Documents {
+            db.each(&sql::MEMORIES, &[&container, &ords], |row| {
+                let ord: u32 = row.get(c"ord");
+                chunks.retain(|other| *other != ord);
+                rows.extend(self.memory(row));
+            });
+        }
+        if self.request.mode != Mode::Memories && !chunks.is_empty() {
+            let mut said = self.said_in(&chunks);
+            db.each(&sql::CHUNKS, &[&container, &chunks], |row| rows.extend(self.chunk(row, &mut said)));
+        }
+        rows
+    }
+
+    fn eligible(&mut self) -> Vec<u32> {
+        let (db, container, Request { lens, filter, mode, .. }) = (self.db, self.container, self.request);
+        let mut ords = Vec::new();
+        if *mode != Mode::Documents {
+            db.each(&sql::ALL_MEMORIES, &[&container], |row| {
+                let is_shown = believed(db, container, lens, row).is_some_and(|state| lens.shows(&state));
+                if is_shown && passes(db, container, filter.as_ref(), row) {
+                    ords.push(row.get(c"ord"));
+                }
+            });
+        }
+        if *mode != Mode::Memories {
+            let mut documents: Vec<Uuid> = Vec::new();
+            db.each(&sql::ALL_DOCUMENTS, &[&container], |row| {
+                if filter.as_ref().is_none_or(|filter| filter.matches(&row.get(c"metadata"))) {
+                    documents.push(row.get(c"id"));
+                }
+            });
+            db.each(&sql::CHUNKS_OF, &[&container, &documents], |row| {
+                if lens.shows_passage(row.get(c"said_at"), row.get(c"created_at")) {
+                    ords.push(row.get(c"ord"));
+                }
+            });
+        }
+        ords
+    }
+
+    fn poll(&mut self) {
+        pg::poll();
+    }
+}

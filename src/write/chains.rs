@@ -1,0 +1,95 @@
+//! Placing sayings in version chains: finding the chains that they bear on, and replaying those.
+
+use std::collections::{HashMap, HashSet};
+
+use memory_core::chain::{Chains, Judge, Moment, Relation, Saying, replay};
+use memory_core::{Result, Time};
+use uuid::Uuid;
+
+use super::{Writer, new_id};
+use crate::pg;
+use crate::queries::chains as sql;
+use crate::stored::{self, StoredMemory};
+
+const MOST_EXTENDED: usize = 3;
+
+/// After every saying: a replay from here only adds up each memory's sayings again.
+pub const END: Moment = Moment { at: Time::from_timestamp_secs(253_402_300_800).unwrap(), seq: 0 };
+
+impl Writer<'_> {
+    /// Stores a saying and returns the memory that it became or joined.
+    pub fn say(&mut self, mut saying: Saying) -> Result<Uuid> {
+        pg::poll();
+        saying.seq = self.next_seq();
+        let wording = saying.wording();
+        let sought: Vec<i64> =
+            self.judge.keys(&wording, saying.key.as_deref()).into_iter().map(Judge::partner).collect();
+        let mut candidates = self.db.all(&sql::CANDIDATES, &[&self.container, &sought], stored::memory);
+        candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.memory.first));
+
+        let mut related = saying.replaces.clone();
+        let mut extensions = Vec::new();
+        for StoredMemory { memory, .. } in &candidates {
+            let theirs = memory.summary.wording();
+            let is_older = memory.first < saying.moment();
+            let is_later_too = memory.summary.last_said_at > saying.moment().at;
+            let forward = is_older.then(|| self.judge.compare(&theirs, &wording));
+            let backward = is_later_too.then(|| self.judge.compare(&wording, &theirs));
+            let verdicts = || forward.iter().chain(&backward);
+            let has_key = saying.key.is_some() && memory.summary.key == saying.key;
+            if has_key || verdicts().any(|verdict| matches!(verdict, Relation::Same | Relation::Conflicts { .. })) {
+                related.push(memory.id);
+            } else if memory.retired.is_none() && verdicts().next() == Some(&Relation::Extends) {
+                extensions.push((memory.id, is_older));
+            }
+        }
+
+        let seq = saying.seq;
+        let id = self.replay(&related, saying.moment(), Some(saying))?[&seq];
+        for (other, is_older) in extensions.into_iter().take(MOST_EXTENDED) {
+            let (detail, base) = if is_older { (id, other) } else { (other, id) };
+            self.db.run(&sql::LINK, &[&self.container, &detail, &base, &"extends"]);
+        }
+        Ok(id)
+    }
+
+    /// Replays the chains of `members` from `from`, with one more saying if given, and stores what changed.
+    /// Returns the memory of each saying that took part.
+    pub fn replay(&mut self, members: &[Uuid], from: Moment, new: Option<Saying>) -> Result<HashMap<i64, Uuid>> {
+        let (db, container) = (self.db, &self.container);
+        let mut chains = Chains::default();
+        let mut before: HashMap<Uuid, StoredMemory> = HashMap::new();
+        if !members.is_empty() {
+            let roots: Vec<Uuid> = db.column(&sql::ROOTS, &[container, &members]);
+            chains.places = db.all(&sql::PLACES, &[container, &roots], stored::place);
+            let loaded = db.all(&sql::LIVE_SINCE, &[container, &roots, &from.at, &members], stored::memory);
+            chains.memories = loaded.iter().map(|stored| stored.memory.clone()).collect();
+            chains.memories.sort_by_key(|memory| memory.first);
+            let ids: Vec<Uuid> = chains.memories.iter().map(|memory| memory.id).collect();
+            chains.sayings = db.all(&sql::SAYINGS_OF, &[container, &ids], stored::saying);
+            before = loaded.into_iter().map(|stored| (stored.memory.id, stored)).collect();
+        }
+        chains.sayings.extend(new);
+
+        let replayed = replay(&chains, from, pg::now(), &mut self.judge, &mut new_id);
+        self.save(&chains, &before, &replayed)?;
+        Ok(replayed.homes)
+    }
+
+    /// Replays each chain by itself, so that no two are judged against each other anew.
+    pub fn replay_each(&mut self, changed: impl IntoIterator<Item = (Uuid, Moment)>) -> Result<()> {
+        let mut earliest: HashMap<Uuid, Moment> = HashMap::new();
+        for (id, from) in changed {
+            earliest.entry(id).and_modify(|known| *known = from.min(*known)).or_insert(from);
+        }
+        let mut changed: Vec<(Uuid, Moment)> = earliest.into_iter().collect();
+        changed.sort_by_key(|(id, from)| (*from, *id));
+        let mut done = HashSet::new();
+        for (id, from) in changed {
+            if !done.contains(&id) {
+                done.extend(self.replay(&[id], from, None)?.into_values());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,187 @@
+//! Embedding new items and keeping a container's index segments.
+
+use std::collections::BTreeSet;
+
+use memory_core::{Result, Time};
+use memory_search::{Entry, ItemKind, build_segment, encode_tokens, merge_segments, segment_ords};
+
+use super::Writer;
+use crate::queries::index as sql;
+use crate::{model, pg, stored};
+
+/// When the ordinals pass a multiple of one of these, the segments since the multiple before it become one. So a
+/// write usually appends one small row, each item is rewritten once per size, and a search reads few rows.
+const SEGMENT_SIZES: [u32; 4] = [4096, 512, 64, 8];
+/// Token vectors are large, and bigger batches are no faster.
+const EMBEDDING_BATCH: usize = 16;
+const MOST_PENDING: usize = 64;
+
+/// Something to make searchable.
+pub struct Item {
+    pub kind: ItemKind,
+    pub text: String,
+    /// Given when the text need not be embedded.
+    pub encoding: Option<Encoding>,
+    pub place: Option<Passage>,
+    pub speaker: Option<String>,
+    pub assistant: bool,
+    pub said_at: Time,
+    pub event: Option<(Time, Time)>,
+}
+
+/// Where a chunk, or the chunk that a memory came from, stands.
+#[derive(Clone, Copy)]
+pub struct Passage {
+    pub ord: u32,
+    pub document_number: u32,
+    pub turn: u32,
+}
+
+#[derive(Clone)]
+pub struct Encoding {
+    pub vector: Vec<f32>,
+    pub tokens: Vec<u8>,
+}
+
+/// Changes to the index that are not stored yet.
+pub struct Pending {
+    first_ord: u32,
+    next_ord: u32,
+    added: Vec<(u32, Item)>,
+    removed: BTreeSet<u32>,
+    /// The chunk that is being ingested, which saves its memories a query.
+    pub passage: Option<Passage>,
+    /// A caller's own vector for the memory with this text.
+    pub supplied: Option<(String, Vec<f32>)>,
+}
+
+impl Pending {
+    pub fn new(next_ord: u32) -> Pending {
+        let (added, removed) = Default::default();
+        Pending { first_ord: next_ord, next_ord, added, removed, passage: None, supplied: None }
+    }
+
+    /// The ordinal that the next item will get.
+    pub fn next_ord(&self) -> u32 {
+        self.next_ord
+    }
+}
+
+impl Writer<'_> {
+    /// Returns the item's ordinal.
+    pub fn index(&mut self, item: Item) -> Result<u32> {
+        let ord = self.index.next_ord;
+        self.index.next_ord += 1;
+        self.index.added.push((ord, item));
+        if self.index.added.len() == MOST_PENDING {
+            self.store_added()?;
+        }
+        Ok(ord)
+    }
+
+    /// Takes away an item's vector and every trace of it in its segment.
+    pub fn unindex(&mut self, ord: u32) {
+        if ord >= self.index.first_ord {
+            self.index.added.retain(|(pending, _)| *pending != ord);
+        } else {
+            self.index.removed.insert(ord);
+        }
+    }
+
+    pub(super) fn flush_index(&mut self) -> Result<()> {
+        self.store_added()?;
+        self.store_removed()
+    }
+
+    pub(super) fn passage(&self, chunk: u32) -> Option<Passage> {
+        self.index.passage.filter(|passage| passage.ord == chunk).or_else(|| {
+            self.db.first(&sql::PASSAGE, &[&self.container, &chunk], |row| Passage {
+                ord: chunk,
+                document_number: row.get(c"number"),
+                turn: row.get(c"turn"),
+            })
+        })
+    }
+
+    fn store_added(&mut self) -> Result<()> {
+        let mut items = std::mem::take(&mut self.index.added);
+        if items.is_empty() {
+            return Ok(());
+        }
+        let (first, next) = (self.index.first_ord, self.index.next_ord);
+        self.index.first_ord = next;
+        embed(items.iter_mut().map(|(_, item)| item))?;
+        for (ord, item) in &items {
+            if let Some(Encoding { vector, tokens }) = &item.encoding {
+                self.db.run(&sql::INSERT_VECTOR, &[&self.container, ord, &model::ID, vector, tokens]);
+            }
+        }
+
+        let mut segment = build_segment(&items.iter().map(|(ord, item)| entry(*ord, item)).collect::<Vec<_>>());
+        let mut start = first;
+        if let Some(size) = SEGMENT_SIZES.into_iter().find(|size| first / size != next / size) {
+            let read = |row: &pg::Row| (row.get::<u32>(c"first_ord"), row.get::<Vec<u8>>(c"data"));
+            let older = self.db.all(&sql::SEGMENTS_FROM, &[&self.container, &(first / size * size)], read);
+            if let Some((oldest, _)) = older.first() {
+                start = *oldest;
+                let parts: Vec<&[u8]> = older.iter().map(|(_, data)| data.as_slice()).chain([&*segment]).collect();
+                segment = merge_segments(&parts, &[]).map_err(stored::corrupt)?;
+                self.db.run(&sql::DELETE_SEGMENTS, &[&self.container, &start, &next]);
+            }
+        }
+        self.db.run(&sql::INSERT_SEGMENT, &[&self.container, &start, &(next - 1), &segment]);
+        Ok(())
+    }
+
+    fn store_removed(&mut self) -> Result<()> {
+        let mut ords: Vec<u32> = std::mem::take(&mut self.index.removed).into_iter().collect();
+        if !ords.is_empty() {
+            self.db.run(&sql::DELETE_VECTORS, &[&self.container, &ords]);
+        }
+        let read = |row: &pg::Row| (row.get::<u32>(c"first_ord"), row.get::<Vec<u8>>(c"data"));
+        while let Some((first, data)) =
+            ords.last().and_then(|last| self.db.first(&sql::SEGMENT_HOLDING, &[&self.container, last], read))
+        {
+            let without = ords.split_off(ords.partition_point(|ord| *ord < first));
+            let segment = merge_segments(&[&data], &without).map_err(stored::corrupt)?;
+            if segment_ords(&segment).map_err(stored::corrupt)?.is_empty() {
+                self.db.run(&sql::DELETE_SEGMENTS, &[&self.container, &first, &(first + 1)]);
+            } else {
+                self.db.run(&sql::REWRITE_SEGMENT, &[&self.container, &first, &segment]);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn embed<'a>(items: impl Iterator<Item = &'a mut Item>) -> Result<()> {
+    let mut missing: Vec<&mut Item> = items.filter(|item| item.encoding.is_none()).collect();
+    for batch in missing.chunks_mut(EMBEDDING_BATCH) {
+        let texts: Vec<&str> = batch.iter().map(|item| item.text.as_str()).collect();
+        let embeddings = model::embedder()?.embed(&texts, &mut pg::poll);
+        for (item, embedding) in batch.iter_mut().zip(embeddings) {
+            // A memory from a chunk is matched word by word through that chunk's codes.
+            let has_chunk = item.kind == ItemKind::Memory && item.place.is_some();
+            let tokens = if has_chunk { Vec::new() } else { encode_tokens(&item.text, &embedding) };
+            item.encoding = Some(Encoding { vector: embedding.vector, tokens });
+        }
+    }
+    Ok(())
+}
+
+fn entry(ord: u32, item: &Item) -> Entry<'_> {
+    Entry {
+        ord,
+        kind: item.kind,
+        text: &item.text,
+        vector: item.encoding.as_ref().map(|encoding| encoding.vector.as_slice()),
+        model: model::ID as u16,
+        document: item.place.map(|place| place.document_number),
+        turn: item.place.map_or(0, |place| place.turn),
+        passage: item.place.filter(|_| item.kind == ItemKind::Memory).map(|place| place.ord),
+        speaker: item.speaker.as_deref(),
+        assistant: item.assistant,
+        said_at: item.said_at.timestamp(),
+        event: item.event.map(|(start, end)| (start.timestamp(), end.timestamp())),
+    }
+}

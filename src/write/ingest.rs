@@ -1,0 +1,418 @@
+//! Storing a document's text and saying the statements in it.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use half::f16;
+use memory_core::chain::{Saying, Span};
+use memory_core::document::{self, ERASED, Incoming, Message, Tombstone};
+use memory_core::visibility::Cut;
+use memory_core::{OnConflict, Origin, Result, Role, Time, limits};
+use memory_language::{Statement, Turn};
+use memory_search::ItemKind;
+use uuid::Uuid;
+
+use super::chains::END;
+use super::documents::Document;
+use super::index::{Encoding, Item, Passage};
+use super::{Writer, new_id};
+use crate::queries::documents as sql;
+use crate::stored::{self, Chunk};
+use crate::{model, pg};
+
+/// How far back the extractor looks for what a pronoun or a short answer refers to.
+const EARLIER_TURNS: usize = 4;
+
+/// A message as it will be stored, with the statements found in it.
+struct Prepared {
+    message: Message,
+    said_at: Time,
+    statements: Vec<Statement>,
+}
+
+/// What the new text of a replaced document takes over from the old wherever the words are the same.
+#[derive(Default)]
+struct Inheritance {
+    chunks: HashMap<String, VecDeque<(Chunk, Option<Encoding>)>>,
+    sayings: HashMap<(String, Option<String>), VecDeque<Saying>>,
+}
+
+/// Where the next message and chunk of a document go.
+#[derive(Clone, Copy, Default)]
+struct End {
+    turn: u32,
+    position: u32,
+}
+
+impl Writer<'_> {
+    pub fn ingest(&mut self, mut incoming: Incoming) -> Result<Uuid> {
+        for message in incoming.messages.iter_mut().filter(|message| message.role.is_none_or(|role| role == Role::User))
+        {
+            message.speaker = message.speaker.take().or_else(|| incoming.speaker.clone());
+        }
+        let Some(old) = incoming.custom_id.as_deref().and_then(|custom_id| self.document_called(custom_id)) else {
+            let document = self.new_document(&incoming);
+            return self.append(document, incoming, End::default());
+        };
+        let document = Document {
+            source: incoming.source.clone().or_else(|| old.source.clone()),
+            context: incoming.context.clone().or_else(|| old.context.clone()),
+            metadata: old.metadata.merged(&incoming.metadata),
+            ..old.clone()
+        };
+        limits::metadata(&document.metadata)?;
+        match incoming.on_conflict {
+            OnConflict::Append => {
+                let end = |row: &pg::Row| End { turn: row.get(c"turn"), position: row.get(c"position") };
+                let end = self.db.first(&sql::END, &[&self.container, &old.id], end).unwrap_or_default();
+                incoming.messages = self.unseen(&old, &incoming, end);
+                if incoming.messages.is_empty()
+                    && (&old.metadata, &old.context) == (&document.metadata, &document.context)
+                {
+                    return Ok(old.id);
+                }
+                self.append(document, incoming, end)
+            }
+            OnConflict::Replace => {
+                let Incoming { importance, extract_facts, .. } = incoming;
+                let metadata = incoming.metadata.clone();
+                self.replace(&old, Document { importance, extract_facts, metadata, ..document }, incoming, false)?;
+                Ok(old.id)
+            }
+        }
+    }
+
+    fn append(&mut self, mut document: Document, incoming: Incoming, end: End) -> Result<Uuid> {
+        let bytes =
+            document.bytes as usize + incoming.messages.iter().map(|message| message.content.len()).sum::<usize>();
+        limits::at_most("the document with this part appended", bytes, limits::DOCUMENT_BYTES, "bytes")?;
+        document.bytes = bytes as u32;
+        self.save_document(&document);
+
+        let is_conversation = incoming.messages.iter().any(|message| message.role.is_some());
+        let earlier = match end.turn {
+            turns if turns > 0 && is_conversation => {
+                self.messages(&document, turns.saturating_sub(EARLIER_TURNS as u32)..turns)
+            }
+            _ => Vec::new(),
+        };
+        let prepared = self.prepare(&incoming, &earlier);
+        let labelled = Document { importance: incoming.importance, ..document };
+        self.store(&labelled, prepared, end, &mut Inheritance::default())?;
+        Ok(labelled.id)
+    }
+
+    /// The part of an append that the document does not hold yet.
+    fn unseen(&self, document: &Document, incoming: &Incoming, end: End) -> Vec<Message> {
+        let mut erased = Erasures::new(self, incoming);
+        let as_stored = |message: &Message| Message { content: erased.cut(message).text, ..message.clone() };
+        let sent: Vec<Message> = incoming.messages.iter().map(as_stored).collect();
+
+        if let [text @ Message { role: None, .. }] = sent.as_slice() {
+            // Every chunk holds at least one visible character, so this many reach back far enough.
+            let reach = text.content.len() as i64 + 1;
+            let mut tail: Vec<String> = self.db.column(&sql::LAST_TEXT, &[&self.container, &document.id, &reach]);
+            tail.reverse();
+            let rest = document::new_text(&tail.concat(), &text.content);
+            let content = rest.trim_start();
+            // A new part starts on a line of its own, unless it is the continuation of a longer text.
+            let is_whole = rest.len() == text.content.len() && !tail.is_empty();
+            let gap = if is_whole && content == rest { "\n" } else { &rest[..rest.len() - content.len()] };
+            let message = Message { opening: gap.to_owned(), content: content.to_owned(), ..text.clone() };
+            return if limits::is_blank(content) { Vec::new() } else { vec![message] };
+        }
+
+        let count = sent.len() as u32;
+        let last = self.messages(document, end.turn.saturating_sub(count)..end.turn);
+        let mut repeated = document::repeated_messages(&last, &sent);
+        // A retry that arrives after a longer version of the same transcript.
+        if (2..end.turn).contains(&count)
+            && document::repeated_messages(&self.messages(document, 0..count), &sent) == sent.len()
+        {
+            repeated = sent.len();
+        }
+        let ids: Vec<String> = sent.iter().filter_map(|message| message.id.clone()).collect();
+        let known: HashSet<String> =
+            self.db.column(&sql::KNOWN_IDS, &[&self.container, &document.id, &ids]).into_iter().collect();
+        let is_known = |message: &Message| message.id.as_ref().is_some_and(|id| known.contains(id));
+        incoming.messages[repeated..].iter().filter(|message| !is_known(message)).cloned().collect()
+    }
+
+    /// Puts new text in the place of a document's. `afresh` has it stored again even if it is the same.
+    pub(super) fn replace(
+        &mut self,
+        old: &Document,
+        mut document: Document,
+        mut incoming: Incoming,
+        afresh: bool,
+    ) -> Result<()> {
+        for message in incoming.messages.iter_mut().filter(|message| message.role.is_none()) {
+            message.speaker = message.speaker.take().or_else(|| incoming.speaker.clone());
+        }
+        document.bytes = incoming.messages.iter().map(|message| message.content.len() as u32).sum();
+        self.save_document(&document);
+
+        let stored = self.all_messages(old);
+        let is_stored =
+            |(new, old): (&Message, &Message)| Message { said_at: new.said_at.or(old.said_at), ..new.clone() } == *old;
+        let is_same = stored.len() == incoming.messages.len() && incoming.messages.iter().zip(&stored).all(is_stored);
+        if afresh || !is_same || old.extract_facts != document.extract_facts {
+            let prepared = self.prepare(&incoming, &[]);
+            let (mut inheritance, withdrawn) = self.take_text(&document, &prepared, afresh);
+            self.store(&document, prepared, End::default(), &mut inheritance)?;
+            self.replay_each(withdrawn.into_iter().map(|memory| (memory, END)))?;
+        }
+        self.relabel_sayings(old, &document)
+    }
+
+    /// Deletes a document's text, and withdraws the sayings that `prepared` does not repeat. Returns the memories that
+    /// lost a saying or regained one.
+    fn take_text(&mut self, document: &Document, prepared: &[Prepared], afresh: bool) -> (Inheritance, Vec<Uuid>) {
+        let key: [&dyn pg::ToSql; 2] = [&self.container, &document.id];
+        let mut inheritance = Inheritance::default();
+        let chunks = self.db.all(&sql::CHUNKS_WITH_VECTORS, &[key[0], key[1], &model::ID], |row| {
+            let halves = |bytes: &[u8]| {
+                bytes.as_chunks().0.iter().skip(2).map(|half| f16::from_ne_bytes(*half).to_f32()).collect()
+            };
+            let encoding = |tokens| Encoding { vector: row.bytes(c"embedding", halves), tokens };
+            (stored::chunk(row), row.get::<Option<Vec<u8>>>(c"tokens").map(encoding))
+        });
+
+        let mut wanted: HashMap<(String, Option<String>), usize> = HashMap::new();
+        for Prepared { message, statements, .. } in prepared {
+            for statement in statements {
+                *wanted.entry(same_words(&statement.content, &message.speaker)).or_default() += 1;
+            }
+        }
+        let (mut withdrawn, mut touched) = (Vec::new(), Vec::new());
+        for saying in self.db.all(&sql::SAYINGS, &key, stored::saying) {
+            let words = same_words(&saying.content, &saying.speaker);
+            match wanted.get_mut(&words) {
+                // A patch that kept the document's words stands as long as they do.
+                Some(_) if saying.origin == Origin::Patched => {}
+                Some(count) if *count > 0 && !saying.is_withdrawn => {
+                    *count -= 1;
+                    inheritance.sayings.entry(words).or_default().push_back(saying);
+                }
+                _ if saying.is_withdrawn => {}
+                _ => {
+                    withdrawn.push(saying.seq);
+                    touched.extend(saying.memory);
+                }
+            }
+        }
+        self.db.run(&sql::WITHDRAW_SAYINGS, &[key[0], &withdrawn, &self.clock]);
+        self.db.run(&sql::DELETE_CHUNKS, &key);
+        self.db.run(&sql::DELETE_MESSAGES, &key);
+        for (mut chunk, encoding) in chunks {
+            self.unindex(chunk.ord);
+            if afresh {
+                chunk.said_at = document.said_at;
+            }
+            inheritance.chunks.entry(chunk.content.clone()).or_default().push_back((chunk, encoding));
+        }
+        (inheritance, touched)
+    }
+
+    fn prepare(&self, incoming: &Incoming, earlier: &[Message]) -> Vec<Prepared> {
+        let mut erased = Erasures::new(self, incoming);
+        let mut ids = HashSet::new();
+        let is_first = |message: &&Message| message.id.clone().is_none_or(|id| ids.insert(id));
+        let messages: Vec<&Message> = earlier.iter().chain(incoming.messages.iter().filter(is_first)).collect();
+        let turns: Vec<Turn> = messages
+            .iter()
+            .map(|message| Turn {
+                text: &message.content,
+                role: message.role.unwrap_or(Role::User).into(),
+                speaker: message.speaker.as_deref(),
+                anchor: self.settings().anchor(message.said_at.unwrap_or(incoming.said_at)),
+            })
+            .collect();
+
+        let prepare = |at: usize| {
+            pg::poll();
+            let cut = erased.cut(messages[at]);
+            let mut statements = match incoming.extract_facts {
+                true => memory_language::extract(&turns[at], &turns[at.saturating_sub(EARLIER_TURNS)..at]),
+                false => Vec::new(),
+            };
+            statements.retain_mut(|statement| {
+                statement.span = cut.moved(&statement.span);
+                !cut.text[statement.span.clone()].contains(ERASED) && !statement.content.contains(ERASED)
+            });
+            Prepared {
+                message: Message { content: cut.text, ..messages[at].clone() },
+                said_at: turns[at].anchor.at,
+                statements,
+            }
+        };
+        (earlier.len()..messages.len()).map(prepare).collect()
+    }
+
+    fn store(
+        &mut self,
+        document: &Document,
+        prepared: Vec<Prepared>,
+        mut end: End,
+        old: &mut Inheritance,
+    ) -> Result<()> {
+        for Prepared { mut message, said_at, statements } in prepared {
+            if limits::is_blank(&message.content) {
+                message.opening += &std::mem::take(&mut message.content);
+            }
+            let Message { id, role, speaker, content, opening, closing, .. } = &message;
+            self.db.run(
+                &sql::INSERT_MESSAGE,
+                &[&self.container, &document.id, &end.turn, &said_at, id, role, speaker, opening, closing],
+            );
+
+            let spans: Vec<_> = statements.iter().map(|statement| statement.span.clone()).collect();
+            let mut statements = statements.into_iter().peekable();
+            for bytes in document::passages(content, &spans) {
+                let text = &content[bytes.clone()];
+                let (kept, encoding) = old.chunks.get_mut(text).and_then(VecDeque::pop_front).unzip();
+                let mut chunk = kept.unwrap_or_else(|| Chunk {
+                    ord: 0,
+                    id: new_id(),
+                    document: document.id,
+                    turn: 0,
+                    position: 0,
+                    message_id: None,
+                    said_at,
+                    created_at: self.clock,
+                    content: text.to_owned(),
+                    forgotten: Vec::new(),
+                });
+                (chunk.turn, chunk.position, chunk.message_id) = (end.turn, end.position, id.clone());
+                chunk.said_at = message.said_at.unwrap_or(chunk.said_at);
+                let ord = self.insert_chunk(&chunk, document.number, &message, encoding.flatten())?;
+                end.position += 1;
+
+                while let Some(statement) = statements.next_if(|statement| statement.span.start < bytes.end) {
+                    let within = statement.span.start - bytes.start..statement.span.end - bytes.start;
+                    self.state(statement, Span { chunk: ord, bytes: within }, &message, said_at, document, old)?;
+                }
+            }
+            end.turn += 1;
+        }
+        Ok(())
+    }
+
+    /// Stores and indexes `chunk` under a new ordinal, which it returns.
+    pub(super) fn insert_chunk(
+        &mut self,
+        chunk: &Chunk,
+        document_number: u32,
+        message: &Message,
+        encoding: Option<Encoding>,
+    ) -> Result<u32> {
+        let Chunk { id, document, turn, position, message_id, said_at, created_at, content, forgotten, .. } = chunk;
+        let passage = Passage { ord: self.index.next_ord(), document_number, turn: *turn };
+        self.index.passage = Some(passage);
+        let ord = self.index(Item {
+            kind: ItemKind::Chunk,
+            text: content.clone(),
+            encoding,
+            place: Some(passage),
+            speaker: message.speaker.clone(),
+            assistant: message.role.is_some_and(|role| role != Role::User),
+            said_at: *said_at,
+            event: None,
+        })?;
+        let forgotten = stored::forgotten_spans(forgotten);
+        self.db.run(
+            &sql::INSERT_CHUNK,
+            &[
+                &self.container,
+                &ord,
+                id,
+                document,
+                turn,
+                position,
+                message_id,
+                said_at,
+                created_at,
+                content,
+                &forgotten,
+            ],
+        );
+        Ok(ord)
+    }
+
+    /// Says a statement, unless the replaced text said it already.
+    fn state(
+        &mut self,
+        statement: Statement,
+        span: Span,
+        message: &Message,
+        said_at: Time,
+        document: &Document,
+        old: &mut Inheritance,
+    ) -> Result<()> {
+        if let Some(kept) =
+            old.sayings.get_mut(&same_words(&statement.content, &message.speaker)).and_then(VecDeque::pop_front)
+        {
+            self.move_span(kept.seq, &span);
+            return Ok(());
+        }
+        self.say(Saying {
+            role: message.role.unwrap_or(Role::User),
+            speaker: message.speaker.clone(),
+            source: document.source.clone(),
+            importance: document.importance,
+            metadata: document.metadata.clone(),
+            document: Some(document.id),
+            message_id: message.id.clone(),
+            span: Some(span),
+            ..Saying::new(statement, Origin::Extracted, said_at)
+        })?;
+        Ok(())
+    }
+
+    pub(super) fn move_span(&self, saying: i64, span: &Span) {
+        let (start, end) = (span.bytes.start as u32, span.bytes.end as u32);
+        self.db.run(&sql::MOVE_SPAN, &[&self.container, &saying, &span.chunk, &start, &end]);
+    }
+}
+
+/// Leaves out what is in brackets: a resolved date, which differs when the same text is sent on another day.
+fn same_words(content: &str, speaker: &Option<String>) -> (String, Option<String>) {
+    let outside = |(index, part)| if index % 2 == 0 { Some(part) } else { None };
+    let is_date = |part: &&str| part.len() > 4 && part.bytes().rev().take(4).all(|byte| byte.is_ascii_digit());
+    let parts = content.split(['(', ')']).enumerate();
+    (parts.filter_map(|pair| outside(pair).or(Some(pair.1).filter(|part| !is_date(part)))).collect(), speaker.clone())
+}
+
+/// Finds erased words in an incoming document.
+struct Erasures<'a> {
+    writer: &'a Writer<'a>,
+    incoming: &'a Incoming,
+    has_any: bool,
+    loaded: HashMap<i64, Vec<Tombstone>>,
+}
+
+impl<'a> Erasures<'a> {
+    fn new(writer: &'a Writer, incoming: &'a Incoming) -> Self {
+        let has_any = writer.db.value(&sql::HAS_TOMBSTONES, &[&writer.container]) == Some(true);
+        Erasures { writer, incoming, has_any, loaded: HashMap::new() }
+    }
+
+    fn cut(&mut self, message: &Message) -> Cut {
+        let Erasures { writer, incoming, .. } = *self;
+        let mut spans = Vec::new();
+        if self.has_any {
+            let said_at = message.said_at.unwrap_or(incoming.said_at);
+            for scope in document::scopes(writer.container, incoming.custom_id.as_deref(), said_at) {
+                let tombstones = self.loaded.entry(scope).or_insert_with(|| {
+                    writer.db.all(&sql::TOMBSTONES, &[&writer.container, &scope], |row| Tombstone {
+                        scope,
+                        digest: row.get(c"digest"),
+                        length: row.get(c"length"),
+                        hint: row.get(c"hint"),
+                    })
+                });
+                spans.extend(document::erased_spans(&message.content, tombstones));
+            }
+        }
+        Cut::new(&message.content, spans, ERASED)
+    }
+}
