@@ -1,0 +1,121 @@
+"""The verbs of `./dev`."""
+
+import argparse
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import bench.cli
+from devtools import build, demo
+from devtools.cluster import Cluster, throwaway
+from devtools.home import ROOT, DevError, home, run, say
+from devtools.toolchain import cargo_env, pg_config
+
+DATABASE = "memory"
+TOOLS = Path(sys.executable).parent
+
+
+def local_server() -> Cluster:
+    return Cluster(pg_config().parent, home() / "server")
+
+
+def start_local_server() -> str:
+    """Starts the server, or restarts it so that it runs the code just built, and returns its URL."""
+    build.install(pg_config())
+    server = local_server()
+    if not server.data.exists():
+        server.init()
+    server.stop()
+    server.start()
+    return server.create_database(DATABASE)
+
+
+def up(_: argparse.Namespace) -> None:
+    print(start_local_server())
+
+
+def down(arguments: argparse.Namespace) -> None:
+    server = local_server()
+    server.stop()
+    if arguments.delete:
+        shutil.rmtree(server.folder, ignore_errors=True)
+
+
+def psql(arguments: argparse.Namespace) -> None:
+    server = local_server()
+    url = server.url(DATABASE) if server.running() else start_local_server()
+    os.execv(server.bin / "psql", ["psql", url, *arguments.rest])
+
+
+def env(_: argparse.Namespace) -> None:
+    print(f"PG_CONFIG={pg_config()}")
+
+
+def show_demo(_: argparse.Namespace) -> None:
+    build.install(pg_config())
+    with throwaway(pg_config()) as server:
+        demo.show(server)
+
+
+def lint(_: argparse.Namespace) -> None:
+    say("Checking Python and shell")
+    run(TOOLS / "ruff", "format", "--check")
+    run(TOOLS / "ruff", "check")
+    run(TOOLS / "mypy")
+    run(TOOLS / "shellcheck", "dev", ".ci/run")
+    say("Checking Rust")
+    cargo = cargo_env(pg_config())
+    run("cargo", "fmt", "--all", "--check", env=cargo)
+    # The release profile shares the slow generation of PostgreSQL bindings with the build.
+    run("cargo", "clippy", "--release", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings", env=cargo)
+
+
+def test(arguments: argparse.Namespace) -> None:
+    build.install(pg_config())
+    if not arguments.rest:
+        say("Testing the crates")
+        cargo = cargo_env(pg_config()) | {"MEMORY_MODEL_DIR": str(build.model_dir(pg_config()))}
+        run("cargo", "test", "--workspace", "--exclude", "memory", "--locked", "--quiet", env=cargo)
+    say("Testing against a real server")
+    os.chdir(ROOT)
+    os.execv(sys.executable, [sys.executable, "-m", "pytest", *arguments.rest])
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(prog="./dev", description="Set up, build, run and test the memory extension.")
+    verbs = top.add_subparsers(required=True, metavar="VERB")
+
+    def verb(name: str, action: Callable[[argparse.Namespace], None], summary: str) -> argparse.ArgumentParser:
+        added = verbs.add_parser(name, help=summary, description=summary)
+        added.set_defaults(action=action)
+        return added
+
+    verb("demo", show_demo, "watch a throwaway server remember, correct itself and answer")
+    verb("test", test, "run every test; other arguments go to pytest and skip the crates' tests")
+    verb("up", up, "build, start a local server and print its URL")
+    verb("down", down, "stop the local server").add_argument("--delete", action="store_true", help="delete its data")
+    verb("psql", psql, "open psql on the local server; other arguments go to psql")
+    verb("env", env, "print PG_CONFIG=<path>")
+    verb("lint", lint, "run the formatters, linters and type checker")
+    bench.cli.add_arguments(verb("bench", bench.cli.run, "measure quality or speed on a release build"))
+    return top
+
+
+def main() -> None:
+    top = parser()
+    arguments, rest = top.parse_known_args()
+    arguments.rest = rest
+    if arguments.rest and arguments.action not in (psql, test):
+        top.error(f"unrecognized arguments: {' '.join(arguments.rest)}")
+    try:
+        arguments.action(arguments)
+    except DevError as failure:
+        sys.exit(f"error: {failure}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+"""One real server for the whole run. Tests act as an ordinary role, each in containers of its own."""
+
+import itertools
+
+import pytest
+from client import Client
+
+from devtools import toolchain
+from devtools.cluster import throwaway
+
+SERIAL = itertools.count(1)
+
+
+@pytest.fixture(scope="session")
+def pg_config():
+    return toolchain.pg_config()
+
+
+@pytest.fixture(scope="session")
+def server(pg_config):
+    """The library is not preloaded here, so no worker changes anything behind a test's back."""
+    with throwaway(pg_config, {"fsync": "off"}) as cluster:
+        admin = Client(cluster.create_database("shared"))
+        admin.run("CREATE ROLE app LOGIN")
+        admin.run("GRANT CREATE ON SCHEMA public TO app")
+        admin.run("SELECT mem_grant('app', 'app:*', 'admin')")
+        admin.connection.close()
+        yield cluster
+
+
+@pytest.fixture
+def connect(server):
+    """Opens connections, by role and database or by URL, that close with the test."""
+    opened = []
+
+    def connect(user="app", database="shared", url=None):
+        opened.append(Client(url or server.url(database, user)))
+        return opened[-1]
+
+    yield connect
+    for client in opened:
+        client.connection.close()
+
+
+@pytest.fixture
+def db(connect):
+    """The ordinary role `app`, with admin access to the containers `app:*`."""
+    return connect()
+
+
+@pytest.fixture
+def admin(connect):
+    """A superuser."""
+    return connect("postgres")
+
+
+@pytest.fixture
+def box():
+    """The name of an unused container that `db` may administer. Add a suffix for more."""
+    return f"app:{next(SERIAL):04}"
+
+
+@pytest.fixture
+def new_role(admin):
+    """Makes login roles with no grants, and returns their names."""
+
+    def new_role():
+        name = f"role_{next(SERIAL)}"
+        admin.run(f"CREATE ROLE {name} LOGIN")
+        return name
+
+    return new_role
+
+
+@pytest.fixture
+def new_database(admin):
+    """Makes empty databases, without the extension, and returns their names."""
+    made = []
+
+    def new_database(options=""):
+        made.append(f"database_{next(SERIAL)}")
+        admin.run(f"CREATE DATABASE {made[-1]} {options}")
+        return made[-1]
+
+    yield new_database
+    for name in made:
+        admin.run(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
