@@ -3,6 +3,7 @@
 mod access;
 mod api;
 mod config;
+mod export;
 mod model;
 mod pg;
 mod search;

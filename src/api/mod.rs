@@ -1,8 +1,10 @@
 //! The functions that SQL calls. Each reads its arguments, and leaves the work to `write` or `search`.
 
 mod access;
+mod check;
 mod forgetting;
 mod reading;
 mod settings;
 mod status;
+mod transfer;
 mod writing;

@@ -120,6 +120,25 @@ impl Args {
         Ok(result)
     }
 
+    /// Returns a set of jsonb value by value, so that a large one spills to disk.
+    pub fn stream(&self, produce: impl FnOnce(&mut dyn FnMut(Json)) -> Result<()>) -> Result<()> {
+        // SAFETY: InitMaterializedSRF checks that the caller takes a set; its one column is checked to be jsonb.
+        // The store copies each value, which is then freed.
+        unsafe {
+            pg_sys::InitMaterializedSRF(self.call, pg_sys::MAT_SRF_USE_EXPECTED_DESC);
+            let set = &*(*self.call).resultinfo.cast::<pg_sys::ReturnSetInfo>();
+            if (*set.setDesc).natts != 1 || pg_sys::SPI_gettypeid(set.setDesc, 1) != pg_sys::JSONBOID {
+                return Err(super::out_of_date());
+            }
+            produce(&mut |json| {
+                pgrx::PgMemoryContexts::new("memory stream").switch_to(|_| {
+                    let datum = json.datum().expect("only an Option can be null");
+                    pg_sys::tuplestore_putvalues(set.setResult, set.setDesc, &datum, &false);
+                });
+            })
+        }
+    }
+
     fn with_site<T>(&self, work: impl FnOnce(&mut CallSite) -> T) -> T {
         // SAFETY: fn_extra is null or the `CallSite` put there below, which is dropped with its memory context.
         unsafe {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::ffi::CStr;
 use std::slice;
 
-use memory_core::Result;
+use memory_core::{Code, Error, Result};
 use pgrx::pg_sys::{self, Datum, Oid};
 
 use super::value::{FromSql, ToSql, fixed, same_type, varlena, with_bytes};
@@ -214,7 +214,10 @@ impl Row {
         match datum {
             // SAFETY: the type was checked just above.
             Some(datum) => unsafe { T::from_datum(datum) }.unwrap_or_else(|error| super::raise(error)),
-            None => T::from_null().unwrap_or_else(|| panic!("column {number} is null")),
+            None => T::from_null().unwrap_or_else(|| {
+                let message = format!("a stored row has no value in column {number}, which needs one");
+                super::raise(Error::new(Code::Damaged, message, "Run mem_check(), or check the file being imported."))
+            }),
         }
     }
 

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
 use memory_core::{Code, Error, Result, Time};
-use pgrx::pg_sys::panic::ErrorReport;
+use pgrx::pg_sys::panic::{CaughtError, ErrorReport};
 use pgrx::pg_sys::{self, Oid};
 use pgrx::{PgLogLevel, PgSqlErrorCode};
 
@@ -134,4 +134,20 @@ pub fn is_preloading() -> bool {
 pub fn reserve_setting_prefix() {
     // SAFETY: takes a C string that lives for ever.
     unsafe { pg_sys::MarkGUCPrefixReserved(c"memory".as_ptr()) }
+}
+
+/// Runs `work`, and turns the server's complaints about data into errors of ours. The transaction is spoilt by then,
+/// so the caller must pass the error on.
+pub fn explaining_bad_data<T>(hint: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    const DATA_EXCEPTION: isize = PgSqlErrorCode::ERRCODE_DATA_EXCEPTION as isize;
+    const CONSTRAINT_VIOLATION: isize = PgSqlErrorCode::ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION as isize;
+    const CLASS: isize = 0xfff;
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+        if let Some(CaughtError::PostgresError(report)) = payload.downcast_ref()
+            && matches!(report.sql_error_code() as isize & CLASS, DATA_EXCEPTION | CONSTRAINT_VIOLATION)
+        {
+            raise(Error::invalid(report.message(), hint));
+        }
+        std::panic::resume_unwind(payload)
+    })
 }

@@ -124,6 +124,7 @@ sql_array!(i64, pg_sys::INT8ARRAYOID, elements);
 sql_array!(f32, pg_sys::FLOAT4ARRAYOID);
 sql_array!(f64, pg_sys::FLOAT8ARRAYOID, elements);
 sql_array!(String, pg_sys::TEXTARRAYOID, elements);
+sql_array!(Json, pg_sys::JSONBARRAYOID, elements);
 sql_array!(Uuid, pg_sys::UUIDARRAYOID, elements);
 
 /// Stores the enums of `memory_core` by name.

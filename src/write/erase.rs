@@ -247,7 +247,7 @@ impl Writer<'_> {
     }
 
     fn bury<'w>(&self, document: &Document, said_at: Time, pieces: impl Iterator<Item = &'w str>) {
-        let scopes = scopes(self.container, document.custom_id.as_deref(), said_at);
+        let scopes = scopes(document.custom_id.as_deref(), said_at);
         for words in pieces.filter(|words| !limits::is_blank(words) && words.chars().any(char::is_alphanumeric)) {
             for Tombstone { scope, digest, length, hint } in scopes.iter().map(|scope| Tombstone::new(*scope, words)) {
                 self.db.run(&sql::BURY, &[&self.container, &scope, &digest, &length, &hint]);

@@ -401,7 +401,7 @@ impl<'a> Erasures<'a> {
         let mut spans = Vec::new();
         if self.has_any {
             let said_at = message.said_at.unwrap_or(incoming.said_at);
-            for scope in document::scopes(writer.container, incoming.custom_id.as_deref(), said_at) {
+            for scope in document::scopes(incoming.custom_id.as_deref(), said_at) {
                 let tombstones = self.loaded.entry(scope).or_insert_with(|| {
                     writer.db.all(&sql::TOMBSTONES, &[&writer.container, &scope], |row| Tombstone {
                         scope,

@@ -4,13 +4,16 @@ mod chains;
 mod documents;
 mod erase;
 mod forget;
+mod import;
 mod index;
 mod ingest;
 mod memories;
+mod merge;
 mod resolve;
 mod save;
 
 pub use erase::Erased;
+pub use import::HINT as IMPORT_HINT;
 use memory_core::chain::Judge;
 use memory_core::{Access, Code, Error, Result, Settings, Time};
 pub use resolve::Target;

@@ -182,7 +182,7 @@ impl Writer<'_> {
     }
 
     /// Makes a memory findable by searches and by later sayings. Returns its ordinal and its claim keys.
-    fn index_memory(&mut self, memory: &Memory, chunk: Option<u32>) -> Result<(u32, Vec<i64>)> {
+    pub(super) fn index_memory(&mut self, memory: &Memory, chunk: Option<u32>) -> Result<(u32, Vec<i64>)> {
         let summary = &memory.summary;
         let supplied = self.index.supplied.take_if(|(content, _)| *content == summary.content);
         let ord = self.index(Item {

@@ -9,7 +9,7 @@ mod version;
 
 pub use contest::{Authority, Contest, contest};
 pub use judge::{Judge, Relation, Wording};
-pub use order::{Place, arrange};
+pub use order::{Place, arrange, is_one_chain};
 pub use replay::{Chains, Replayed, replay};
 pub use saying::{Moment, Saying, Span};
 pub use version::{Forgotten, Memory, Retirement, Summary};

@@ -18,6 +18,17 @@ pub struct Place {
     pub version: u32,
 }
 
+/// Whether `places` could be a stored chain: one root, numbered from 1, with no loop and no link to the outside.
+pub fn is_one_chain(places: &[Place]) -> bool {
+    let ids: HashSet<Uuid> = places.iter().map(|place| place.id).collect();
+    let mut arranged: Vec<Place> = places.iter().map(|place| Place { version: 0, ..place.clone() }).collect();
+    arrange(&mut arranged);
+    ids.len() == places.len()
+        && places.first().is_some_and(|first| places.iter().all(|place| place.root == first.root))
+        && places.iter().all(|place| place.version > 0 && place.replaced_by.is_none_or(|by| ids.contains(&by)))
+        && arranged == places
+}
+
 /// Memories that lead to the same head are one chain, numbered in the order in which they were first said. A chain
 /// keeps the root of its first-stored member; when one is split, the part stored later takes a new root.
 pub fn arrange(places: &mut [Place]) {

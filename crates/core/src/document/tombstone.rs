@@ -25,9 +25,9 @@ pub struct Tombstone {
 }
 
 /// The scopes of a message: its document's caller id, and the time at which it was said.
-pub fn scopes(container: &str, custom_id: Option<&str>, said_at: Time) -> Vec<i64> {
+pub fn scopes(custom_id: Option<&str>, said_at: Time) -> Vec<i64> {
     let scope = |kind: &str, value: &[u8]| {
-        let digest = Sha256::new().chain_update(container).chain_update(kind).chain_update(value).finalize();
+        let digest = Sha256::new().chain_update(kind).chain_update(value).finalize();
         i64::from_le_bytes(*digest.first_chunk().expect("a digest has 32 bytes"))
     };
     let by_id = custom_id.map(|id| scope("\0id\0", id.as_bytes()));

@@ -1,0 +1,52 @@
+use memory_core::{Access, Error, Json, Result};
+
+use crate::access;
+use crate::pg::{self, Args, Db, export};
+use crate::write::{IMPORT_HINT, Writer, write};
+
+export!(mem_export, mem_import, mem_merge_containers);
+
+fn mem_export(args: &Args) -> Result<()> {
+    args.no_options()?;
+    let container: String = args.get("container")?;
+    args.stream(|emit| {
+        Db::read(|db| {
+            access::container(db, &container, Access::Read)?;
+            crate::export::records(db, &container, emit);
+            Ok(())
+        })
+    })
+}
+
+/// Needs admin access, because the records set settings and write the event log.
+fn mem_import(args: &Args) -> Result<i64> {
+    args.no_options()?;
+    let records: Vec<Json> = args.get("records")?;
+    write(&args.get::<String>("container")?, Access::Admin, |writer| {
+        let mut imported = 0;
+        for (number, record) in (1..).zip(&records) {
+            let is_new = pg::explaining_bad_data(IMPORT_HINT, || writer.import(record));
+            imported += i64::from(is_new.map_err(|error| error.about(format_args!("record {number}")))?);
+        }
+        Ok(imported)
+    })
+}
+
+fn mem_merge_containers(args: &Args) -> Result<i64> {
+    args.no_options()?;
+    let (keep, other): (String, String) = (args.get("keep")?, args.get("other")?);
+    if keep == other {
+        return Err(Error::invalid(format!("cannot merge container \"{keep}\" into itself"), "Name two containers."));
+    }
+    Db::write(|db| {
+        let kept_settings = access::container(db, &keep, Access::Admin)?;
+        let other_settings = access::container(db, &other, Access::Admin)?;
+        // Always in the same order, so that two merges cannot deadlock.
+        Writer::run(db, keep.as_str().min(&other), &kept_settings, |_| Ok(()))?;
+        Writer::run(db, &other, &other_settings, |source| {
+            let moved = Writer::run(db, &keep, &kept_settings, |target| target.absorb(&other))?;
+            source.erase_container()?;
+            Ok(moved)
+        })
+    })
+}
