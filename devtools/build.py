@@ -7,7 +7,7 @@ from pathlib import Path
 
 from devtools import models
 from devtools.home import ROOT, DevError, run, say
-from devtools.toolchain import cargo_env, pg_major, pg_setting, target_dir
+from devtools.toolchain import POSTGRES_MAJOR, cargo_env, pg_major, pg_setting, target_dir
 
 
 def version() -> str:
@@ -26,7 +26,8 @@ def install_script() -> str:
 def compile_library(pg_config: Path) -> Path:
     env = cargo_env(pg_config)
     say("Building the extension (the first build takes a few minutes)")
-    features = ["--no-default-features", "--features", f"pg{pg_major(pg_config)}"]
+    major = pg_major(pg_config)
+    features = [] if major == POSTGRES_MAJOR else ["--no-default-features", "--features", f"pg{major}"]
     run("cargo", "build", "--release", "--locked", "-p", "memory", *features, env=env)
     return target_dir() / "release" / ("libmemory.dylib" if sys.platform == "darwin" else "libmemory.so")
 
