@@ -1,0 +1,87 @@
+"""Creating and dropping the extension, and the shape of its SQL surface."""
+
+import psycopg
+import pytest
+from client import refused
+from support import install, say, stored
+
+FUNCTIONS = """SELECT p.*, p.pronamespace::regnamespace::text AS schema FROM pg_proc p
+    JOIN pg_depend d ON d.objid = p.oid AND d.deptype = 'e'
+    JOIN pg_extension e ON e.oid = d.refobjid AND e.extname = 'memory'"""
+
+
+def test_plain_drop_is_refused_once_there_is_data(connect, new_database):
+    db = install(connect, new_database)
+    db.add("ana", "The door is red.")
+    with pytest.raises(psycopg.errors.DependentObjectsStillExist):
+        db.run("DROP EXTENSION memory")
+    assert db.found("ana", "door") == "The door is red."
+
+
+def test_drop_is_refused_after_an_ordinary_roles_write_and_after_a_restore(server, connect, new_database):
+    db = install(connect, new_database)
+    db.call("mem_grant", "app", "ana")
+    connect("app", db.connection.info.dbname).add("ana", "The door is red.")
+    copy = connect("postgres", new_database())
+    file = server.folder / "guarded.dump"
+    server.tool("pg_dump", "-Fc", "-f", file, db.url)
+    server.tool("pg_restore", "-d", copy.url, file)
+    for client in (db, copy):
+        with pytest.raises(psycopg.errors.DependentObjectsStillExist):
+            client.run("DROP EXTENSION memory")
+
+
+def test_unused_extension_drops_plainly(connect, new_database):
+    db = install(connect, new_database)
+    db.run("DROP EXTENSION memory")
+    assert db.value("SELECT to_regnamespace('memory')") is None
+
+
+def test_cascade_drops_and_a_new_install_starts_empty(connect, new_database):
+    db = install(connect, new_database)
+    db.add("ana", "The door is red.")
+    assert db.search("ana", "door")
+    db.run("DROP EXTENSION memory CASCADE")
+    db.run("CREATE EXTENSION memory")
+    db.add("ana", "The gate is shut.")
+    assert db.found("ana", "door gate") == "The gate is shut."
+
+
+@pytest.mark.parametrize("encoding", ["LATIN1", "SQL_ASCII"])
+def test_database_that_is_not_utf8_is_refused(connect, new_database, encoding):
+    db = connect("postgres", new_database(f"ENCODING '{encoding}' TEMPLATE template0"))
+    with refused(match="UTF"):
+        db.run("CREATE EXTENSION memory CASCADE")
+
+
+def test_client_in_another_encoding_works(db, box):
+    db.run("SET client_encoding = 'LATIN1'")
+    db.add(box, "Zoë runs the café.")
+    assert db.found(box, "café") == "Zoë runs the café."
+
+
+def test_applications_tables_with_the_same_names_are_left_alone(db, box):
+    for name in ("memories", "documents", "containers", "chunks", "sources", "grants"):
+        db.run(f"CREATE TEMP TABLE {name} (x int)")
+    say(db, box, "I live in Leeds.", "I moved to Ghent.")
+    assert db.search(box, "where do I live?")[0].id == stored(db, box, "Ghent").id
+
+
+def test_public_functions_are_mem_named_single_and_not_strict(admin):
+    public = admin.rows(f"SELECT proname, proisstrict FROM ({FUNCTIONS}) f WHERE schema = 'public'")
+    names = [function.proname for function in public]
+    assert names and len(names) == len(set(names))
+    assert [row.proname for row in public if row.proisstrict or not row.proname.startswith("mem_")] == []
+
+
+def test_public_functions_take_wide_types_and_return_named_ones(admin):
+    narrow = admin.column(
+        f"SELECT proname FROM ({FUNCTIONS}) f WHERE schema = 'public' AND (prorettype = 'record'::regtype"
+        " OR proargtypes::oid[] && '{int2, int4, float4, timestamp, json}'::regtype[]::oid[])"
+    )
+    assert narrow == []
+
+
+def test_definer_functions_pin_their_search_path(admin):
+    loose = f"SELECT proname FROM ({FUNCTIONS}) f WHERE prosecdef AND coalesce(proconfig::text, '') !~ 'search_path'"
+    assert admin.column(loose) == []

@@ -1,0 +1,208 @@
+"""What mem_search returns, and in which order."""
+
+import math
+
+import pytest
+from support import JAN, MAR, converse, say, user, utc
+
+FACTS = [
+    "I live in Leeds.",
+    "I work at Maersk as a planner.",
+    "My dog is called Biscuit.",
+    "I'm allergic to peanuts.",
+    "My favourite band is Radiohead.",
+    "My locker code is QX-4471.",
+    "My sister Jo teaches chemistry.",
+]
+QUESTIONS = {
+    "where do I live?": "Leeds",
+    "where do I work?": "Maersk",
+    "what is my dog's name?": "Biscuit",
+    "do I have any allergies?": "peanuts",
+    "what is my favourite band?": "Radiohead",
+    "what does my sister teach?": "chemistry",
+}
+UNRELATED = ["how do volcanoes form?", "quarterly tax filing deadline", "rules of offside in ice hockey", "zxqv blorp"]
+
+
+@pytest.fixture
+def person(db, box):
+    converse(db, box, *map(user, FACTS), said_at=JAN)
+    return box
+
+
+def test_right_answer_comes_first_and_passes_the_threshold(db, person):
+    for question, word in QUESTIONS.items():
+        best = db.search(person, question)[0]
+        assert word in best.content and best.score >= 0.6, (question, best)
+
+
+def test_unrelated_text_stays_under_the_threshold(db, person):
+    for query in UNRELATED:
+        assert db.search(person, query, min_score=0.3) == [], query
+
+
+def test_only_row_of_a_container_gets_no_score_for_being_alone(db, box):
+    db.add(box, "Nadia plays the cello.")
+    assert db.search(box, "how do volcanoes form?", min_score=0.3) == []
+    assert db.search(box, "what instrument does Nadia play?", min_score=0.6)
+
+
+def test_hits_are_best_first_with_scores_from_0_to_1(db, person):
+    scores = [hit.score for hit in db.search(person, "my dog and my sister")]
+    assert len(scores) > 1 and scores == sorted(scores, reverse=True)
+    assert all(0 <= score <= 1 for score in scores)
+
+
+def test_k_and_min_score_cut_the_same_ranking(db, person):
+    hits = db.search(person, "my dog and my sister")
+    ids = [hit.id for hit in hits]
+    assert [hit.id for hit in db.search(person, "my dog and my sister", k=2)] == ids[:2]
+    between = (hits[1].score + hits[2].score) / 2
+    assert [hit.id for hit in db.search(person, "my dog and my sister", min_score=between)] == ids[:2]
+
+
+def test_meaning_is_found_without_shared_words(db, person):
+    assert "Radiohead" in db.search(person, "music taste")[0].content
+
+
+def test_one_absent_word_does_not_spoil_a_query(db, person):
+    assert "Biscuit" in db.search(person, "dog xylophonic")[0].content
+
+
+@pytest.mark.parametrize("query", ["the of and", "???", "🙂", "a & !b | (c:*", "'; --", "%_\\", "x" * 5000], ids=len)
+def test_odd_queries_give_ordinary_scores(db, box, query):
+    db.add(box, "The door is red.")
+    assert all(0 <= hit.score <= 1 for hit in db.search(box, query))
+
+
+def test_hit_names_its_origin(db, box):
+    message = user("I live in Leeds.", id="m7")
+    document = converse(db, box, message, custom_id="chat", said_at=JAN, source="slack", metadata={"a": 1})
+    for mode in ("hybrid", "memories", "documents"):
+        (hit,) = db.search(box, "Leeds", mode=mode)
+        assert (hit.container, hit.document_id, hit.custom_id, hit.message_id) == (box, document, "chat", "m7")
+        assert (hit.said_at, hit.source, hit.metadata, hit.is_forgotten) == (utc(JAN), "slack", {"a": 1}, False)
+
+
+def test_modes_choose_memories_passages_or_both(db, box):
+    db.add(box, "The boiler is in the attic.")
+    db.ingest(box, "Bleed the boiler every autumn.", extract_facts=False)
+    modes = ("memories", "documents", "hybrid")
+    kinds = [sorted(hit.hit for hit in db.search(box, "boiler", mode=mode)) for mode in modes]
+    assert kinds == [["memory"], ["chunk"], ["chunk", "memory"]]
+
+
+def test_fact_and_its_passage_take_one_row(db, box):
+    db.ingest(box, "I live in Leeds.")
+    assert len(db.search(box, "where do I live?")) == 1
+
+
+def test_fact_said_three_times_takes_one_row(db, box):
+    say(db, box, *["I live in Leeds."] * 3)
+    assert len(db.search(box, "where do I live?")) == 1
+
+
+def test_rest_of_a_passage_is_still_found(db, box):
+    db.ingest(box, "I live in Leeds. Could you recommend a good locksmith?")
+    assert "locksmith" in db.search(box, "locksmith")[0].content
+
+
+@pytest.mark.parametrize("query", ["QX-4471", "qx-4471", "4471", "which locker has QX-4471?"])
+def test_code_is_the_first_hit_among_lookalikes(db, box, query):
+    lockers = {"Ana": "QX-4417", "Ben": "QX-4471", "Cy": "QZ-4472", "Di": "QX-7144"}
+    converse(db, box, *(user(f"My locker code is {code}.", name=name) for name, code in lockers.items()))
+    assert "QX-4471" in db.search(box, query)[0].content
+
+
+@pytest.mark.parametrize(
+    ("query", "word"),
+    [
+        ("北京", "我住在北京"),
+        ("寿司", "寿司"),
+        ("서울", "서울"),
+        ("กรุงเทพ", "กรุงเทพ"),
+        ("Torino", "Abito"),
+        ("москве", "Москве"),
+    ],
+)
+def test_other_scripts_and_languages_are_found(db, box, query, word):
+    texts = [
+        "我住在北京",
+        "我的猫很可爱",
+        "私は寿司が好きです",
+        "저는 서울에 살아요",
+        "ฉันอยู่ที่กรุงเทพ",
+        "Abito a Torino",
+        "Я живу в Москве",
+    ]
+    converse(db, box, *map(user, texts))
+    assert word in db.search(box, query)[0].content
+
+
+def test_accents_and_case_do_not_matter_to_a_query(db, box):
+    for text in ("Zoë runs the café.", "Omar runs the bakery."):
+        db.add(box, text)
+    for query in ("zoe", "ZOË", "Zoe\u0308"):
+        assert "Zoë" in db.search(box, query)[0].content
+
+
+def test_rare_word_outranks_a_common_one(db, box):
+    notes = [f"Invoice {number} was paid." for number in range(12)] + ["Brindlewick was mentioned."]
+    db.call("mem_ingest_batch", box, [{"content": note, "extract_facts": False} for note in notes])
+    assert "Brindlewick" in db.search(box, "invoice Brindlewick")[0].content
+
+
+def test_other_containers_do_not_move_a_score(db, box):
+    db.add(box, "Brindlewick signed the lease.")
+    before = db.search(box, "Brindlewick")[0].score
+    converse(db, f"{box}b", *(user(f"Brindlewick {number}?") for number in range(10)))
+    assert db.search(box, "Brindlewick")[0].score == pytest.approx(before, abs=1e-3)
+
+
+def test_null_optional_arguments_mean_their_defaults(db, person):
+    optional = """k mode filter min_score also asked_at as_of known_at include_forgotten related rerank rewrite
+        record_use embedding options"""
+    hits = db.search(person, "my dog", **dict.fromkeys(optional.split()))
+    assert [hit.id for hit in hits] == [hit.id for hit in db.search(person, "my dog")]
+
+
+@pytest.mark.parametrize("switch", ["rerank", "rewrite"])
+def test_rerank_and_rewrite_need_no_llm(db, person, switch):
+    assert "Leeds" in db.search(person, "where do I live?", **{switch: True})[0].content
+
+
+def test_also_reads_more_containers(db, box):
+    db.add(box, "Nadia parks in bay 4.")
+    db.add(f"{box}team", "Parking is free on Sundays.")
+    hits = db.search(box, "parking", also=[f"{box}team", f"{box}absent", box, f"{box}team"])
+    assert sorted(hit.container for hit in hits) == [box, f"{box}team"]
+
+
+def test_newer_of_two_answers_ranks_first(db, box):
+    db.ingest(box, "I keep my bike in the shed.", said_at=MAR, extract_facts=False)
+    db.ingest(box, "I keep my bike in the garage.", said_at=JAN, extract_facts=False)
+    db.ingest(f"{box}b", "I keep my bike in the shed.", said_at=JAN, extract_facts=False)
+    db.ingest(f"{box}b", "I keep my bike in the garage.", said_at=MAR, extract_facts=False)
+    assert "shed" in db.search(box, "where do I keep my bike?")[0].content
+    assert "garage" in db.search(f"{box}b", "where do I keep my bike?")[0].content
+
+
+def test_search_that_records_no_use_takes_no_transaction_id(db, person):
+    db.run("BEGIN")
+    assert db.search(person, "where do I live?", record_use=False)
+    assert db.value("SELECT pg_current_xact_id_if_assigned()") is None
+
+
+def test_embeddings_are_unit_vectors_that_follow_meaning(db):
+    def distance(first, second):
+        return db.value("SELECT mem_embed(%s) <=> mem_embed(%s)", first, second)
+
+    assert db.value("SELECT vector_dims(mem_embed('a dog'))") == 384
+    assert math.isclose(db.value("SELECT vector_norm(mem_embed('a dog'))"), 1, abs_tol=1e-3)
+    assert distance("a dog", "a puppy") < 0.4 < distance("a dog", "interest rates")
+
+
+def test_own_embedding_of_the_query_changes_nothing(db, person):
+    given = db.search(person, "my dog", embedding=db.scalar("mem_embed", "my dog"))
+    assert given[0].id == db.search(person, "my dog")[0].id

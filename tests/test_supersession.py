@@ -1,0 +1,168 @@
+"""Which of two statements is true now."""
+
+import random
+
+import pytest
+from support import (
+    FEB,
+    JAN,
+    MAR,
+    assert_sound_chains,
+    configure,
+    converse,
+    say,
+    stored,
+    user,
+    utc,
+    view,
+)
+
+UPDATES = [
+    ("I live in Leeds.", "I moved to Ghent last week.", "Leeds", "Ghent"),
+    ("Tariq works at Vestas as an engineer.", "Tariq just started at Adyen as an analyst.", "Vestas", "Adyen"),
+    ("Ines's favorite color is green.", "Ines said she's over green — orange is her favorite now.", "green", "orange"),
+    ("I have two cats.", "I have three cats now.", "two", "three"),
+    ("I smoke.", "I quit smoking.", "smoke", "smoking"),
+    ("I play chess.", "I no longer play chess.", "plays", "chess"),
+    ("I love sushi.", "I used to love sushi.", "loves", "sushi"),
+    ("We use Jira for tickets.", "We switched from Jira to Linear for tickets.", "Jira", "Linear"),
+    ("I drink coffee in the morning.", "I drink tea instead of coffee in the morning now.", "coffee", "tea"),
+    ("Jonas is the treasurer.", "Mei is the treasurer now.", "Jonas", "Mei"),
+    ("My rent is 800 euros.", "My rent went up to 950 euros.", "800", "950"),
+]
+COMPATIBLE = [
+    ("I'm allergic to shellfish.", "I'm allergic to latex."),
+    ("I speak Dutch.", "I speak Tamil."),
+    ("I was born in Tunis.", "I live in Leeds."),
+    ("I live in Leeds.", "My mother lives in Ghent."),
+    ("I live in Leeds.", "I visited Ghent last week."),
+    ("I live in Leeds.", "I might move to Ghent one day."),
+    ("I work at Maersk.", "I used to work at Nokia."),
+    ("Room 101 is on the first floor.", "Room 102 is on the second floor."),
+    ("My favourite film is Alien.", "My favourite book is Dune."),
+]
+OLD_PRICE, NEW_PRICE = "The Pro plan costs $20 a month.", "The Pro plan costs $25 a month."
+
+
+def only_fact(db, box):
+    (text,) = db.current(box)
+    return text
+
+
+@pytest.mark.parametrize(("first", "second"), COMPATIBLE)
+def test_compatible_statements_both_stay(db, box, first, second):
+    documents = say(db, box, first, second)
+    assert all(row.is_latest for row in view(db, "versions", box))
+    assert documents[0] in [row.document_id for row in view(db, "memories", box)]
+
+
+def test_later_message_of_one_conversation_wins(db, box):
+    converse(db, box, user("I live in Leeds."), user("I live in Ghent."), said_at=JAN)
+    assert "Ghent" in only_fact(db, box)
+
+
+def test_update_is_linked_and_bounds_validity(db, box):
+    say(db, box, "I live in Leeds.", "I live in Ghent.")
+    old, new = stored(db, box, "Leeds"), stored(db, box, "Ghent")
+    assert (old.valid_from, old.valid_until, new.valid_from, new.valid_until) == (utc(JAN), utc(FEB), utc(FEB), None)
+    assert [(row.memory_id, row.relation, row.target_id) for row in view(db, "links", box)] == [
+        (new.id, "updates", old.id)
+    ]
+
+
+def test_moving_back_is_a_third_version(db, box):
+    say(db, box, "I live in Leeds.", "I live in Ghent.", "I live in Leeds.")
+    (head,) = view(db, "memories", box)
+    assert ["Leeds" in row.content for row in db.call("mem_history", box, head.id)] == [True, False, True]
+
+
+def test_late_arrival_takes_its_place_in_the_chain(db, box):
+    for city, at in [("Porto", MAR), ("Leeds", JAN), ("Ghent", FEB)]:
+        db.ingest(box, f"I live in {city}.", said_at=at)
+    leeds, ghent, porto = (stored(db, box, city) for city in ("Leeds", "Ghent", "Porto"))
+    assert [(row.version, row.valid_until) for row in (leeds, ghent, porto)] == [
+        (1, utc(FEB)),
+        (2, utc(MAR)),
+        (3, None),
+    ]
+    assert {leeds.root_id, ghent.root_id, porto.root_id} == {porto.id}
+    assert_sound_chains(db, box)
+
+
+def test_late_arrival_splits_a_repeated_fact(db, box):
+    for city, at in [("Leeds", JAN), ("Leeds", MAR), ("Ghent", FEB)]:
+        db.ingest(box, f"I live in {city}.", said_at=at)
+    assert "Leeds" in only_fact(db, box)
+    assert len(view(db, "versions", box)) == 3
+    assert "Ghent" in db.found(box, "where do I live?", as_of="2025-02-20")
+
+
+def test_same_key_makes_versions_of_one_fact(db, box):
+    first = db.add(box, "Sunny.", key="weather", said_at=JAN)
+    third = db.add(box, "Bring an umbrella.", key="weather", said_at=MAR)
+    second = db.add(box, "Fog until noon.", key="weather", said_at=FEB, forget_after="2999-01-01")
+    assert [row.id for row in db.call("mem_history", box, first)] == [first, second, third]
+    assert db.current(box) == ["Bring an umbrella."]
+
+
+def test_different_keys_are_different_facts(db, box):
+    db.add(box, "Mateo lives in Quito.", key="summer", said_at=JAN)
+    db.add(box, "Mateo lives in Cusco.", key="winter", said_at=FEB)
+    assert len(db.current(box)) == 2
+
+
+def test_marker_leaves_unrelated_facts_alone(db, box):
+    say(db, box, "I live in Leeds.", "UPDATE: the warehouse ships with UPS.")
+    assert len(db.current(box)) == 2
+
+
+STATEMENTS = [
+    *(f"I live in {city}." for city in ("Leeds", "Ghent", "Porto")),
+    *(f"I work at {firm}." for firm in ("Maersk", "Nokia")),
+    *(f"Omar lives in {city}." for city in ("Reno", "Tulsa")),
+    "I no longer work at Maersk.",
+    "I moved to Ghent.",
+    "I drink tea.",
+    "I quit tea.",
+    "I like jazz.",
+    "I don't like jazz any more.",
+    "I speak Dutch.",
+]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_arrival_order_gives_the_same_chains(db, box, seed):
+    chance = random.Random(seed)
+    dated = [
+        {"content": text, "said_at": f"2025-03-{day:02}", "source": chance.choice(["crm", None, None, None])}
+        for day, text in enumerate(chance.choices(STATEMENTS, k=10), 1)
+    ]
+    configure(db, f"{box}*", source_priority=["crm"])
+
+    def outcome(container, items):
+        assert not any(row.error for row in db.call("mem_ingest_batch", container, items))
+        assert_sound_chains(db, container)
+        return sorted(db.current(container)), len(view(db, "versions", container))
+
+    assert outcome(f"{box}shuffled", chance.sample(dated, len(dated))) == outcome(f"{box}ordered", dated), dated
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_chains_keep_one_head_and_their_ids_through_any_actions(db, box, seed):
+    chance = random.Random(seed)
+    db.add(box, "The door is red.", said_at=JAN)
+    for step in range(20):
+        rows = sorted(view(db, "versions", box), key=lambda row: (row.said_at, row.content))
+        row = chance.choice(rows)
+        if chance.random() < 0.55:
+            db.ingest(box, chance.choice(STATEMENTS), said_at=f"2025-03-{chance.randint(1, 28):02}")
+        elif not row.is_latest:
+            db.call("mem_undo", box, row.id)
+        elif row.is_forgotten:
+            db.call("mem_restore", box, row.id)
+        elif chance.random() < 0.5:
+            db.call("mem_patch", box, row.id, changes={"metadata": {"step": step}})
+        else:
+            db.call("mem_forget", box, row.id)
+        assert_sound_chains(db, box)
+        assert {row.id for row in rows} <= {row.id for row in view(db, "versions", box)}

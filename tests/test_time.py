@@ -1,0 +1,106 @@
+"""Dates in text, expiry, and reading the past."""
+
+import pytest
+from support import FEB, JAN, MAR, clock, say, stored, utc, version, view
+
+WEDNESDAY = "2025-03-12 10:00"
+HOME = "where do I live?"
+
+
+def said_on_wednesday(db, box, text):
+    db.ingest(box, text, said_at=WEDNESDAY)
+    (row,) = view(db, "versions", box)
+    return row
+
+
+@pytest.mark.parametrize("text", ["I'm visiting Lima for a week.", "I swim every Tuesday.", "I live in Leeds."])
+def test_duration_or_habit_does_not_expire(db, box, text):
+    assert said_on_wednesday(db, box, text).forget_after is None
+
+
+def test_clearing_an_expiry_brings_the_memory_back(db, box):
+    memory = db.add(box, "Nadia is on leave.", said_at=JAN, forget_after=FEB)
+    assert db.current(box) == []
+    db.call("mem_patch", box, memory, changes={"forget_after": None})
+    assert db.current(box) == ["Nadia is on leave."]
+
+
+def test_time_phrase_in_a_query_ranks_that_period_first(db, box):
+    trips = {"Oslo": "2023-05-12", "Lima": "2024-08-03", "Cairo": "2025-03-05", "Perth": "2025-01-15"}
+    for city, at in trips.items():
+        db.ingest(box, f"I visited {city} today.", said_at=at)
+    for phrase, city in [
+        ("in May 2023", "Oslo"),
+        ("last week", "Cairo"),
+        ("last year", "Lima"),
+        ("in January", "Perth"),
+    ]:
+        assert city in db.search(box, f"which city did I visit {phrase}?", asked_at=WEDNESDAY)[0].content, phrase
+
+
+def test_time_phrase_matches_when_it_happened_rather_than_when_it_was_said(db, box):
+    db.ingest(box, "I visited Oslo last month.", said_at="2024-06-10")
+    db.ingest(box, "I visited Lima last month.", said_at="2024-05-10")
+    assert "Oslo" in db.search(box, "which city did I visit in May 2024?")[0].content
+
+
+@pytest.mark.parametrize("mode", ["hybrid", "memories"])
+def test_as_of_gives_what_was_true_then(db, box, mode):
+    cities = ["Leeds", "Ghent", "Porto"]
+    say(db, box, *(f"I live in {city}." for city in cities))
+    for at, expected in [("2024-12-01", []), ("2025-01-20", ["Leeds"]), (FEB, ["Ghent"]), ("2025-12-01", ["Porto"])]:
+        found = db.found(box, HOME, as_of=at, mode=mode)
+        assert [city for city in cities if city in found] == expected, at
+
+
+def test_as_of_does_not_uncover_what_a_caller_forgot(db, box):
+    db.ingest(box, "I live in Leeds.", said_at=JAN)
+    db.call("mem_forget", box, stored(db, box, "Leeds").id)
+    assert db.search(box, HOME, as_of=FEB) == []
+
+
+def test_known_at_gives_what_was_believed_then(db, box):
+    empty = clock(db)
+    db.ingest(box, "I live in Leeds.", said_at=JAN)
+    before = clock(db)
+    db.ingest(box, "I live in Ghent.", said_at=FEB)
+    assert db.search(box, HOME, known_at=empty) == []
+    believed = db.found(box, HOME, known_at=before)
+    assert "Leeds" in believed and "Ghent" not in believed
+    assert "Leeds" not in db.found(box, HOME, known_at=clock(db))
+
+
+def test_known_at_and_as_of_combine_around_a_late_arrival(db, box):
+    db.ingest(box, "I live in Leeds.", said_at=JAN)
+    db.ingest(box, "I live in Porto.", said_at=MAR)
+    before = clock(db)
+    db.ingest(box, "I live in Ghent.", said_at=FEB)
+    (then,) = db.search(box, HOME, as_of="2025-02-20", known_at=before)
+    (now,) = db.search(box, HOME, as_of="2025-02-20")
+    assert "Leeds" in then.content and "Ghent" in now.content
+
+
+def test_known_at_remembers_a_supersession_that_was_undone(db, box):
+    say(db, box, "I live in Leeds.", "I live in Ghent.")
+    mistaken = clock(db)
+    db.call("mem_undo", box, stored(db, box, "Leeds").id)
+    assert "Leeds" in db.found(box, HOME)
+    assert "Leeds" not in db.found(box, HOME, known_at=mistaken)
+
+
+def test_known_at_remembers_a_spell_of_being_forgotten(db, box):
+    memory = db.add(box, "The door is red.")
+    before = clock(db)
+    db.call("mem_forget", box, memory)
+    during = clock(db)
+    db.call("mem_restore", box, memory)
+    assert [len(db.search(box, "door", known_at=at)) for at in (before, during, clock(db))] == [1, 0, 1]
+
+
+def test_very_old_statement_is_found_at_full_strength(db, box):
+    memory = db.add(box, "Ada wrote the first program.", said_at="1843-09-01")
+    assert version(db, box, memory).said_at == utc("1843-09-01")
+    assert version(db, box, memory).strength == pytest.approx(
+        version(db, box, db.add(box, "Tea is hot.")).strength, 0.01
+    )
+    assert db.search(box, "first program")[0].id == memory
