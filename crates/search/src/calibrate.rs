@@ -1,7 +1,9 @@
 //! The score that callers see: from an item's own match, never from how it compares with the others.
 
+use crate::ItemKind;
 use crate::pool::Candidate;
 use crate::rank::Ranking;
+use crate::segment::Traits;
 
 /// The log-odds, and the scores, of text that shares nothing with the query, of the best that unrelated text usually
 /// reaches, and of the least that a right answer usually does.
@@ -13,13 +15,18 @@ const HALFWAY: f32 = 3.5;
 pub(crate) fn confidence(ranking: &Ranking, candidate: &Candidate) -> f32 {
     let (evidence, position) = (&candidate.evidence, candidate.position);
     let off_subject = if ranking.has_subject() { 1.0 - ranking.subject(position) } else { 0.0 };
+    // The model does not know that the "User" of a memory is the "I" of the query.
+    let item = &ranking.index[position];
+    let is_reworded =
+        ranking.question.about_user && item.kind() == ItemKind::Memory && item.traits.has(Traits::OF_SELF);
     let log_odds = -5.6
         + 11.4 * evidence.cosine
         + 3.7 * evidence.lexical.min(1.2)
         + 4.6 * evidence.late()
         + 6.0 * evidence.code
         + 3.0 * ranking.lexical.nearby[position as usize]
-        + 2.0 * ranking.index[position].period_fit()
+        + 2.0 * item.period_fit()
+        + 0.6 * f32::from(is_reworded)
         - off_subject;
     let [.., (last, last_score)] = ANCHORS;
     match ANCHORS.array_windows().find(|[_, (upper, _)]| log_odds < *upper) {

@@ -39,6 +39,10 @@ impl Item {
         self.traits.kind()
     }
 
+    pub fn is_assistant(&self) -> bool {
+        self.traits.has(Traits::ASSISTANT)
+    }
+
     pub fn flag(&self, flags: u16) -> f32 {
         f32::from(self.traits.has(flags))
     }
@@ -61,9 +65,12 @@ pub(crate) struct Postings {
 }
 
 impl Postings {
-    pub fn holds(&self, position: u32) -> bool {
+    pub fn holds_exactly(&self, position: u32) -> bool {
         self.exact.binary_search_by_key(&position, |(holder, _)| *holder).is_ok()
-            || self.related.binary_search(&position).is_ok()
+    }
+
+    pub fn holds(&self, position: u32) -> bool {
+        self.holds_exactly(position) || self.related.binary_search(&position).is_ok()
     }
 }
 

@@ -78,7 +78,8 @@ fn earnings(index: &Index, postings: &Postings, share: f32) -> Vec<(u32, f32)> {
     let earn = |position: u32, count: u8| saturate(count.into(), f32::from(index[position].length) * per_term, K1, B);
     let mut earnings: Vec<_> =
         postings.exact.iter().map(|&(position, count)| (position, share * earn(position, count))).collect();
-    let share = RELATED * share * (idf(postings.related.len(), count) / idf(postings.exact.len(), count)).min(1.0);
+    let share =
+        RELATED * share * (idf(postings.related.len(), count) / idf(postings.exact.len().max(1), count)).min(1.0);
     earnings.extend(postings.related.iter().map(|&position| (position, share * earn(position, 1))));
     earnings
 }
@@ -139,10 +140,11 @@ fn documents(index: &Index, emphasis: &[f32]) -> Vec<f32> {
 }
 
 fn codes(index: &Index, question: &Question) -> Vec<(u32, f32)> {
-    let codes = || question.concepts.iter().zip(&index.postings).filter(|(concept, _)| concept.is_code);
-    let share = 1.0 / codes().count() as f32;
+    let codes = || question.concepts.iter().zip(&index.postings).filter(|(concept, _)| concept.code > 0.0);
+    let total: f32 = codes().map(|(concept, _)| concept.code).sum();
     let mut held: Vec<(u32, f32)> = codes()
-        .flat_map(|(_, postings)| {
+        .flat_map(|(concept, postings)| {
+            let share = concept.code / total;
             let rarity = COMMON_CODE / (COMMON_CODE + postings.exact.len() as f32);
             postings.exact.iter().map(move |(position, _)| (*position, share * rarity))
         })

@@ -19,6 +19,8 @@ pub(crate) enum Cue {
     Kin,
     /// It says little in a query, however rare it is in the container.
     Light,
+    /// It says that something is no longer as it was.
+    Change,
 }
 
 static CUES: LazyLock<HashMap<&str, Cue>> = LazyLock::new(|| {
@@ -29,6 +31,7 @@ static CUES: LazyLock<HashMap<&str, Cue>> = LazyLock::new(|| {
         "title" => Some(Cue::Title),
         "kin" => Some(Cue::Kin),
         "light" => Some(Cue::Light),
+        "change" => Some(Cue::Change),
         _ => None,
     };
     data_lines(include_str!("../data/cues.txt"))

@@ -15,14 +15,15 @@ const MOST_CONCEPTS: usize = 256;
 /// The emphasis of words that another signal already covers: a date, or "user".
 const COVERED: f32 = 0.3;
 const LIGHT: f32 = 0.5;
+const PART_OF_CODE: f32 = 0.25;
 
 /// A distinct term of the query.
 pub(crate) struct Concept {
     pub hash: u32,
     /// Terms that can stand in for it.
     pub related: &'static [u32],
-    /// An identifier such as `QX-4471`, which only an exact match answers.
-    pub is_code: bool,
+    /// 1 for an identifier such as `QX-4471`, which only an exact match answers; less for a long number in one; else 0.
+    pub code: f32,
     /// Capitalised, or a number: no other word stands in for it.
     pub is_name: bool,
     /// A factor on the term's weight.
@@ -119,7 +120,7 @@ fn concepts(query: &Query, words: &[Word], date: Range<usize>) -> Vec<Concept> {
     let in_date = |word: &Word| date.contains(&word.span.start);
     let (codes, plain): (Vec<&Word>, Vec<&Word>) = words.iter().partition(|word| is_code(word) && !in_date(word));
     let is_part_of_code = |word: &Word| {
-        let holds = |whole: &&Word| whole.span != word.span && whole.span.contains(&word.span.start);
+        let holds = |whole: &&Word| whole.span.len() > word.span.len() && whole.span.contains(&word.span.start);
         codes.iter().take(MOST_CONCEPTS).any(holds)
     };
     let mut seen = HashSet::new();
@@ -130,7 +131,7 @@ fn concepts(query: &Query, words: &[Word], date: Range<usize>) -> Vec<Concept> {
         .map(|(word, is_code, hash)| Concept {
             hash,
             related: lexicon::related(hash),
-            is_code: is_code && !(word.shape == Shape::Plain && is_part_of_code(word)),
+            code: if is_code && is_part_of_code(word) { PART_OF_CODE } else { f32::from(is_code) },
             is_name: query.text[word.span.clone()].starts_with(|c: char| c.is_uppercase() || c.is_numeric()),
             emphasis: match lexicon::cue(&word.folded) {
                 _ if in_date(word) || word.folded == "user" => COVERED,

@@ -1,9 +1,9 @@
 //! The signals of an item, and their weighted sum.
 
 use crate::ItemKind;
-use crate::index::{Index, Item, UNNAMED};
+use crate::index::{Index, Postings, UNNAMED};
 use crate::lexical::Lexical;
-use crate::question::Question;
+use crate::question::{Concept, Question};
 use crate::segment::Traits;
 
 /// Names and weights, in the order of `Ranking::signals`. A point is about one unit of log-odds.
@@ -137,11 +137,17 @@ impl<'a> Ranking<'a> {
         evidence.matched() + 0.4 * self.lexical.nearby[position as usize] + 0.25 * standing + 3.0 * evidence.code
     }
 
+    /// The concepts other than speakers' names, dates and light words.
+    pub fn telling_concepts(&self) -> impl Iterator<Item = (&Concept, &Postings)> {
+        let concepts = self.question.concepts.iter().zip(&self.index.postings);
+        concepts.filter(|(concept, _)| concept.emphasis == 1.0 && !self.index.speaker_terms.contains(&concept.hash))
+    }
+
     pub fn has_subject(&self) -> bool {
         self.question.about_user || !self.about_named.is_empty()
     }
 
-    /// From 0 to 1: whether the item is by or about the person whom the query asks about.
+    /// 1 if the item is by or about the person whom the query asks about; below 0 if it is plainly about another.
     #[inline(always)]
     pub fn subject(&self, position: u32) -> f32 {
         let item = &self.index[position];
@@ -151,16 +157,14 @@ impl<'a> Ranking<'a> {
                 + 0.35 * f32::from(item.named_at == self.index.first_named_at);
             return spoke.max(f32::from(about));
         }
-        if self.question.about_user { self.user_subject(item) } else { 0.0 }
-    }
-
-    #[inline(always)]
-    fn user_subject(&self, item: &Item) -> f32 {
-        if item.traits.has(Traits::ASSISTANT) {
-            return if self.question.about_assistant { 0.8 } else { 0.2 };
+        let stray_kin = item.traits.has(Traits::OF_KIN) && !self.question.about_kin;
+        match self.question.about_user {
+            false => -0.4 * f32::from(stray_kin && !item.traits.has(Traits::OF_SELF)),
+            true if item.is_assistant() => 0.2 + 0.6 * f32::from(self.question.about_assistant),
+            true if item.traits.has(Traits::OF_SELF) => 1.0,
+            true if stray_kin || item.traits.has(Traits::OF_OTHER) => -0.4,
+            true => 0.5 + 0.5 * item.flag(Traits::OF_KIN),
         }
-        let own = Traits::OF_SELF | if self.question.about_kin { Traits::OF_KIN } else { 0 };
-        0.4 + 0.6 * item.flag(own)
     }
 }
 

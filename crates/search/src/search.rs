@@ -3,14 +3,15 @@
 use memory_embed::{Embedding, Reranker};
 
 use crate::index::Index;
+use crate::plan::Pick;
 use crate::pool::Pool;
 use crate::question::Question;
 use crate::rank::{Ranking, SIGNALS};
-use crate::select::{Pick, select};
-use crate::{Corrupt, Store, calibrate, recency};
+use crate::select::select;
+use crate::{Corrupt, Store, calibrate, recency, rerank};
 
-/// The reranker reads at least this many rows.
-const RERANKED: usize = 30;
+/// Points for each unit of a row's weight.
+const WEIGHT_POINTS: f32 = 2.0;
 /// The largest factor by which a score is raised to keep the scores in order.
 const MOST_LIFT: f32 = 1.3;
 
@@ -56,15 +57,14 @@ pub fn search(store: &mut dyn Store, query: &Query, reranker: Option<&Reranker>)
     let index = Index::read(store, query, &question)?;
     let ranking = Ranking::new(&index, &question);
     let mut pool = Pool::new(&ranking, query);
-    let mut picks = select(&mut pool, store, query.k.max(if reranker.is_some() { RERANKED } else { recency::WINDOW }));
+    let mut picks =
+        select(&mut pool, store, query.k.max(if reranker.is_some() { rerank::DEPTH } else { recency::WINDOW }));
+    picks.iter_mut().for_each(|pick| pick.score += strength(&pool, pick));
+    picks.sort_by(|left, right| right.score.total_cmp(&left.score));
     if let Some(reranker) = reranker {
-        let texts: Vec<&str> =
-            picks.iter().map(|pick| pool.candidates[pick.shown].row().map_or("", |row| &row.text)).collect();
-        let logits = reranker.logits(query.text, &texts, &mut || store.poll());
-        picks.iter_mut().zip(logits).for_each(|(pick, logit)| pick.score += 0.3 * logit);
-        picks.sort_by(|left, right| right.score.total_cmp(&left.score));
+        rerank::rerank(&pool, store, reranker, &mut picks)?;
     }
-    recency::newer_first(&pool, &mut picks);
+    recency::newer_first(&pool, store, &mut picks);
     picks.truncate(query.k);
     let mut hits: Vec<Hit> = picks.iter().map(|pick| hit(&pool, pick)).collect();
     hits.retain(|hit| hit.score >= query.min_score);
@@ -87,12 +87,15 @@ fn level(hits: &mut [Hit]) {
     }
 }
 
+fn strength(pool: &Pool, pick: &Pick) -> f32 {
+    pool.candidates[pick.shown].row().map_or(0.0, |row| WEIGHT_POINTS * (row.weight - 1.0))
+}
+
 fn hit(pool: &Pool, pick: &Pick) -> Hit {
     let scored = &pool.candidates[pick.scored];
-    let signals = pool.ranking.signals(scored.position, &scored.evidence);
-    Hit {
-        ord: pool.ranking.index[pool.candidates[pick.shown].position].ord,
-        score: calibrate::confidence(pool.ranking, scored),
-        signals: SIGNALS.iter().zip(signals).map(|((name, weight), signal)| (*name, weight * signal)).collect(),
-    }
+    let values = pool.ranking.signals(scored.position, &scored.evidence);
+    let mut signals: Vec<_> =
+        SIGNALS.iter().zip(values).map(|((name, weight), value)| (*name, weight * value)).collect();
+    signals.extend([("strength", strength(pool, pick)), ("reranker", pick.reranked), ("newer", pick.promoted)]);
+    Hit { ord: pool.item(pick.shown).ord, score: calibrate::confidence(pool.ranking, scored), signals }
 }

@@ -93,16 +93,18 @@ fn class(c: char) -> Class {
         '0'..='9' => Class::Digit,
         '\0'..='\x7f' | '\u{2bc}' | '\u{30fb}' | '\u{fe00}'..='\u{fe0f}' => Class::Other,
         '\u{ad}' | '\u{200c}' | '\u{200d}' | '\u{3099}' | '\u{309a}' | '\u{ff9e}' | '\u{ff9f}' => Class::Mark,
-        // Thai, Lao, Tibetan, Myanmar, Hangul, Khmer, kana and Han. Hangul has spaces, but glues particles to words.
+        // Thai, Lao, Tibetan, Myanmar, Hangul, Khmer, kana, Han and emoji. Hangul has spaces, but glues particles to words.
         '\u{e00}'..='\u{109f}'
         | '\u{1100}'..='\u{11ff}'
         | '\u{1780}'..='\u{17ff}'
+        | '\u{2600}'..='\u{27bf}'
         | '\u{3005}'
         | '\u{3041}'..='\u{30ff}'
         | '\u{3400}'..='\u{9fff}'
         | '\u{ac00}'..='\u{d7af}'
         | '\u{f900}'..='\u{faff}'
         | '\u{ff66}'..='\u{ff9d}'
+        | '\u{1f300}'..='\u{1faff}'
         | '\u{20000}'..='\u{323af}' => Class::Unspaced,
         _ if is_combining_mark(c) => Class::Mark,
         _ if c.is_numeric() => Class::Digit,
@@ -111,9 +113,11 @@ fn class(c: char) -> Class {
     }
 }
 
-/// Maximal runs of letters, of digits, or of an unspaced script.
-fn runs(text: &str) -> Vec<(Class, Range<usize>)> {
-    let mut runs: Vec<(Class, Range<usize>)> = Vec::new();
+/// As many letters, digits or characters of an unspaced script as stand together.
+type Run = (Class, Range<usize>);
+
+fn runs(text: &str) -> Vec<Run> {
+    let mut runs: Vec<Run> = Vec::new();
     for (at, c) in text.char_indices() {
         let (class, end) = (class(c), at + c.len_utf8());
         match runs.last_mut() {
@@ -153,46 +157,65 @@ fn fold(word: &str) -> String {
     folded
 }
 
+/// Whether two runs are parts of one compound.
+fn are_joined(text: &str, (left_class, left): &Run, (right_class, right): &Run) -> bool {
+    let numeric = *left_class == Class::Digit && *right_class == Class::Digit;
+    *left_class != Class::Unspaced
+        && *right_class != Class::Unspaced
+        && match &text[left.end..right.start] {
+            "" | "-" | "\u{2010}" | "\u{2011}" | "\u{2013}" | "_" | "." | "@" | "+" => true,
+            "/" | ":" => numeric,
+            "," => numeric && right.len() == 3,
+            _ => false,
+        }
+}
+
 pub(crate) fn words(text: &str) -> Vec<Word> {
     let runs = runs(text);
-    let gap = |left: &Range<usize>, right: &Range<usize>| &text[left.end..right.start];
     let mut words = Vec::with_capacity(runs.len());
-    let joined = |(left_class, left): &(Class, Range<usize>), (right_class, right): &(Class, Range<usize>)| {
-        *left_class != Class::Unspaced
-            && *right_class != Class::Unspaced
-            && match gap(left, right) {
-                "" | "-" | "\u{2010}" | "\u{2011}" | "\u{2013}" | "_" | "." | "@" | "/" | "+" | ":" => true,
-                "," => *left_class == Class::Digit && *right_class == Class::Digit && right.len() == 3,
-                _ => false,
-            }
-    };
-    for group in runs.chunk_by(joined) {
+    for group in runs.chunk_by(|left, right| are_joined(text, left, right)) {
         let first = words.len();
         for (class, span) in group {
-            if *class == Class::Unspaced {
-                push_grams(text, span, &mut words);
-                continue;
+            match class {
+                Class::Unspaced => push_grams(text, span, &mut words),
+                _ => push_word(text, span, &mut words),
             }
-            let folded = fold(&text[span.clone()]);
-            let after_apostrophe = words.last().is_some_and(|last: &Word| is_apostrophe(gap(&last.span, span)));
-            let clitic = after_apostrophe && matches!(folded.as_str(), "s" | "t" | "m" | "d" | "re" | "ve" | "ll");
-            if let (true, "t", Some(auxiliary)) = (clitic, folded.as_str(), words.last_mut()) {
-                auxiliary.shape = Shape::Stop;
-            }
-            let stop = clitic || folded.is_empty() || STOP_WORDS.contains(folded.as_str());
-            words.push(Word { folded, shape: if stop { Shape::Stop } else { Shape::Plain }, span: span.clone() });
         }
-        if let [(_, head), .., (_, tail)] = group {
-            let span = head.start..tail.end;
-            let folded: String = words[first..].iter().map(|word| word.folded.as_str()).collect();
-            let is_code =
-                group.iter().any(|(class, _)| *class == Class::Digit) || text[span.clone()].contains(['@', '_', '.']);
-            // A hyphenated word is stemmed like its closed spelling: "e-mails" finds "email".
-            let shape = if is_code { Shape::Compound } else { Shape::Plain };
-            words.push(Word { folded, shape, span });
+        if group.len() > 1 {
+            let parts = &words[first..];
+            // In "QX-4471.pdf" and "order_QX4471", the letters before a number make a code of their own.
+            let is_inner_code =
+                |at: &usize| group.len() > 2 && group[*at].0 == Class::Letter && group[at + 1].0 == Class::Digit;
+            let inner = (0..group.len() - 1).filter(is_inner_code).map(|at| &parts[at..at + 2]);
+            let compounds: Vec<Word> = inner.chain([parts]).map(|parts| compound(text, parts)).collect();
+            words.extend(compounds);
         }
     }
     words
+}
+
+fn push_word(text: &str, span: &Range<usize>, words: &mut Vec<Word>) {
+    let mut folded = fold(&text[span.clone()]);
+    let after_apostrophe = words.last().is_some_and(|last| is_apostrophe(&text[last.span.end..span.start]));
+    let clitic = after_apostrophe && matches!(folded.as_str(), "s" | "t" | "m" | "d" | "re" | "ve" | "ll");
+    if let (true, "t", Some(auxiliary)) = (clitic, folded.as_str(), words.last_mut()) {
+        auxiliary.shape = Shape::Stop;
+    }
+    // C++ and C# are not C.
+    if folded.len() == 1 {
+        folded.extend(["++", "#"].into_iter().find(|sign| text[span.end..].starts_with(sign)));
+    }
+    let is_acronym = matches!(&text[span.clone()], "US" | "IT" | "WHO");
+    let stop = clitic || folded.is_empty() || (STOP_WORDS.contains(folded.as_str()) && !is_acronym);
+    words.push(Word { folded, shape: if stop { Shape::Stop } else { Shape::Plain }, span: span.clone() });
+}
+
+fn compound(text: &str, parts: &[Word]) -> Word {
+    let span = parts[0].span.start..parts[parts.len() - 1].span.end;
+    let is_code = text[span.clone()].contains(|c: char| c.is_numeric() || matches!(c, '@' | '_' | '.'));
+    // A hyphenated word is stemmed like its closed spelling: "e-mails" finds "email".
+    let shape = if is_code { Shape::Compound } else { Shape::Plain };
+    Word { folded: parts.iter().map(|part| part.folded.as_str()).collect(), shape, span }
 }
 
 fn is_apostrophe(gap: &str) -> bool {

@@ -13,6 +13,10 @@ const VERSION: u8 = 1;
 /// With a vector beside them, codes of this size keep a row below PostgreSQL's TOAST threshold.
 const BUDGET: usize = 1100;
 const SHORTEST_CODE: usize = 16;
+/// Words this near count as the same; BM25 already rewards an exact match.
+const SAME_WORD: f32 = 0.6;
+/// Added to the cosine of a word that the list of related words gives for the query's.
+const RELATED_WORD: f32 = 0.15;
 
 /// Each distinct term's hash with the summed states of its tokens, in order of first appearance.
 pub(crate) fn word_vectors(words: &[Word], embedding: &Embedding) -> Vec<(u32, Vec<f32>)> {
@@ -73,11 +77,17 @@ impl<'a> Tokens<'a> {
         whole.then_some(Self { hashes: hashes.as_chunks().0, codes, len })
     }
 
-    /// The cosine of the word nearest to the probe, leaving out the terms in `masked`.
-    pub fn nearest(&self, probe: &Probe, masked: &[u32], scratch: &mut Vec<f32>) -> f32 {
+    /// How near the text's nearest word is to a word of the query, leaving out the terms in `masked`.
+    pub fn nearest(&self, probe: &Probe, related: &[u32], masked: &[u32], scratch: &mut Vec<f32>) -> f32 {
         scratch.clear();
         probe.cosines(self.codes, self.len, scratch);
-        let shown = |hash: &[u8; 2]| !masked.iter().any(|term| *term as u16 == u16::from_le_bytes(*hash));
-        scratch.iter().zip(self.hashes).filter(|(_, hash)| shown(hash)).fold(0.0, |best, (cosine, _)| cosine.max(best))
+        let mut best = 0.0_f32;
+        for (&cosine, hash) in scratch.iter().zip(self.hashes) {
+            let is_among = |terms: &[u32]| terms.iter().any(|term| *term as u16 == u16::from_le_bytes(*hash));
+            if !is_among(masked) {
+                best = best.max(if is_among(related) { cosine + RELATED_WORD } else { cosine });
+            }
+        }
+        best.min(SAME_WORD)
     }
 }

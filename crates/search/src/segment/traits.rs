@@ -18,13 +18,17 @@ impl Traits {
     pub const ASKS: u16 = 1 << 4;
     /// The text is about its speaker: "I", "my car", "User".
     pub const OF_SELF: u16 = 1 << 5;
-    /// The text is about someone in its speaker's life: "my sister".
+    /// The text is about someone in its subject's life: "my sister", "Tom's wife".
     pub const OF_KIN: u16 = 1 << 6;
     pub const TELLS_TIME: u16 = 1 << 7;
     /// A word inside a sentence is capitalised.
     pub const TELLS_NAME: u16 = 1 << 8;
     /// The item is from the first message of its document, or has no document.
     pub const OPENS: u16 = 1 << 9;
+    /// The text opens with someone else as its subject: "Tom lives".
+    pub const OF_OTHER: u16 = 1 << 10;
+    /// The text has a word such as "now" or "switched".
+    pub const TELLS_CHANGE: u16 = 1 << 11;
 
     pub(super) fn of(entry: &Entry, words: &[Word], has_event: bool) -> Self {
         let kind = match entry.kind {
@@ -34,18 +38,22 @@ impl Traits {
         };
         let cues: Vec<Option<Cue>> = words.iter().map(|word| lexicon::cue(&word.folded)).collect();
         let last_stop = entry.text.chars().rev().find(|c| matches!(c, '.' | '!' | '?' | '。' | '！' | '？'));
-        let is_name = |pair: &[Word]| {
-            let after_space = entry.text.get(pair[0].span.end..pair[1].span.start) == Some(" ");
-            after_space
-                && pair[1].shape == Shape::Plain
-                && entry.text[pair[1].span.clone()].starts_with(char::is_uppercase)
+        let is_name = |at: usize| {
+            let (before, word) = (&words[at - 1], &words[at]);
+            entry.text.get(before.span.end..word.span.start) == Some(" ")
+                && entry.text[word.span.clone()].starts_with(char::is_uppercase)
+                && word.shape == Shape::Plain
+                && cues[at] != Some(Cue::Time)
         };
+        let is_year = |word: &Word| word.folded.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
+        let tells_time = cues.iter().any(|cue| matches!(cue, Some(Cue::Time | Cue::Unit))) || words.iter().any(is_year);
         let flags = [
             (Self::ASSISTANT, entry.assistant),
             (Self::HAS_EVENT, has_event),
             (Self::ASKS, matches!(last_stop, Some('?' | '？'))),
-            (Self::TELLS_TIME, has_event || cues.iter().any(|cue| matches!(cue, Some(Cue::Time | Cue::Unit)))),
-            (Self::TELLS_NAME, words.windows(2).any(is_name)),
+            (Self::TELLS_TIME, has_event || tells_time),
+            (Self::TELLS_NAME, (1..words.len()).any(is_name)),
+            (Self::TELLS_CHANGE, cues.contains(&Some(Cue::Change))),
             (Self::OPENS, entry.turn == 0),
         ];
         Self(
@@ -82,7 +90,21 @@ fn subjects(entry: &Entry, words: &[Word], cues: &[Option<Cue>]) -> u16 {
         let owns_kin = owned_from.is_some_and(|from| cues.iter().skip(from).take(2).any(|cue| *cue == Some(Cue::Kin)));
         flags |= if owns_kin { Traits::OF_KIN } else { Traits::OF_SELF };
     }
+    if flags == 0 && opens_with_name(entry.text, words) {
+        let owns_kin = words[1].folded == "s" && cues.get(2) == Some(&Some(Cue::Kin));
+        return Traits::OF_OTHER | if owns_kin { Traits::OF_KIN } else { 0 };
+    }
     flags
+}
+
+/// A capitalised word and then a verb or "'s". The first must not look like a verb itself, as in "Likes cats".
+fn opens_with_name(text: &str, words: &[Word]) -> bool {
+    let [first, second, ..] = words else { return false };
+    let looks_inflected = |word: &Word| word.folded.ends_with('s') || word.folded.ends_with("ed");
+    first.shape == Shape::Plain
+        && text[first.span.clone()].starts_with(char::is_uppercase)
+        && !looks_inflected(first)
+        && looks_inflected(second)
 }
 
 /// The entry's event. For a chunk without one, the shortest period that its text names, read in UTC.

@@ -1,3 +1,4 @@
+mod facts;
 mod properties;
 mod ranking;
 mod store;

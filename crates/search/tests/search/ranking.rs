@@ -118,3 +118,19 @@ fn a_reply_is_found_through_its_question() {
     let mut store = store_of(&(0..).zip(texts).map(turn).collect::<Vec<_>>(), 3);
     assert!(found(&mut store, &query("violin concerto"))[..2].contains(&3));
 }
+
+#[test]
+fn a_long_fact_does_not_stand_for_words_it_lacks() {
+    let entries =
+        [entry(0, Chunk, "Moved to Ghent, awful traffic."), fact(1, 0, "User moved to Ghent (7 to 13 September 2026)")];
+    assert_eq!(found(&mut store_of(&entries, 2), &query("traffic")), [0]);
+}
+
+#[test]
+fn weight_settles_a_tie() {
+    let mut store = store_of(&[entry(0, Memory, "User likes tea"), entry(1, Memory, "User likes jam")], 2);
+    for favoured in [0, 1] {
+        store.visible.values_mut().for_each(|row| row.weight = if row.ord == favoured { 1.0 } else { 0.8 });
+        assert_eq!(found(&mut store, &Query { k: 1, ..query("breakfast") }), [favoured]);
+    }
+}

@@ -30,10 +30,29 @@ fn codes_addresses_and_unspaced_scripts_are_found() {
         "저는 서울에서 삽니다",
         "The rent is 1,400 euros",
         "Я живу в Москве",
+        "See example.org/orders/ZB-77.pdf",
+        "I write C++",
+        "I write C#",
+        "I work in IT",
+        "Pizza night 🍕",
     ];
     let entries: Vec<_> = (0..).zip(texts).map(|(ord, text)| entry(ord, ItemKind::Memory, text)).collect();
     let mut store = store_of(&entries, 3);
-    let queries = ["ann.lee@example.org", "LEE.ANN@example.org", "北京", "ラーメン", "มะม่วง", "서울", "1400", "москве"];
+    let queries = [
+        "ann.lee@example.org",
+        "LEE.ANN@example.org",
+        "北京",
+        "ラーメン",
+        "มะม่วง",
+        "서울",
+        "1400",
+        "москве",
+        "zb77",
+        "c++",
+        "C#",
+        "IT",
+        "🍕",
+    ];
     for (ord, text) in (0..).zip(queries) {
         assert_eq!(found(&mut store, &query(text))[0], ord, "{text}");
     }

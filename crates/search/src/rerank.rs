@@ -1,0 +1,93 @@
+//! The second stage: a cross-encoder reads the query together with each of the best rows.
+
+use std::collections::{HashMap, HashSet};
+
+use memory_embed::Reranker;
+
+use crate::index::Item;
+use crate::plan::Pick;
+use crate::pool::Pool;
+use crate::segment::{Segment, Traits};
+use crate::{Corrupt, ItemKind, Mode, Store};
+
+/// How many rows the reranker reads. Any beyond these keep their order.
+pub(crate) const DEPTH: usize = 30;
+const POINTS_PER_LOGIT: f32 = 0.45;
+/// The reranker judges meaning better than the vector does, so this much of the vector's points is taken back.
+const POINTS_PER_COSINE: f32 = 4.0;
+
+pub(crate) fn rerank(
+    pool: &Pool,
+    store: &mut dyn Store,
+    reranker: &Reranker,
+    picks: &mut [Pick],
+) -> Result<(), Corrupt> {
+    let depth = picks.len().min(DEPTH);
+    let picks = &mut picks[..depth];
+    let passages = passages(pool, store, picks)?;
+    let passages: Vec<&str> = passages.iter().map(String::as_str).collect();
+    for (pick, logit) in picks.iter_mut().zip(reranker.logits(pool.query.text, &passages, &mut || store.poll())) {
+        let points = POINTS_PER_LOGIT * logit - POINTS_PER_COSINE * pool.candidates[pick.scored].evidence.cosine;
+        pick.reranked = points;
+        pick.score += points;
+    }
+    picks.sort_by(|left, right| right.score.total_cmp(&left.score));
+    Ok(())
+}
+
+/// What the reranker reads for each row: the whole passage that it stands for, after its speaker's name and the
+/// question that it replies to. Only visible text is used.
+fn passages(pool: &Pool, store: &mut dyn Store, picks: &[Pick]) -> Result<Vec<String>, Corrupt> {
+    let index = pool.ranking.index;
+    let mut used = HashSet::new();
+    let mut chunk_of = |item| {
+        let chunk = if Item::kind(item) == ItemKind::Chunk { Some(item) } else { index.get(item.passage) };
+        chunk.filter(|chunk| pool.query.mode != Mode::Memories && used.insert(chunk.ord))
+    };
+    let chunks: Vec<Option<&Item>> = picks.iter().map(|pick| chunk_of(pool.item(pick.shown))).collect();
+    let asker = |chunk: &Item| index.get(chunk.before).filter(|before| before.traits.has(Traits::ASKS));
+    let mut ords: Vec<u32> =
+        chunks.iter().flatten().flat_map(|&chunk| [Some(chunk), asker(chunk)]).flatten().map(|item| item.ord).collect();
+    ords.sort_unstable();
+    ords.dedup();
+    let texts: HashMap<u32, String> = store.rows(&ords).into_iter().map(|row| (row.ord, row.text)).collect();
+    let speakers = speakers(store, &ords)?;
+
+    let in_context = |chunk: &Item| {
+        let (text, speaker) = (texts.get(&chunk.ord)?, speakers.get(&chunk.ord));
+        let asker = asker(chunk)
+            .filter(|asker| speakers.get(&asker.ord) != speaker || asker.is_assistant() != chunk.is_assistant());
+        let question = asker.and_then(|asker| texts.get(&asker.ord)).map_or("", |text| last_question(text));
+        Some(match speaker {
+            Some(speaker) => format!("{question} {speaker}: {text}"),
+            None => format!("{question} {text}"),
+        })
+    };
+    let alone = |pick: &Pick| pool.candidates[pick.shown].row().map(|row| row.text.clone()).unwrap_or_default();
+    Ok(picks
+        .iter()
+        .zip(chunks)
+        .map(|(pick, chunk)| chunk.and_then(in_context).unwrap_or_else(|| alone(pick)))
+        .collect())
+}
+
+/// Reads the segments again, which costs nothing beside the model, so that other searches need not keep names.
+fn speakers(store: &mut dyn Store, ords: &[u32]) -> Result<HashMap<u32, String>, Corrupt> {
+    let (mut speakers, mut outcome) = (HashMap::new(), Ok(()));
+    store.segments(&mut |bytes| match Segment::parse(bytes) {
+        Ok(segment) => speakers.extend(
+            (0..segment.len()).filter(|&item| ords.binary_search(&segment.ord(item)).is_ok()).filter_map(|item| {
+                Some((segment.ord(item), (*segment.speakers.get(segment.speaker(item)?)?).to_owned()))
+            }),
+        ),
+        Err(corrupt) => outcome = Err(corrupt),
+    });
+    outcome.map(|()| speakers)
+}
+
+/// The questions that end a text.
+fn last_question(text: &str) -> &str {
+    let asked = &text[..text.rfind('?').map_or(0, |at| at + 1)];
+    let start = [". ", "! ", "\n"].iter().filter_map(|stop| Some(asked.rfind(stop)? + stop.len())).max();
+    &asked[start.unwrap_or(0)..]
+}
