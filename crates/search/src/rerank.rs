@@ -8,13 +8,14 @@ use crate::index::Item;
 use crate::plan::Pick;
 use crate::pool::Pool;
 use crate::segment::{Segment, Traits};
+use crate::text::{self, Shape};
 use crate::{Corrupt, ItemKind, Mode, Store};
 
 /// How many rows the reranker reads. Any beyond these keep their order.
 pub(crate) const DEPTH: usize = 30;
-const POINTS_PER_LOGIT: f32 = 0.45;
+const POINTS_PER_LOGIT: f32 = 0.4;
 /// The reranker judges meaning better than the vector does, so this much of the vector's points is taken back.
-const POINTS_PER_COSINE: f32 = 4.0;
+const POINTS_PER_COSINE: f32 = 5.0;
 
 pub(crate) fn rerank(
     pool: &Pool,
@@ -59,6 +60,9 @@ fn passages(pool: &Pool, store: &mut dyn Store, picks: &[Pick]) -> Result<Vec<St
             .filter(|asker| speakers.get(&asker.ord) != speaker || asker.is_assistant() != chunk.is_assistant());
         let question = asker.and_then(|asker| texts.get(&asker.ord)).map_or("", |text| last_question(text));
         Some(match speaker {
+            Some(speaker) if !index.speaker_terms.is_empty() => {
+                format!("{question} {speaker}: {}", in_third_person(text, speaker))
+            }
             Some(speaker) => format!("{question} {speaker}: {text}"),
             None => format!("{question} {text}"),
         })
@@ -85,9 +89,45 @@ fn speakers(store: &mut dyn Store, ords: &[u32]) -> Result<HashMap<u32, String>,
     outcome.map(|()| speakers)
 }
 
+/// For a query that asks by name: the model does not work out who "I" is.
+fn in_third_person(text: &str, name: &str) -> String {
+    let (mut out, mut copied) = (String::new(), 0);
+    let words = text::words(text);
+    for (at, word) in words.iter().enumerate() {
+        let clitic = words.get(at + 1).filter(|next| next.shape == Shape::Stop);
+        let (ending, end) = match (word.folded.as_str(), clitic.map(|next| (next.folded.as_str(), next.span.end))) {
+            ("i", Some(("m", end))) => (" is", end),
+            ("i", Some(("ve", end))) => (" has", end),
+            ("i" | "me" | "myself", _) => ("", word.span.end),
+            ("my", _) => ("'s", word.span.end),
+            _ => continue,
+        };
+        if let Some(before) = text.get(copied..word.span.start) {
+            out.extend([before, name, ending]);
+            copied = end;
+        }
+    }
+    out + &text[copied..]
+}
+
 /// The questions that end a text.
 fn last_question(text: &str) -> &str {
     let asked = &text[..text.rfind('?').map_or(0, |at| at + 1)];
     let start = [". ", "! ", "\n"].iter().filter_map(|stop| Some(asked.rfind(stop)? + stop.len())).max();
     &asked[start.unwrap_or(0)..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn passages_are_reworded_for_the_model() {
+        assert_eq!(
+            in_third_person("I’m glad my dog likes me. I've time.", "Zoë"),
+            "Zoë is glad Zoë's dog likes Zoë. Zoë has time."
+        );
+        assert_eq!(last_question("Wow! Great. Where to? Why? [photo]"), "Where to? Why?");
+        assert_eq!(last_question("No question."), "");
+    }
 }
