@@ -25,7 +25,7 @@ classes! {
     TIME WEEKDAY MONTH FREQUENCY NUMBER ORDINAL APPROXIMATE TITLE ABBREVIATION MARKER
     VERB LIGHT PHATIC REPORTING INTENT CHANGING ASKING AGREEING
     ADJECTIVE EVALUATIVE REACTION PERSON SEVERAL ATTRIBUTE SELECTOR DIMENSION VAGUE MEDIUM OCCASION
-    IDENTITY MILESTONE WORK RANK GROUP
+    IDENTITY MILESTONE WORK RANK GROUP TIMELESS GENERIC HABIT ABSTRACT CHATTY FOREIGN FEMALE MALE
     PUNCTUATION GENITIVE
 }
 
@@ -41,7 +41,9 @@ pub(crate) const NOUN_CLASSES: Class = Class(
         | MEDIUM.0
         | OCCASION.0
         | WORK.0
-        | GROUP.0,
+        | GROUP.0
+        | ABSTRACT.0
+        | CHATTY.0,
 );
 
 impl Class {
@@ -55,10 +57,6 @@ impl Class {
 
     pub fn only(self, other: Class) -> Class {
         Class(self.0 & other.0)
-    }
-
-    pub fn except(self, other: Class) -> Class {
-        Class(self.0 & !other.0)
     }
 }
 
@@ -90,6 +88,10 @@ pub(crate) struct Entry {
     pub synonym: Option<Word>,
     /// The kind of thing it names, from `kinds.txt`.
     pub kind: Option<Word>,
+    /// The noun that stands for it as the name of an attribute.
+    pub attribute: Option<Word>,
+    /// Whether other places lie in it, and it is not itself a city.
+    pub is_region: bool,
     /// What a unit measures.
     pub dimension: Option<Word>,
     /// For a place, the place it lies in.
@@ -103,8 +105,8 @@ pub(crate) struct Lexicon {
     phrases: WordMap<Option<Word>>,
     /// For a state, each scale it lies on and its position there.
     scales: WordMap<Vec<(usize, usize)>>,
-    /// Kinds of which one is in use at a time.
-    exclusive: WordMap<()>,
+    /// Each kind's name, and whether one of it is in use at a time.
+    kinds: WordMap<(&'static str, bool)>,
     contractions: WordMap<(&'static str, &'static str)>,
 }
 
@@ -179,14 +181,15 @@ impl Lexicon {
     fn load_kinds(&mut self, file: &'static str) {
         for (scale, (heading, line)) in lines(file).enumerate() {
             let (role, name) = heading.split_once(' ').unwrap_or((heading, ""));
-            let name = Word::of(name);
-            if role == "one" {
-                self.exclusive.insert(name, ());
+            if role == "one" || role == "many" {
+                self.kinds.insert(Word::of(name), (name, role == "one"));
             }
+            let name = Word::of(name);
             for (position, group) in line.split('|').enumerate() {
                 for word in group.split_ascii_whitespace() {
                     let entry = self.entry(word);
                     match role {
+                        "attribute" => entry.attribute = Some(name),
                         "unit" => entry.dimension = Some(name),
                         "scales" => self.scales.entry(Word::of(word)).or_default().push((scale, position)),
                         _ => entry.kind = entry.kind.or(Some(name)),
@@ -197,10 +200,16 @@ impl Lexicon {
     }
 
     fn load_places(&mut self, file: &'static str) {
-        for (_, line) in lines(file) {
+        for (heading, line) in lines(file) {
             let Some((region, places)) = line.split_once(':') else { continue };
-            self.entry(region).region.get_or_insert(Word::ascii("earth"));
-            places.split_ascii_whitespace().for_each(|place| self.entry(place).region = Some(Word::of(region)));
+            let entry = self.entry(region);
+            entry.region.get_or_insert(Word::ascii("earth"));
+            entry.is_region |= heading != "cities";
+            places.split_ascii_whitespace().for_each(|place| {
+                let entry = self.entry(place);
+                entry.region = Some(Word::of(region));
+                entry.is_region |= heading == "countries and states";
+            });
         }
     }
 
@@ -246,7 +255,20 @@ impl Lexicon {
     }
 
     pub fn is_exclusive(&self, kind: Word) -> bool {
-        self.exclusive.contains_key(&kind)
+        self.kinds.get(&kind).is_some_and(|&(_, exclusive)| exclusive)
+    }
+
+    pub fn kind_name(&self, kind: Word) -> Option<&'static str> {
+        self.kinds.get(&kind).map(|&(name, _)| name)
+    }
+
+    /// The word under which an attribute or verb is compared: "job" and "profession" are both "occupation".
+    pub fn attribute(&self, word: Word) -> Word {
+        self.get(word).and_then(|entry| entry.attribute).unwrap_or(word)
+    }
+
+    pub fn is_region(&self, place: Word) -> bool {
+        self.get(place).is_some_and(|entry| entry.is_region)
     }
 
     pub fn is_state(&self, word: Word) -> bool {

@@ -1,16 +1,43 @@
 //! Turns text into statements, and decides which statement replaces which.
-#![allow(dead_code, clippy::all)]
+//!
+//! A sentence becomes tokens (`token`, `lexicon`) and clauses (`clause`, `verb`). From those, `extract` writes
+//! statements, and `claim` reads assertions (`reading`, `frame`, `copula`, `measure`) for `judge` to compare.
 
+mod answer;
+mod assertion;
+mod claim;
+mod clause;
+mod conflict;
+mod copula;
+mod discourse;
+mod entity;
+mod extract;
+mod frame;
+mod group;
+mod judge;
+mod keys;
 mod lexicon;
+mod marker;
+mod measure;
+mod predicate;
+mod prose;
+mod reading;
+mod relation;
+mod rewrite;
 mod sentence;
 mod token;
+mod verb;
 mod word;
+mod worth;
 
 use std::ops::Range;
 
 use chrono::{DateTime, Utc};
 use memory_time::Anchor;
 
+pub use claim::{Claim, analyse};
+pub use extract::{describe, extract};
+pub use judge::judge;
 pub use sentence::sentences;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,69 +113,8 @@ pub enum Verdict {
     Extends,
     Unrelated,
 }
-// THIN
-pub fn extract(turn: &Turn, _earlier: &[Turn]) -> Vec<Statement> {
-    let statement =
-        |span: Range<usize>| Statement { span: span.clone(), ..describe(&Turn { text: &turn.text[span], ..*turn }) };
-    let says = |span: &Range<usize>| {
-        let tokens = token::tokenize(turn.text, span.clone());
-        turn.role == Role::User && tokens.len() > 3 && !tokens.iter().any(|token| token.is("?"))
-    };
-    sentences(turn.text).into_iter().filter(says).map(statement).collect()
-}
 
-pub fn describe(turn: &Turn) -> Statement {
-    Statement {
-        content: turn.text.to_owned(),
-        span: 0..turn.text.len(),
-        kind: Kind::Fact,
-        is_static: false,
-        event_at: None,
-        event_until: None,
-        forget_after: None,
-        marker: false,
-        as_of: None,
-        valid_from: None,
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Claim {
-    words: Vec<word::Word>,
-    change: bool,
-}
-
-pub fn analyse(content: &str, _speaker: Option<&str>, _anchor: Anchor, _marker: bool, _options: &Options) -> Claim {
-    let tokens = token::tokenize(content, 0..content.len());
-    let words = tokens.iter().filter(|token| !token.has(lexicon::PUNCTUATION)).map(|token| token.stem).collect();
-    Claim { words, change: tokens.iter().any(|token| token.has(lexicon::CHANGE)) }
-}
-
-impl Claim {
-    pub fn offers(&self) -> Vec<u64> {
-        vec![self.words.iter().take(2).copied().collect::<word::Words>().digest().0]
-    }
-    pub fn seeks(&self) -> Vec<u64> {
-        self.offers()
-    }
-    pub fn announces_change(&self) -> bool {
-        self.change
-    }
-    pub fn relations(&self) -> Vec<Relation> {
-        Vec::new()
-    }
-    pub fn names(&self) -> Vec<String> {
-        Vec::new()
-    }
-}
-
-pub fn judge(older: &Claim, newer: &Claim) -> Verdict {
-    let home = |claim: &Claim| claim.words.get(1) == Some(&word::Word::ascii("live"));
-    if older.words == newer.words {
-        Verdict::Duplicate
-    } else if home(older) && home(newer) && older.words[0] == newer.words[0] {
-        Verdict::Updates { reason: "a person has one home".into() }
-    } else {
-        Verdict::Unrelated
-    }
+/// The name that stands for "I".
+fn speaker_name(speaker: Option<&str>) -> &str {
+    speaker.map(str::trim).filter(|name| !name.is_empty()).unwrap_or("User")
 }

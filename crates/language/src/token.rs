@@ -27,6 +27,14 @@ pub(crate) struct Token {
     pub quoted: bool,
     /// Holds a digit or the punctuation of an address or identifier.
     pub code: bool,
+    /// The shapes of numbers: 2019, 2026-03-01, 9:30, an hour of the day, 3.11.
+    pub is_year: bool,
+    pub is_date: bool,
+    pub is_clock: bool,
+    pub is_hour: bool,
+    pub is_decimal: bool,
+    /// In a script that puts no spaces between words.
+    pub unspaced: bool,
     /// Written as part of the word before it ("'m", "n't").
     pub clitic: bool,
 }
@@ -167,7 +175,8 @@ fn push_word(tokens: &mut Vec<Token>, text: &str, span: Range<usize>) {
     if word.starts_with(|c: char| c.is_ascii_digit()) {
         let digits = word.find(|c: char| !c.is_ascii_digit() && !matches!(c, '.' | ',' | ':')).unwrap_or(word.len());
         let unit = word[digits..].trim_start_matches('-');
-        if unit.len() > 1 && look_up(unit, 0..0).dimension.is_some() {
+        if unit.eq_ignore_ascii_case("am") || (unit.len() > 1 || unit == "g") && look_up(unit, 0..0).dimension.is_some()
+        {
             return split(digits, &word[..digits], unit, false);
         }
     } else if let Some((first, second)) =
@@ -189,12 +198,44 @@ fn look_up(text: &str, span: Range<usize>) -> Token {
     if numeric {
         let ordinal = ["st", "nd", "rd", "th"].iter().any(|ending| strip(text, ending).is_some());
         token.class = if ordinal { NUMBER | ORDINAL } else { NUMBER };
+        read_number(&mut token, if ordinal { &text[..text.len() - 2] } else { text });
     } else if text == "'s" {
         token.class = GENITIVE;
     } else if token.form == Form::None && token.is_content() && !token.code {
         inflect(&mut token, text);
+        guess_class(&mut token, text);
     }
+    token.unspaced =
+        !text.is_ascii() && text.contains(|c| matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}'));
     token
+}
+
+/// "3rd" is 3, "9:00" is 9, and "90k" is 90000.
+fn read_number(token: &mut Token, digits: &str) {
+    let value = digits.parse::<u32>().ok();
+    token.is_year = digits.len() == 4 && value.is_some_and(|year| (1900..2200).contains(&year));
+    token.is_hour = value.is_some_and(|hour| hour <= 24);
+    token.is_clock = digits.contains(':');
+    token.is_decimal = digits.contains('.');
+    let parts = || digits.split(['-', '/']);
+    token.is_date = digits.len() <= 10
+        && parts().all(|part| part.parse::<u16>().is_ok())
+        && (parts().count() == 3 || digits.contains('/') && digits.len() <= 5);
+    let plain = digits.strip_suffix(":00").or(digits.strip_suffix(".00")).unwrap_or(digits).replace(',', "");
+    token.stem = strip(&plain, "k")
+        .filter(|_| !token.is_decimal)
+        .map_or(Word::of(&plain), |thousands| Word::of(thousands).append("000"));
+}
+
+/// The endings of adjectives and adverbs that the lexicon does not list.
+fn guess_class(token: &mut Token, text: &str) {
+    let ends = |endings: &[&str]| endings.iter().any(|ending| strip(text, ending).is_some_and(|root| root.len() > 3));
+    if token.capital || LEXICON.get(token.word).is_some() {
+    } else if ends(&["ally", "sly", "tly", "ely", "gly", "ully", "dly", "rly", "ably", "ily"]) {
+        token.class = ADVERB;
+    } else if ends(&["ful", "ous", "ive", "able", "ible", "less", "ical", "istic"]) {
+        token.class = ADJECTIVE;
+    }
 }
 
 fn from_word(word: Word, span: Range<usize>) -> Token {
@@ -322,26 +363,30 @@ fn mark_quotations(tokens: &mut [Token]) {
 }
 
 fn mark_names(tokens: &mut [Token], sentence: &str) {
-    if !sentence.contains(char::is_lowercase) {
-        return;
-    }
-    for at in 0..tokens.len() {
+    let shouted = !sentence.contains(char::is_lowercase);
+    for at in (0..tokens.len()).filter(|_| !shouted) {
         let opens = at == 0 || tokens[at - 1].has(PUNCTUATION) && !tokens[at - 1].is_any([",", "("]);
         let before_verb =
             tokens.get(at + 1).is_some_and(|next| next.has(GENITIVE) || matches!(next.form, Form::Third | Form::Past));
         let token = &mut tokens[at];
         if token.is_any(["will", "may"]) && opens && before_verb {
             token.make_name();
-        } else if token.capital && !opens && !token.quoted && !token.is("i") {
-            if token.is_content() || token.is_any(["will", "may", "us", "it", "who"]) {
-                token.name = true;
-                token.form = Form::None;
-                token.class = token.class.only(NOUN_CLASSES | MONTH | NUMBER | TITLE | RANK | ABBREVIATION | MARKER);
-            }
+        } else if token.capital
+            && !opens
+            && !token.quoted
+            && !token.is("i")
+            && (token.is_content() || token.is_any(["will", "may", "us", "it", "who"]))
+        {
+            token.name = true;
+            token.form = Form::None;
+            token.class = token.class.only(NOUN_CLASSES | MONTH | NUMBER | TITLE | RANK | ABBREVIATION | MARKER);
         }
     }
     // In lower case, "may" after a preposition or beside a number is the month.
     for at in 1..tokens.len() {
+        if tokens[at].is("am") && tokens[at - 1].has(NUMBER) {
+            tokens[at] = from_word(Word::ascii("a.m"), tokens[at].span.clone());
+        }
         if tokens[at].is("may") && tokens[at - 1].has(PREPOSITION | NUMBER) {
             tokens[at].class = TIME | MONTH;
             tokens[at].form = Form::None;

@@ -1,0 +1,466 @@
+//! A memory's content, analysed for the judge.
+
+use chrono::{DateTime, Utc};
+use memory_time::{Anchor, Bound, Period};
+
+use crate::assertion::{Assertion, Shape, facet, family};
+use crate::clause::{Clause, Link, Mood, clauses};
+use crate::entity::{Entity, Referents, USER, phrase_end};
+use crate::frame::Sign;
+use crate::keys::Keys;
+use crate::lexicon::*;
+use crate::predicate::{Predicate, tells};
+use crate::token::{Token, tokenize};
+use crate::verb::{Tense, Verb};
+use crate::word::{Word, Words};
+use crate::{Kind, Options, Relation, marker, reading, relation, sentences};
+
+/// Only this many sentences and clauses of a long memory are compared.
+const MAX_SENTENCES: usize = 4;
+const MAX_CLAUSES: usize = 8;
+const MAX_WORDS: usize = 64;
+
+/// What a memory says. It is recomputed from the content whenever it is needed, and never stored.
+#[derive(Clone, Debug, Default)]
+pub struct Claim {
+    /// Equal for two wordings of the same statement.
+    pub(crate) signature: Word,
+    pub(crate) words: Words,
+    /// The words in quotes.
+    pub(crate) title: Words,
+    pub(crate) subject: Words,
+    pub(crate) about_speaker: bool,
+    pub(crate) about_person: bool,
+    pub(crate) verb: Option<Word>,
+    pub(crate) assertions: Vec<Assertion>,
+    pub(crate) said_at: DateTime<Utc>,
+    /// The first date it names.
+    pub(crate) period: Option<Period>,
+    /// It reports something that took place.
+    pub(crate) happened: bool,
+    /// "years ago", "as a child".
+    pub(crate) distant: bool,
+    pub(crate) marker: bool,
+    pub(crate) change: bool,
+    pub(crate) taste: bool,
+    /// An event that leaves a lasting state, such as a move.
+    pub(crate) lasting: bool,
+    pub(crate) passing: bool,
+    pub(crate) identity: bool,
+    pub(crate) keys: Keys,
+    relations: Vec<Relation>,
+    names: Vec<String>,
+}
+
+impl Claim {
+    /// Keys under which other claims find this one.
+    pub fn offers(&self) -> Vec<u64> {
+        self.keys.offers.iter().map(|key| key.0).collect()
+    }
+
+    /// Keys of the claims that this one may repeat, extend or replace.
+    pub fn seeks(&self) -> Vec<u64> {
+        self.keys.seeks.iter().map(|key| key.0).collect()
+    }
+
+    /// Whether it has words of change: "now", "no longer", "moved".
+    pub fn announces_change(&self) -> bool {
+        self.change
+    }
+
+    pub fn relations(&self) -> Vec<Relation> {
+        self.relations.clone()
+    }
+
+    /// The named people, places, organisations and things that it mentions, in order.
+    pub fn names(&self) -> Vec<String> {
+        self.names.clone()
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        match () {
+            _ if self.taste => Kind::Preference,
+            _ if self.passing && !self.lasting && !self.identity => Kind::Episode,
+            _ => Kind::Fact,
+        }
+    }
+}
+
+/// Analyses a memory. In `content`, "I" is `speaker`, or "User" without one.
+pub fn analyse(content: &str, speaker: Option<&str>, anchor: Anchor, marker: bool, options: &Options) -> Claim {
+    let speaker = crate::speaker_name(speaker);
+    let opening = marker::read(content, anchor);
+    let mut reader = Reader {
+        text: content,
+        speaker,
+        options,
+        referents: Referents::new(speaker),
+        claim: Claim { said_at: anchor.at, marker: marker || opening.is_some(), ..Claim::default() },
+        clauses_read: 0,
+    };
+    let start = opening.map_or(0, |opening| opening.length);
+    let mut dated = false;
+    for (index, span) in sentences(&content[start..]).into_iter().enumerate() {
+        let mut tokens = tokenize(content, start + span.start..start + span.end);
+        drop_resolved_dates(&mut tokens);
+        mark_speaker(&mut tokens, &reader.referents.speaker);
+        let clauses = clauses(&mut tokens);
+        reader.sign(&tokens);
+        if index < MAX_SENTENCES {
+            dated |= tokens.iter().any(|token| token.has(TIME | TEMPORARY) || token.is_date || token.is_year);
+            reader.sentence(&tokens, &clauses);
+        }
+    }
+    let mut claim = reader.claim;
+    if dated {
+        let mentions = memory_time::mentions(&content[start..], anchor, memory_time::Tense::Unknown);
+        let is_day = |period: &Period| period.end - period.start > chrono::TimeDelta::hours(1);
+        claim.period = mentions
+            .iter()
+            .filter(|mention| mention.bound == Bound::Within)
+            .find_map(|mention| mention.period.filter(is_day));
+    }
+    if claim.signature == Word::default() {
+        claim.signature = Word::of(content.trim());
+    }
+    claim.keys = Keys::of(&claim);
+    claim
+}
+
+/// The speaker's name stands where "I" stood, and opens a clause as surely.
+fn mark_speaker(tokens: &mut [Token], speaker: &Words) {
+    for at in 0..tokens.len() {
+        if speaker.has(tokens[at].word)
+            && (tokens[at].capital || at == 0)
+            && !tokens[at].has(SPEAKER)
+            && !tokens[at].quoted
+        {
+            let verb = tokens[at + 1..].iter().find(|token| !token.has(ADVERB | NEGATION));
+            let acts = verb.is_some_and(|verb| {
+                verb.is_auxiliary()
+                    || verb.has(TIMELESS)
+                    || matches!(verb.form, Form::Third | Form::Past)
+                    || verb.plural && verb.class == Class::default() && verb.kind.is_none()
+            });
+            let alone = speaker.len() == 1 && (at == 0 || !tokens[at - 1].has(DETERMINER | POSSESSIVE));
+            tokens[at].make_name();
+            if acts && alone {
+                tokens[at].class = SUBJECT;
+            }
+        }
+    }
+}
+
+/// Removes the bracketed dates that extraction adds, which say nothing new.
+fn drop_resolved_dates(tokens: &mut Vec<Token>) {
+    while let Some(open) = (1..tokens.len()).find(|&open| {
+        let inside = || tokens[open + 1..].iter().take(14).take_while(|token| !token.is(")"));
+        tokens[open].is("(")
+            && tokens[open - 1].has(TIME | NUMBER | TEMPORARY | DISTANT | ADVERB) | tokens[open - 1].dimension.is_some()
+            && inside().any(|token| token.is_year)
+            && inside().all(|token| token.has(NUMBER | TIME | PUNCTUATION) || token.is_any(["to", "at", "may"]))
+    }) {
+        let length = tokens[open..].iter().position(|token| token.is(")")).map_or(1, |close| close + 1);
+        tokens.drain(open..open + length);
+    }
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    speaker: &'a str,
+    options: &'a Options,
+    referents: Referents,
+    claim: Claim,
+    clauses_read: usize,
+}
+
+/// The subject and object of the clause before.
+#[derive(Default)]
+struct Previous {
+    subjects: Vec<Entity>,
+    object: Option<std::ops::Range<usize>>,
+    /// What it reports is claimed too.
+    vouches: bool,
+}
+
+impl Reader<'_> {
+    /// Adds a sentence to the signature, leaving out whatever differs between two wordings of one statement.
+    fn sign(&mut self, tokens: &[Token]) {
+        let claim = &mut self.claim;
+        for (at, token) in tokens.iter().enumerate() {
+            let emphasis = token.is_any([
+                "really",
+                "actually",
+                "still",
+                "just",
+                "very",
+                "definitely",
+                "currently",
+                "now",
+                "absolutely",
+                "honestly",
+                "also",
+                "too",
+                "do",
+                "does",
+                "the",
+                "a",
+                "an",
+                "that",
+            ]);
+            let opens = at == 0 && token.has(FILLER) && tokens.get(1).is_some_and(|next| next.is(","));
+            if token.has(PUNCTUATION | GENITIVE) && !token.is_any(["?", "<", ">", "+", "="]) || emphasis || opens {
+                continue;
+            }
+            let mine = token.has(SPEAKER)
+                || token.is("their")
+                    && claim.words.iter().next().is_some_and(|first| self.referents.speaker.has(first));
+            let past = matches!(token.form, Form::Past | Form::Participle);
+            let word = match () {
+                _ if token.is("enjoy") || token.is("enjoys") => family::LIKE,
+                _ if past || token.plural && token.form == Form::None && !token.is("likes") => token.word,
+                _ => token.stem,
+            };
+            if token.quoted && claim.title.len() < MAX_WORDS {
+                claim.title.add(token.stem);
+            }
+            let spoken = self.referents.speaker.iter().filter(|_| mine);
+            for word in spoken.chain((!mine).then_some(word)) {
+                claim.signature = claim.signature.then(word);
+            }
+            if claim.words.len() < MAX_WORDS && (mine || token.stem == USER || tells(token)) {
+                let words = if mine {
+                    self.referents.speaker.clone()
+                } else {
+                    [LEXICON.attribute(token.stem)].into_iter().collect()
+                };
+                words.iter().for_each(|word| claim.words.add(word));
+            }
+        }
+    }
+
+    fn sentence(&mut self, tokens: &[Token], clauses: &[Clause]) {
+        relation::names(self.text, tokens, clauses, &mut self.claim.names);
+        if clauses.iter().any(|clause| clause.is_conditional(tokens)) {
+            return;
+        }
+        let mut previous = Previous::default();
+        let changes = clauses.iter().any(|clause| {
+            clause.verb.is_some_and(|verb| verb.happened() && LEXICON.class(tokens[verb.main].lemma).meets(CHANGING))
+        });
+        for clause in clauses {
+            let clause = &labelled(tokens, clause).unwrap_or_else(|| clause.clone());
+            let Some(verb) = clause.verb.filter(|_| clause.mood == Mood::Statement && self.clauses_read < MAX_CLAUSES)
+            else {
+                previous.vouches = clause.mood == Mood::Command;
+                continue;
+            };
+            self.clauses_read += 1;
+            let subjects = self.subjects(tokens, clause, &previous);
+            let doubted = tokens[clause.range.clone()].iter().any(|token| token.has(DOUBT));
+            let claimed = match clause.link {
+                Link::Main => true,
+                Link::Complement => previous.vouches,
+                Link::Relative => clause.body > clause.range.start,
+                Link::Subordinate => clause.subordinator(tokens).is_some_and(|word| {
+                    word.is_any([
+                        "since",
+                        "because",
+                        "now_that",
+                        "as",
+                        "although",
+                        "though",
+                        "after",
+                        "given",
+                        "given_that",
+                    ])
+                }),
+            };
+            for subject in subjects.iter().filter(|_| claimed && !doubted) {
+                if !subject.is_vague
+                    && (subject.is_person
+                        || !self.referents.subject.same(&self.referents.speaker)
+                        || !subject.is_definite)
+                {
+                    self.referents.subject = subject.words.clone();
+                }
+                self.clause(tokens, clause, verb, subject, &previous, changes);
+            }
+            let main = &tokens[verb.main];
+            let says =
+                ["say", "tell", "mention", "confirm", "announce", "report"].iter().any(|lemma| main.means(lemma));
+            let object = (verb.main + 1..clause.range.end).find(|&at| {
+                tells(&tokens[at]) && !tokens[at].has(PARTICLE) && !tokens[at].is("like")
+                    || tokens[at].has(DETERMINER | POSSESSIVE) && !tokens[at].has(POINTER)
+                    || tokens[at].quoted
+            });
+            previous = Previous {
+                vouches: !verb.negated
+                    && !verb.ended
+                    && !verb.unreal
+                    && (says
+                        || subjects.iter().any(|subject| subject.is_speaker)
+                            && !(verb.tense == Tense::Past && main.has(PHATIC) | main.means("think"))),
+                object: object.map(|start| start..clause.range.end).or(previous.object),
+                subjects,
+            };
+        }
+    }
+
+    fn subjects(&self, tokens: &[Token], clause: &Clause, previous: &Previous) -> Vec<Entity> {
+        let range = clause.subject.clone();
+        let read = |range| Entity::read(tokens, range, &self.referents);
+        let object = || previous.object.clone().map(|range| read(range.start..phrase_end(tokens, range)));
+        let others = || previous.subjects.iter().filter(|subject| !subject.is_speaker).cloned();
+        match &tokens[range.clone()] {
+            [] if previous.subjects.is_empty() => vec![Entity::speaker(&self.referents)],
+            [] => previous.subjects.clone(),
+            [word] if word.is_any(["he", "she"]) => others()
+                .find(|subject| subject.is_person)
+                .or_else(|| object().filter(|object| object.head.has(PERSON)))
+                .into_iter()
+                .collect(),
+            [word] if word.is_any(["which", "who"]) => object().into_iter().collect(),
+            [word] if word.is_any(["it", "they"]) => others()
+                .next()
+                .or_else(|| {
+                    object()
+                        .filter(|object| object.is_definite || object.is_new)
+                        .map(|object| Entity { is_vague: !object.is_attribute && object.is_vague, ..object })
+                })
+                .into_iter()
+                .collect(),
+            phrase => match phrase.iter().position(|token| token.is("and")).map(|at| range.start + at) {
+                Some(and) if !tokens[range.start].is("the") && !phrase.iter().any(|token| token.has(PREPOSITION)) => {
+                    [read(range.start..and), read(and + 1..range.end)]
+                        .into_iter()
+                        .filter(|subject| !subject.is_vague)
+                        .collect()
+                }
+                _ => vec![read(range)],
+            },
+        }
+    }
+
+    fn clause(
+        &mut self,
+        tokens: &[Token],
+        clause: &Clause,
+        verb: Verb,
+        subject: &Entity,
+        previous: &Previous,
+        changes: bool,
+    ) {
+        let main = &tokens[verb.main];
+        let mut predicate = Predicate {
+            tokens,
+            clause: clause.body..clause.range.end,
+            subject,
+            verb,
+            referents: &self.referents,
+            antecedent: previous.object.clone(),
+            base: Assertion::default(),
+        };
+        let announced = predicate.announces_change();
+        predicate.base = Assertion {
+            verb: LEXICON.attribute(main.stem),
+            holds: !verb.negated && !verb.ended,
+            change: announced || self.claim.marker || changes && verb.is_present(),
+            additive: predicate.is_additive(),
+            primary: matches!(clause.link, Link::Main | Link::Complement),
+            historical: tokens[verb.finite].is("used"),
+            ..Assertion::default()
+        };
+        let (mut assertions, matches) = reading::read(&predicate, self.options);
+        if let Some(role) = &subject.role {
+            let by_role = Entity { words: role.clone(), owner: role.clone(), ..subject.clone() };
+            let (more, _) = reading::read(
+                &Predicate {
+                    subject: &by_role,
+                    antecedent: previous.object.clone(),
+                    clause: predicate.clause.clone(),
+                    base: Assertion { by_role: true, ..predicate.base.clone() },
+                    ..predicate
+                },
+                self.options,
+            );
+            assertions.extend(
+                more.into_iter()
+                    .filter(|assertion| assertion.shape != Shape::Tie)
+                    .map(|assertion| Assertion { strict: false, ..assertion }),
+            );
+        }
+        relation::read(
+            self.text,
+            self.speaker,
+            &predicate,
+            &matches,
+            &assertions,
+            &mut self.claim.relations,
+            &mut self.claim.names,
+        );
+
+        let claim = &mut self.claim;
+        let event = matches.iter().any(|found| matches!(found.sign, Sign::Starts | Sign::Ends));
+        claim.change |= announced || !claim.marker && assertions.iter().any(|assertion| assertion.change) || event;
+        claim.lasting |= event
+            && assertions.iter().any(|assertion| {
+                assertion.shape != Shape::Tie
+                    || !assertion.holds && assertion.facet == family::ANY
+                    || assertion.holds && !assertion.historical
+            });
+        if predicate.base.primary {
+            let felt =
+                ["like", "love", "enjoy", "hate", "dislike", "adore", "prefer"].iter().any(|lemma| main.means(lemma));
+            claim.taste |= felt && subject.is_person
+                || assertions.iter().any(|assertion| {
+                    assertion.shape == Shape::Tie && [family::LIKE, family::PREFER].contains(&assertion.facet)
+                });
+        }
+        if claim.verb.is_none() && predicate.base.primary {
+            let passive =
+                tokens.get(predicate.complement()).filter(|_| main.has(BE) || main.means("get")).unwrap_or(main);
+            let occasion = subject.head.has(OCCASION)
+                || predicate.words().iter().any(|token| token.has(OCCASION)) && main.has(HAVE);
+            let upcoming = predicate.words().iter().any(|token| {
+                token.has(TEMPORARY) && token.has(TIME)
+                    || token.is_any(["tomorrow", "next"])
+                    || token.has(WEEKDAY | MONTH) && !token.plural
+            }) && !predicate.words().iter().any(|token| token.is_any(["every", "since"]));
+            (claim.subject, claim.verb) = (subject.words.clone(), Some(predicate.base.verb));
+            (claim.about_speaker, claim.about_person) = (subject.is_speaker, subject.is_person);
+            claim.happened = verb.happened();
+            claim.distant = predicate.words().iter().any(|token| token.has(DISTANT))
+                || verb.tense == Tense::Past && tokens.iter().any(|token| token.is("when")) && !announced;
+            claim.passing = verb.tense == Tense::Past && !changes
+                || upcoming && (verb.progressive || occasion || verb.tense == Tense::Future);
+            claim.lasting |= LEXICON.class(passive.lemma).meets(MILESTONE)
+                || assertions.iter().any(|assertion| assertion.shape != Shape::Tie && assertion.change && !occasion);
+            claim.identity = assertions.iter().any(|assertion| is_identity(assertion, subject))
+                || passive.is("born") && subject.is_person;
+        }
+        claim.assertions.append(&mut assertions);
+    }
+}
+
+fn is_identity(assertion: &Assertion, subject: &Entity) -> bool {
+    let named = assertion.facet == facet::NAME
+        && (subject.is_speaker || subject.aspect.is_some() && subject.words.same(&subject.owner));
+    let student = assertion.value.words.has(Word::ascii("student"));
+    assertion.holds
+        && assertion.shape != Shape::Tie
+        && (named || LEXICON.class(assertion.head).meets(IDENTITY) && !student)
+}
+
+/// "Allergies: peanuts, shellfish" reads as if the colon were "is".
+fn labelled(tokens: &[Token], clause: &Clause) -> Option<Clause> {
+    let colon =
+        (clause.body + 1..clause.range.end.saturating_sub(1)).take(6).find(|&at| tokens[at].is_any([":", "="]))?;
+    let verb = Some(Verb { finite: colon, main: colon, ..Verb::default() });
+    (clause.mood == Mood::Fragment).then(|| Clause {
+        mood: Mood::Statement,
+        subject: clause.body..colon,
+        verb,
+        ..clause.clone()
+    })
+}

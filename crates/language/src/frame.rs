@@ -1,0 +1,306 @@
+//! The predicate patterns of `frames.txt`, and matching a clause against them.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use crate::entity::{head_of, phrase_end};
+use crate::lexicon::*;
+use crate::token::Token;
+use crate::word::{Word, WordMap};
+
+/// The most tokens that a capture in the middle of a pattern takes.
+const MAX_CAPTURE: usize = 9;
+
+pub(crate) struct Frame {
+    /// A tie's family, or an attribute's facet.
+    pub facet: Word,
+    pub is_tie: bool,
+    pub topic: Vec<Term>,
+    pub value: Term,
+    pub relation: Option<&'static str>,
+    pub target_type: Option<&'static str>,
+    pub reason: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Term {
+    Subject,
+    Value,
+    Object,
+    Verb,
+    Word(Word),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sign {
+    State,
+    Loose,
+    Denies,
+    Starts,
+    Ends,
+}
+
+struct Pattern {
+    frame: usize,
+    sign: Sign,
+    elements: Vec<Element>,
+}
+
+struct Element {
+    choices: Vec<Choice>,
+    optional: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Choice {
+    Word(Word),
+    Class(Class),
+    Kind(Word),
+    NoObject,
+    Capture(&'static str, &'static str),
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Captures {
+    pub value: Option<Range<usize>>,
+    pub object: Option<Range<usize>>,
+    pub outgoing: Option<Range<usize>>,
+}
+
+pub(crate) struct Match {
+    pub frame: &'static Frame,
+    pub sign: Sign,
+    pub captures: Captures,
+}
+
+#[derive(Default)]
+struct Frames {
+    frames: Vec<Frame>,
+    patterns: Vec<Pattern>,
+    /// The patterns that can start with a verb, in the order of the file.
+    by_verb: WordMap<Vec<usize>>,
+}
+
+static FRAMES: LazyLock<Frames> = LazyLock::new(|| {
+    let mut all = Frames::default();
+    let mut last = "";
+    for (heading, line) in lines(include_str!("../lexicon/frames.txt")) {
+        if !std::ptr::eq(heading, last) {
+            all.frames.push(Frame::parse(heading));
+            last = heading;
+        }
+        let pattern = Pattern::parse(all.frames.len() - 1, line);
+        let required = pattern.elements.iter().position(|element| !element.optional).unwrap_or(0);
+        for choice in pattern.elements.iter().take(required + 1).flat_map(|element| &element.choices) {
+            if let Choice::Word(verb) = choice {
+                all.by_verb.entry(*verb).or_default().push(all.patterns.len());
+            }
+        }
+        all.patterns.push(pattern);
+    }
+    all
+});
+
+impl Frame {
+    fn parse(heading: &'static str) -> Frame {
+        let mut fields = heading.split('|').map(str::trim);
+        let what = fields.next().unwrap_or("");
+        let mut relation = fields.next().unwrap_or("").split_ascii_whitespace();
+        let (what, value) = what.split_once(" = ").unwrap_or((what, "$v"));
+        let family = what.strip_prefix("tie ");
+        let (topic, facet) =
+            family.map_or_else(|| what.split_once(": ").unwrap_or((what, "is")), |family| ("$s", family));
+        let term = |text: &str| match text {
+            "$s" => Term::Subject,
+            "$v" => Term::Value,
+            "$o" => Term::Object,
+            "$verb" => Term::Verb,
+            word => Term::Word(Word::of(word)),
+        };
+        Frame {
+            facet: Word::of(facet),
+            is_tie: family.is_some(),
+            topic: topic.split(' ').map(term).collect(),
+            value: term(value),
+            relation: relation.next(),
+            target_type: relation.next(),
+            reason: fields.next().filter(|reason| !reason.is_empty()).unwrap_or("the two states exclude each other"),
+        }
+    }
+}
+
+impl Pattern {
+    fn parse(frame: usize, line: &'static str) -> Pattern {
+        let signs = [("~ ", Sign::Loose), ("! ", Sign::Denies), ("+ ", Sign::Starts), ("- ", Sign::Ends)];
+        let signed = signs.iter().find_map(|&(mark, sign)| Some((line.strip_prefix(mark)?, sign)));
+        let (line, sign) = signed.unwrap_or((line, Sign::State));
+        let choice = |text: &'static str| match text.split_at_checked(1) {
+            Some((".", "")) => Choice::NoObject,
+            Some(("@", name)) => Class::named(name).map_or(Choice::Kind(Word::of(name)), Choice::Class),
+            Some(("$", capture)) => {
+                let (name, guard) = capture.split_once(':').unwrap_or((capture, ""));
+                Choice::Capture(name, guard)
+            }
+            _ => Choice::Word(Word::of(text)),
+        };
+        let element = |text: &'static str| Element {
+            choices: text.trim_end_matches('?').split('|').map(choice).collect(),
+            optional: text.ends_with('?'),
+        };
+        Pattern { frame, sign, elements: line.split(' ').map(element).collect() }
+    }
+}
+
+/// The first pattern of each frame that fits the predicate, which starts at its main verb.
+pub(crate) fn matches(tokens: &[Token], predicate: Range<usize>, admits: impl Fn(Sign) -> bool) -> Vec<Match> {
+    let all: &'static Frames = &FRAMES;
+    let verb = &tokens[predicate.start];
+    let candidates = all.by_verb.get(&verb.lemma).or_else(|| all.by_verb.get(&verb.stem));
+    let mut found: Vec<Match> = Vec::new();
+    for pattern in candidates.into_iter().flatten().map(|&index| &all.patterns[index]) {
+        let frame = &all.frames[pattern.frame];
+        let mut captures = Captures::default();
+        if !found.last().is_some_and(|last| std::ptr::eq(last.frame, frame))
+            && admits(pattern.sign)
+            && fits(&pattern.elements, &tokens[..predicate.end], predicate.start, &mut captures)
+        {
+            found.push(Match { frame, sign: pattern.sign, captures });
+        }
+    }
+    found
+}
+
+fn fits(elements: &[Element], tokens: &[Token], at: usize, captures: &mut Captures) -> bool {
+    let Some((element, rest)) = elements.split_first() else { return true };
+    let skipped =
+        tokens.iter().skip(at).take_while(|token| token.has(ADVERB | NEGATION) && !token.has(PARTICLE)).count();
+    let next = at + skipped;
+    let word_fits = |at: usize, test: &dyn Fn(&Token) -> bool, captures: &mut Captures| {
+        tokens.get(at).is_some_and(test) && fits(rest, tokens, at + 1, captures)
+    };
+    let chosen = element.choices.iter().any(|&choice| match choice {
+        Choice::Word(word) => {
+            let is = |token: &Token| !token.quoted && [token.word, token.lemma, token.stem].contains(&word);
+            (at..=next).any(|at| word_fits(at, &is, captures))
+        }
+        Choice::Class(class) => word_fits(next, &|token| token.has(class), captures),
+        Choice::Kind(kind) => word_fits(next, &|token| token.kind == Some(kind), captures),
+        Choice::NoObject => tokens.get(next).is_none_or(|token| {
+            token.has(PUNCTUATION | TIME | TEMPORARY | CAUSE) && !token.quoted
+                || token.is_any(["in", "on", "this", "a_few"])
+                || token.has(NUMBER) && tokens.get(next + 1).is_some_and(|unit| unit.has(TIME))
+        }),
+        Choice::Capture(name, guard) => capture(name, guard, rest, tokens, next, captures),
+    });
+    chosen || element.optional && fits(rest, tokens, at, captures)
+}
+
+fn capture(name: &str, guard: &str, rest: &[Element], tokens: &[Token], start: usize, captures: &mut Captures) -> bool {
+    let Some(first) = tokens.get(start) else { return false };
+    if name != "_" && (first.has(PREPOSITION | COORDINATOR) || first.has(PUNCTUATION) && !first.quoted) {
+        return false;
+    }
+    let reach =
+        tokens[start..].iter().take(MAX_CAPTURE).take_while(|token| !token.has(PUNCTUATION) || token.quoted).count();
+    let mut ends = if rest.is_empty() { tokens.len()..=tokens.len() } else { start + 1..=start + reach };
+    let end = ends
+        .find(|&end| passes(guard, tokens, start..phrase_end(tokens, start..end)) && fits(rest, tokens, end, captures));
+    let range = end.map(|end| start..end);
+    match name {
+        "v" if range.is_some() => captures.value = range,
+        "o" if range.is_some() => captures.object = range,
+        "old" if range.is_some() => captures.outgoing = range,
+        _ => {}
+    }
+    end.is_some()
+}
+
+/// Whether a noun phrase is of the sort that a pattern asks for. Capitals help, but nothing depends on them.
+pub(crate) fn passes(guard: &str, tokens: &[Token], range: Range<usize>) -> bool {
+    let phrase = &tokens[range.clone()];
+    let Some(first) = phrase.first() else { return false };
+    let Some(head) = head_of(tokens, range).map(|at| &tokens[at]) else {
+        return guard.is_empty()
+            || guard == "fan"
+            || guard == "self" && (first.has(SPEAKER | POSSESSIVE) || first.is("themselves"));
+    };
+    let common = head.has(TIME | VAGUE | TEMPORARY | DISTANT) && (!head.name || head.has(WEEKDAY | MONTH))
+        || head.has(NUMBER) && !head.name && phrase.len() == 1;
+    let undetermined = !first.has(DETERMINER | POSSESSIVE);
+    let plain = head.has(ADJECTIVE | PERSON | OCCASION)
+        || head.form == Form::Gerund
+        || head.of_kind("dwelling")
+        || head.of_kind("field")
+        || head.of_kind("tongue");
+    let named = !common
+        && !first.has(INDEFINITE | POSSESSIVE)
+        && (head.name || undetermined && !plain && head.form != Form::Base && !(head.plural && head.kind.is_some()));
+    let street = head.of_kind("street") && phrase.iter().filter(|token| token.is_content()).count() > 1
+        || first.has(NUMBER) && phrase.len() > 2 && !head.has(TIME);
+    match guard {
+        "" => true,
+        "name" => named,
+        "place" => {
+            !street && (head.is_place() || named && head.kind.is_none() && !head.has(ATTRIBUTE | GROUP | ABSTRACT))
+        }
+        "street" => street,
+        "org" => {
+            !common
+                && !head.is_any(["home", "myself", "themselves", "free", "work"])
+                && (head.name || !head.of_kind("field") && !head.has(OCCASION | ADJECTIVE) && !head.means("living"))
+        }
+        "company" => {
+            (named
+                && !head.is_place()
+                && !head.of_kind("service")
+                && !head.has(PERSON | ABSTRACT)
+                && !head.is_any(["work", "home", "school"])
+                || head.of_kind("business"))
+                && !head.has(GROUP)
+                && !head.of_kind("school")
+        }
+        "job" => {
+            (head.of_kind("job")
+                || head.of_kind("office")
+                || head.of_kind("print") && head.has(MEDIUM) && head.means("author")
+                || head.means("director")
+                || head.means("actor"))
+                && !first.has(POSSESSIVE)
+                && !phrase.iter().any(|token| {
+                    token.has(GENITIVE | EVALUATIVE | FORMER)
+                        || token.is_any(["keen", "amateur", "avid", "volunteer", "home", "aspiring", "hobby"])
+                })
+        }
+        "role" => {
+            head.has(ATTRIBUTE) && head.has(PERSON) && !first.has(INDEFINITE)
+                || phrase.iter().any(|token| token.has(SELECTOR)) && !undetermined && !first.has(INDEFINITE)
+        }
+        "attribute" => head.has(ATTRIBUTE) || phrase.iter().any(|token| token.has(SELECTOR)),
+        "the" => {
+            !common && (first.is("the") || first.has(POSSESSIVE) || phrase.iter().any(|token| token.has(GENITIVE)))
+        }
+        "a" => !common && !head.has(PERSON) && (first.has(INDEFINITE) || head.of_kind("car")),
+        "thing" | "fan" => !common && !head.has(NUMBER),
+        "taste" => {
+            !common && !first.has(INDEFINITE) && !head.of_kind("school") && !head.is_any(["trouble", "debt", "shape"])
+        }
+        "self" => head.means("user") || head.has(SPEAKER),
+        "tool" => phrase.iter().any(|token| token.kind.is_some_and(|kind| LEXICON.is_exclusive(kind))),
+        "team" => {
+            ["team", "squad", "department", "division", "unit"].iter().any(|noun| head.means(noun))
+                && !first.has(INDEFINITE)
+                && !phrase.iter().any(|token| token.of_kind("sport"))
+        }
+        "school" => {
+            phrase.iter().any(|token| token.of_kind("school"))
+                && phrase.iter().filter(|token| token.is_content()).count() > 1
+        }
+        "workplace" => ["home", "office", "remotely", "hybrid", "onsite"].iter().any(|noun| head.means(noun)),
+        "shift" => {
+            head.means("shift")
+                || head.plural && ["night", "day", "evening", "morning"].iter().any(|noun| head.means(noun))
+        }
+        "dwelling" => head.of_kind("dwelling") && !first.has(ADDRESSEE),
+        kind => head.of_kind(kind),
+    }
+}

@@ -1,0 +1,157 @@
+//! Decides how a newer claim bears on an older one. It updates only when both cannot be true now.
+
+use chrono::TimeDelta;
+
+use crate::Verdict;
+use crate::assertion::{Assertion, Shape, facet, family};
+use crate::claim::Claim;
+use crate::conflict::conflict;
+use crate::lexicon::*;
+
+/// An event this long before the older statement is history, which that statement already took into account.
+const HISTORY: TimeDelta = TimeDelta::days(330);
+
+/// Pure and deterministic. Claims whose keys do not meet are unrelated.
+pub fn judge(older: &Claim, newer: &Claim) -> Verdict {
+    if !older.keys.meet(&newer.keys) {
+        return Verdict::Unrelated;
+    }
+    if repeats(older, newer) {
+        return Verdict::Duplicate;
+    }
+    if let Some(reason) = updates(older, newer) {
+        return Verdict::Updates { reason: reason.to_owned() };
+    }
+    if extends(older, newer) { Verdict::Extends } else { Verdict::Unrelated }
+}
+
+fn repeats(older: &Claim, newer: &Claim) -> bool {
+    if older.signature == newer.signature {
+        return older.period == newer.period;
+    }
+    // "Dana is my manager" after "My manager is Dana", or "I work at Acme" after "I work at Acme as a nurse".
+    let restated = |new: &Assertion| {
+        older.assertions.iter().any(|old| {
+            old.shape == new.shape
+                && old.primary
+                && old.facet == new.facet
+                && old.holds == new.holds
+                && old.topic.same(&new.topic)
+                && old.value.words.same(&new.value.words)
+                && old.context.same(&new.context)
+        })
+    };
+    let mut slots = newer.assertions.iter().filter(|assertion| assertion.shape == Shape::Slot).peekable();
+    let nothing_added = newer.words.within(&older.words)
+        && newer.words.len() + 1 > older.words.len()
+        && newer.happened == older.happened
+        && newer.period == older.period;
+    nothing_added
+        && slots.peek().is_some()
+        && slots.all(restated)
+        && !newer.words.has(crate::word::Word::ascii("partner"))
+}
+
+fn updates(older: &Claim, newer: &Claim) -> Option<&'static str> {
+    let history = newer.distant || newer.period.is_some_and(|period| period.end < older.said_at - HISTORY);
+    if newer.happened && history && !newer.marker {
+        return None;
+    }
+    let mut pairs = newer.assertions.iter().flat_map(|new| older.assertions.iter().map(move |old| (old, new)));
+    let found = pairs.find_map(|(old, new)| {
+        conflict((older, old), (newer, new))
+            .filter(|_| old.primary && !(old.by_role && new.by_role) && !reaffirms(newer, old))
+    });
+    found.or_else(|| withdraws_taste(older, newer)).or_else(|| corrects(older, newer))
+}
+
+/// Whether the newer claim itself says that the old value still holds.
+fn reaffirms(newer: &Claim, old: &Assertion) -> bool {
+    newer.assertions.iter().any(|new| {
+        new.shape == old.shape
+            && new.facet == old.facet
+            && new.holds == old.holds
+            && new.topic.same(&old.topic)
+            && !old.value.words.is_empty()
+            && new.value.words.same(&old.value.words)
+            && new.context.same(&old.context)
+    })
+}
+
+/// A taste is often told at length ("I read Dune and loved it"), and withdrawn by naming its object alone.
+fn withdraws_taste(older: &Claim, newer: &Claim) -> Option<&'static str> {
+    let likes = || {
+        older
+            .assertions
+            .iter()
+            .filter(|old| old.shape == Shape::Tie && [family::LIKE, family::PREFER].contains(&old.facet))
+    };
+    let withdrawn = |new: &Assertion| {
+        let named = new.value.distinctive();
+        let ends =
+            new.shape == Shape::Tie && !new.holds && new.change && [family::LIKE, family::PREFER].contains(&new.facet);
+        let shared = named.shared(&older.words);
+        let covered = shared == named.len() || shared >= 2 && shared * 2 > named.len();
+        let spared = likes().any(|old| {
+            old.value.partial
+                && !new.value.partial
+                && old.value.detail.len() <= 4
+                && named.shared(&old.value.detail) > 0
+                || named.iter().next_back().is_some_and(|last| old.value.modifiers.has(last))
+                || crate::conflict::media_differ(&old.value, &new.value)
+        });
+        ends && !named.is_empty()
+            && !named.within(&new.value.media)
+            && covered
+            && !spared
+            && (older.title.is_empty() || named.shared(&older.title) > 0)
+            && new.topic.same(&older.subject)
+    };
+    (older.taste && likes().all(|old| old.holds) && newer.assertions.iter().any(withdrawn))
+        .then_some("the taste was withdrawn")
+}
+
+/// A marker declares a conflict, so a close enough statement about the same thing is replaced.
+fn corrects(older: &Claim, newer: &Claim) -> Option<&'static str> {
+    let unparsed = older.subject.is_empty() || newer.subject.is_empty();
+    if !newer.marker
+        || !(unparsed || older.subject.same(&newer.subject))
+        || older.words.within(&newer.words)
+            && older.assertions.iter().all(|old| old.holds) == newer.assertions.iter().all(|new| new.holds)
+            && older.words.len() < newer.words.len()
+    {
+        return None;
+    }
+    let attributes = |claim: &Claim| {
+        claim
+            .assertions
+            .iter()
+            .filter(|assertion| assertion.shape != Shape::Tie && assertion.facet != facet::STATE)
+            .count()
+    };
+    let kind = |claim: &Claim| claim.assertions.iter().find_map(|assertion| assertion.value.kind);
+    let (old, new) = (older.words.without(&older.subject), newer.words.without(&newer.subject));
+    let shared = old.iter().filter(|&word| new.has(word) && !LEXICON.class(word).meets(TIME)).count();
+    let close = shared > 0 && shared * 2 >= old.len().min(new.len()) && shared * 3 >= old.len();
+    let same_predicate = !older.about_person
+        && !unparsed
+        && older.verb == newer.verb
+        && (attributes(older) == 0) == (attributes(newer) == 0);
+    // Where both name an attribute, the rules for attributes have already had their say.
+    let settled = attributes(older) > 0 && attributes(newer) > 0
+        || kind(older).zip(kind(newer)).is_some_and(|(a, b)| a != b) && shared < 2;
+    ((close || same_predicate) && !settled).then_some("it was marked as a correction")
+}
+
+fn extends(older: &Claim, newer: &Claim) -> bool {
+    let same_subject = !older.subject.is_empty() && older.subject.same(&newer.subject);
+    let verbs = [older.verb, newer.verb];
+    let shares = older.words.without(&older.subject).iter().any(|word| {
+        newer.words.has(word)
+            && !verbs.contains(&Some(word))
+            && !LEXICON.class(word).meets(TIME | MEDIUM | NUMBER | SELECTOR)
+    });
+    let work = older.assertions.iter().any(Assertion::is_about_work) && newer.is_about_work();
+    let about_it = !newer.about_person && !newer.subject.is_empty() && newer.subject.within(&older.words);
+    same_subject && (shares || work) || about_it
+}

@@ -1,0 +1,310 @@
+//! The names in a claim and the relations between them, for the entity graph.
+
+use std::ops::Range;
+
+use crate::Relation;
+use crate::assertion::{Assertion, Shape, facet, family};
+use crate::clause::Clause;
+use crate::entity::{Entity, phrase_end};
+use crate::frame::{Match, Sign, Term};
+use crate::lexicon::*;
+use crate::predicate::Predicate;
+use crate::token::Token;
+
+const MAX_NAMES: usize = 32;
+/// A longer phrase is a description, not an entity.
+const MAX_TARGET_WORDS: usize = 5;
+
+fn written(text: &str, tokens: &[Token]) -> String {
+    let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return String::new() };
+    let words = text[first.span.start..last.span.end].split_whitespace().collect::<Vec<_>>().join(" ");
+    crate::rewrite::tidy(words.trim_matches(['"', '“', '”', '\'', '‘', '’', ',', '.']))
+}
+
+fn add(names: &mut Vec<String>, name: String) {
+    if !name.is_empty()
+        && names.len() < MAX_NAMES
+        && !name.eq_ignore_ascii_case("user")
+        && !names.iter().any(|known| known.eq_ignore_ascii_case(&name))
+    {
+        names.push(name);
+    }
+}
+
+/// Runs of capitalised words, known places, and short quoted titles.
+pub(crate) fn names(text: &str, tokens: &[Token], clauses: &[Clause], names: &mut Vec<String>) {
+    let is_name = |at: usize| {
+        let token = &tokens[at];
+        let opens_subject = token.capital
+            && token.is_content()
+            && clauses.iter().any(|clause| clause.subject.start == at && !clause.subject.is_empty());
+        let unknown = token.class == Class::default()
+            && token.form == Form::None
+            && (!token.plural || tokens.get(at + 1).is_some_and(|next| next.form == Form::Third));
+        let proper = token.name
+            && !token.has(TIME)
+            && !token.of_kind("tongue")
+            && (token.quoted || !token.has(NUMBER))
+            && !token.means("user");
+        proper
+            || token.is_place()
+            || opens_subject && (unknown || token.has(TITLE) || tokens.get(at + 1).is_some_and(|next| next.name))
+    };
+    let mut at = 0;
+    while at < tokens.len() {
+        let mut end = at;
+        while end < tokens.len() {
+            let joins = end > at
+                && (tokens[end].is_any(["of", "de", "van", "von", "da", "&"]) && !tokens[end - 1].has(PERSON)
+                    || tokens[end].is(".") && (tokens[end - 1].has(TITLE) || tokens[end - 1].span.len() == 1))
+                && end + 1 < tokens.len()
+                && is_name(end + 1);
+            let numbered = end > at
+                && tokens[end].has(NUMBER)
+                && tokens[end].code
+                && !tokens[end].is_year
+                && tokens.get(end + 1).is_none_or(|next| next.dimension.is_none() && !next.plural && !next.has(MONTH));
+            if !(is_name(end) || joins || numbered) {
+                break;
+            }
+            end += 1;
+        }
+        let run = &tokens[at..end];
+        if run.len() <= 10 && !run.iter().all(|token| token.has(PERSON | ATTRIBUTE | TITLE | RANK)) {
+            add(names, written(text, run));
+        }
+        at = end.max(at + 1);
+    }
+}
+
+struct Writer<'a> {
+    text: &'a str,
+    speaker: &'a str,
+    predicate: &'a Predicate<'a>,
+}
+
+impl Writer<'_> {
+    /// A noun phrase without its article, if it is short enough to be an entity.
+    fn phrase(&self, range: Range<usize>) -> Option<String> {
+        let tokens = self.predicate.tokens;
+        let mut end = phrase_end(tokens, range.clone());
+        if end + 1 < range.end && tokens[end].is(".") {
+            end = phrase_end(tokens, end + 1..range.end);
+        }
+        let idle = tokens[range.start..end]
+            .iter()
+            .take_while(|token| token.has(DETERMINER | POSSESSIVE | CURRENT | ADVERB) && !token.capital)
+            .count();
+        let phrase = &tokens[range.start + idle..end];
+        let fits = phrase.iter().filter(|token| token.is_content()).count() <= MAX_TARGET_WORDS
+            && phrase.iter().any(|token| token.is_content() && !token.has(VAGUE | EVALUATIVE | ADJECTIVE | TIME));
+        (fits && !phrase.iter().any(|token| token.has(PRONOUN | QUESTION))).then(|| written(self.text, phrase))
+    }
+
+    fn entity(&self, entity: &Entity) -> Option<String> {
+        let tokens = &self.predicate.tokens[entity.range.clone()];
+        match tokens.first() {
+            _ if entity.is_speaker && entity.aspect.is_none() => Some(self.speaker.to_owned()),
+            _ if entity.is_vague => None,
+            _ if entity.role.is_some() => {
+                let noun = tokens.iter().rposition(|token| token.has(PERSON) && !token.name)?;
+                Some(written(self.text, &tokens[noun + 1..]).trim().to_owned())
+            }
+            Some(first) if first.has(SPEAKER) => {
+                Some(format!("{}'s {}", self.speaker, written(self.text, &tokens[1..])))
+            }
+            Some(first) if first.is("the") => Some(written(self.text, &tokens[1..])),
+            _ => Some(written(self.text, tokens)),
+        }
+    }
+
+    /// Splits "Acme's CEO", "my manager" and "the CEO of Acme" into the role and whose it is.
+    fn role(&self, entity: &Entity) -> Option<(String, String)> {
+        let tokens = self.predicate.tokens;
+        let range = entity.range.clone();
+        let label = |range: Range<usize>| {
+            let words = tokens[range].iter().filter(|token| token.is_content() && !token.has(CURRENT));
+            words.map(|token| snake(&self.text[token.span.clone()])).collect::<Vec<_>>().join("_")
+        };
+        if let Some(of) = range.clone().find(|&at| tokens[at].is_any(["of", "at", "for", "on"])) {
+            return Some((label(range.start..of), self.phrase(of + 1..range.end)?));
+        }
+        if let Some(genitive) = range.clone().rfind(|&at| tokens[at].has(GENITIVE)) {
+            let owner = Entity::read(tokens, range.start..genitive, self.predicate.referents);
+            return Some((label(genitive..range.end), self.entity(&owner)?));
+        }
+        let mine = tokens.get(range.start)?.has(POSSESSIVE) && entity.owner.same(&self.predicate.referents.speaker);
+        mine.then(|| (label(range), self.speaker.to_owned()))
+    }
+}
+
+fn snake(words: &str) -> String {
+    words
+        .to_lowercase()
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("_")
+}
+
+pub(crate) fn read(
+    text: &str,
+    speaker: &str,
+    predicate: &Predicate,
+    matches: &[Match],
+    assertions: &[Assertion],
+    out: &mut Vec<Relation>,
+    names: &mut Vec<String>,
+) {
+    let writer = Writer { text, speaker, predicate };
+    let (tokens, subject, holds) = (predicate.tokens, predicate.subject, predicate.base.holds);
+    let Some(source) = writer.entity(subject).filter(|source| !source.is_empty()) else { return };
+    let first = out.len();
+    let person = (subject.is_speaker || subject.head.has(PERSON) || subject.role.is_some()).then_some("person");
+    let mut push = |source: &str,
+                    relation_type: String,
+                    target: String,
+                    types: (Option<&'static str>, Option<&'static str>),
+                    single_valued,
+                    holds| {
+        let relation = Relation {
+            source: source.to_owned(),
+            relation_type,
+            target,
+            source_type: types.0,
+            target_type: types.1,
+            single_valued,
+            holds,
+        };
+        if !relation.target.is_empty() && relation.source != relation.target && !out.contains(&relation) {
+            out.push(relation);
+        }
+        out.len() - first
+    };
+    let mut found = 0;
+    for Match { frame, sign, captures } in matches {
+        let range = if frame.value == Term::Subject { &captures.object } else { &captures.value };
+        let (Some(relation), Some(target)) = (frame.relation, range.clone().and_then(|range| writer.phrase(range)))
+        else {
+            continue;
+        };
+        let target_type = frame.target_type.filter(|&kind| kind != "thing");
+        let human =
+            ["works_at", "works_as", "studies_at", "reports_to", "born_in", "partner_of", "leads"].contains(&relation);
+        let relation = if relation == "lives_in" && !subject.is_person { "located_in" } else { relation };
+        if matches!(target_type, Some("place" | "organisation" | "person"))
+            && range.as_ref().is_some_and(|range| !tokens[range.start].has(DETERMINER | POSSESSIVE))
+        {
+            add(names, target.clone());
+        }
+        let single = !frame.is_tie && frame.value != Term::Subject && *sign != Sign::Loose && !predicate.base.additive;
+        found = push(
+            &source,
+            relation.to_owned(),
+            target,
+            (person.or(human.then_some("person")), target_type),
+            single,
+            holds != matches!(sign, Sign::Ends | Sign::Denies),
+        );
+    }
+    let (at, end) = (predicate.complement(), predicate.end());
+    if subject.role.is_some() {
+        let noun = subject
+            .range
+            .clone()
+            .rfind(|&at| tokens[at].has(PERSON) && !tokens[at].name)
+            .unwrap_or(subject.range.start);
+        let role = Entity::read(tokens, subject.range.start..noun + 1, predicate.referents);
+        if let Some((role, owner)) = writer.role(&role) {
+            push(&source, format!("{role}_of"), owner, (person, None), false, true);
+        }
+    }
+    let attribute = assertions.iter().any(|slot| slot.shape == Shape::Slot && slot.facet == facet::IS);
+    if predicate.main().has(BE) && predicate.verb.is_present() && at < end {
+        let complement = predicate.entity(at..end);
+        let inverse = complement.is_definite || complement.is_attribute && !complement.is_vague;
+        let (role, holder) = if inverse && !subject.is_attribute {
+            (&complement, Some(source.clone()))
+        } else {
+            (subject, writer.phrase(at..end).filter(|_| attribute))
+        };
+        if let (Some((label, owner)), Some(holder)) = (writer.role(role), holder) {
+            if role.head.has(PERSON) && !label.starts_with("favo") {
+                out_role(&mut push, (&holder, &label, owner), role, holds);
+                return;
+            } else if attribute && role.is_attribute {
+                push(
+                    &owner,
+                    format!("has_{label}").replace("favourite", "favorite"),
+                    holder,
+                    (None, None),
+                    true,
+                    holds,
+                );
+                return;
+            }
+        }
+        if let Some(place) = assertions
+            .iter()
+            .find(|slot| slot.facet == facet::PLACE && found == 0)
+            .and_then(|_| writer.phrase(at + 1..end))
+        {
+            push(&source, "located_in".to_owned(), place, (None, Some("place")), true, holds);
+            return;
+        }
+    }
+    // Any other verb between a subject and a name: "Elon Musk founded SpaceX", "is allergic to penicillin".
+    let object = at
+        + tokens[at..end]
+            .iter()
+            .take(2)
+            .take_while(|token| {
+                token.has(PREPOSITION)
+                    || predicate.main().has(BE)
+                        && (token.has(ADJECTIVE) || token.form == Form::Past)
+                        && !token.has(EVALUATIVE | REACTION)
+            })
+            .count();
+    let ends = assertions.iter().any(|tie| tie.shape == Shape::Tie && !tie.holds && tie.facet != family::LIKE);
+    let named = tokens[object..end].first().is_some_and(|token| {
+        token.name && !token.has(TIME) || token.is_place() || tokens[object - 1].is("to") && tokens[at].is("allergic")
+    });
+    let actual = predicate.verb.is_present() && !predicate.verb.progressive || predicate.verb.happened();
+    if found == 0
+        && named
+        && actual
+        && !ends
+        && (object > at || !predicate.main().is_auxiliary())
+        && !LEXICON.class(predicate.main().lemma).meets(PHATIC | INTENT)
+        && let Some(target) = writer.phrase(object..end)
+    {
+        let verb = &text[predicate.main().span.clone()];
+        let verb = if predicate.main().has(BE) {
+            String::new()
+        } else if predicate.main().form == Form::Base {
+            crate::rewrite::third_person(verb)
+        } else {
+            verb.to_owned()
+        };
+        let label = snake(&format!("{verb} {}", written(text, &tokens[at..object])));
+        push(&source, label, target, (person, tokens[object].is_place().then_some("place")), false, holds);
+    }
+}
+
+type Types = (Option<&'static str>, Option<&'static str>);
+
+fn out_role(
+    push: &mut impl FnMut(&str, String, String, Types, bool, bool) -> usize,
+    (holder, label, owner): (&str, &str, String),
+    role: &Entity,
+    holds: bool,
+) {
+    push(
+        holder,
+        format!("{label}_of"),
+        owner,
+        (Some("person"), role.head.of_kind("office").then_some("organisation")),
+        false,
+        holds,
+    );
+}
