@@ -9,6 +9,9 @@ use crate::pg;
 
 static SCOPE: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
 static MODEL_DIR: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
+static PAUSED: GucSetting<bool> = GucSetting::<bool>::new(false);
+static MAX_WORKERS: GucSetting<i32> = GucSetting::<i32>::new(2);
+static WORKER_NAPTIME: GucSetting<i32> = GucSetting::<i32>::new(60);
 
 pub fn register() {
     GucRegistry::define_string_guc(
@@ -27,6 +30,34 @@ pub fn register() {
         GucContext::Suset,
         GucFlags::default(),
     );
+    GucRegistry::define_bool_guc(
+        c"memory.paused",
+        c"Keeps the background worker from starting any work.",
+        c"Set it for a database while a dump is being restored into it.",
+        &PAUSED,
+        GucContext::Suset,
+        GucFlags::default(),
+    );
+    GucRegistry::define_int_guc(
+        c"memory.max_workers",
+        c"How many databases the background worker serves at once.",
+        c"As many again may be waiting on endpoints. All count against max_worker_processes.",
+        &MAX_WORKERS,
+        1,
+        256,
+        GucContext::Sighup,
+        GucFlags::default(),
+    );
+    GucRegistry::define_int_guc(
+        c"memory.worker_naptime",
+        c"The longest time between two visits of the background worker to a database.",
+        c"Jobs do not wait for it: queueing one calls the worker.",
+        &WORKER_NAPTIME,
+        1,
+        86_400,
+        GucContext::Sighup,
+        GucFlags::UNIT_S,
+    );
     pg::reserve_setting_prefix();
 }
 
@@ -41,4 +72,17 @@ pub fn scope() -> Option<String> {
 
 pub fn model_dir() -> PathBuf {
     text(&MODEL_DIR).map_or_else(|| pg::share_dir().join("memory"), PathBuf::from)
+}
+
+pub fn is_paused() -> bool {
+    PAUSED.get()
+}
+
+pub fn max_workers() -> i32 {
+    MAX_WORKERS.get()
+}
+
+/// In seconds.
+pub fn worker_naptime() -> i64 {
+    WORKER_NAPTIME.get().into()
 }

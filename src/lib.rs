@@ -4,6 +4,7 @@ mod access;
 mod api;
 mod config;
 mod export;
+mod jobs;
 mod model;
 mod pg;
 mod search;
@@ -22,5 +23,6 @@ pub extern "C-unwind" fn _PG_init() {
     config::register();
     if pg::is_preloading() {
         model::preload();
+        jobs::register();
     }
 }

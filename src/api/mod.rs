@@ -3,6 +3,7 @@
 mod access;
 mod check;
 mod forgetting;
+mod jobs;
 mod reading;
 mod settings;
 mod status;

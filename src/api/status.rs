@@ -40,6 +40,8 @@ fn mem_status(args: &Args) -> Result<Vec<Item>> {
             Item::fine("pgvector", version_of("vector")),
             Item::checked("model", embedder),
             Item::checked("reranker", reranker),
+            Item::checked("worker", super::jobs::worker_status()),
+            Item::checked("backlog", super::jobs::backlog_status(db)),
         ])
     })
 }

@@ -103,6 +103,15 @@ impl Args {
         self.options().map(|Nothing {}| ())
     }
 
+    /// Whether this is a procedure that was called outside any transaction block.
+    pub(super) fn may_commit(&self) -> bool {
+        // SAFETY: the context is null or a node, and is read as a `CallContext` only if it is one.
+        unsafe {
+            let context = (*self.call).context;
+            pgrx::is_a(context, pg_sys::NodeTag::T_CallContext) && !(*context.cast::<pg_sys::CallContext>()).atomic
+        }
+    }
+
     /// Reads a value that is kept for the rest of the statement, and made anew whenever it is not `fresh`.
     pub fn cached<C: 'static, T>(
         &self,

@@ -4,10 +4,14 @@
 mod call;
 mod db;
 mod server;
+mod transaction;
 mod value;
+mod worker;
 
 pub use call::{Args, Record, dispatch};
 pub(crate) use call::{export, record};
 pub use db::{CopiedRow, Db, Query, Row};
 pub use server::*;
+pub use transaction::{Transactions, catching};
 pub use value::{ToSql, Vector};
+pub use worker::*;

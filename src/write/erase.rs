@@ -45,7 +45,7 @@ pub struct Erasure {
 }
 
 /// Each table that holds something of a container's. Its own row goes last.
-static CONTAINER_TABLES: [&Query; 15] = [
+static CONTAINER_TABLES: [&Query; 16] = [
     &sql::ALL_DOCUMENTS,
     &sql::ALL_MESSAGES,
     &sql::ALL_CHUNKS,
@@ -60,6 +60,7 @@ static CONTAINER_TABLES: [&Query; 15] = [
     &sql::ALL_EVENTS,
     &sql::ALL_RECALLS,
     &sql::ALL_USES,
+    &crate::queries::jobs::ERASE_ALL,
     &sql::CONTAINER,
 ];
 

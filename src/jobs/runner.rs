@@ -1,0 +1,139 @@
+//! Running due jobs, the same way in a worker and in `mem_work`.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+use chrono::TimeDelta;
+use memory_core::{Access, Code, Result, Time};
+
+use super::{HOOKS, Job, Kind, Lane, Outcome, queue};
+use crate::access;
+use crate::pg::{self, Db, Transactions};
+use crate::write::Writer;
+
+const HOOK_INTERVAL: Duration = Duration::from_secs(1);
+const BUSY_DELAY: TimeDelta = TimeDelta::seconds(5);
+
+pub struct Runner<'a> {
+    transactions: &'a Transactions,
+    /// A worker's lane. `mem_work` serves them all.
+    lane: Option<Lane>,
+    /// Whether to run a container's jobs.
+    serves: &'a dyn Fn(&str) -> bool,
+    not_before: Option<Time>,
+    round_began: Cell<Time>,
+}
+
+impl<'a> Runner<'a> {
+    pub(super) fn of_worker(transactions: &'a Transactions, lane: Lane) -> Self {
+        Runner { lane: Some(lane), ..Runner::new(transactions, &|_| true, None) }
+    }
+
+    /// With `at`, it acts as if that time had come.
+    pub fn new(transactions: &'a Transactions, serves: &'a dyn Fn(&str) -> bool, at: Option<Time>) -> Self {
+        Runner { transactions, lane: None, serves, not_before: at, round_began: Cell::new(pg::clock()) }
+    }
+
+    /// The time by which jobs are due.
+    pub fn now(&self) -> Time {
+        self.not_before.map_or_else(pg::clock, |at| at.max(pg::clock()))
+    }
+
+    /// Obeys a cancel request, and leaves a database that someone wants to drop. Call it in any long wait.
+    pub fn poll(&self) {
+        pg::poll();
+        if self.lane.is_some() && pg::database_is_wanted() {
+            pg::exit_worker();
+        }
+    }
+
+    /// Runs `work` with access to everything, and commits. Any error rolls it back and is returned.
+    pub fn transaction<T>(&self, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
+        self.poll();
+        self.transactions.run(|| Db::write(work))
+    }
+
+    /// A transaction as the container's writer. `None` if the container has been erased.
+    pub fn write<T>(&self, container: &str, work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<Option<T>> {
+        self.transaction(|db| {
+            if db.value::<bool>(&crate::queries::jobs::HOLD_CONTAINER, &[&container]).is_none() {
+                return Ok(None);
+            }
+            let settings = access::container(db, container, Access::Write)?;
+            Writer::run(db, container, &settings, work).map(Some)
+        })
+    }
+
+    /// Settles a job, in the transaction that stores its result. If this returns false, the job was erased or has
+    /// been claimed again since: store nothing.
+    #[must_use]
+    pub fn finish(&self, db: &Db, job: &Job, outcome: &Outcome) -> bool {
+        queue::settle(db, job, outcome, self.now())
+    }
+
+    pub(super) fn round_began(&self) -> Time {
+        self.round_began.get()
+    }
+
+    /// Gives one batch to each container that has due jobs, so that a long queue in one delays no other.
+    /// Returns whether another round may find more.
+    pub fn round(&self) -> Result<bool> {
+        let lanes = self.lane.as_ref().map_or(&Lane::ALL[..], std::slice::from_ref);
+        self.round_began.set(self.now());
+        let mut has_more = self.run_hooks();
+        let mut hooks_ran = Instant::now();
+        let earliest = self.transaction(|db| {
+            queue::take_back_abandoned(db, self.now());
+            Ok(queue::earliest(db, lanes))
+        })?;
+        if earliest.is_none_or(|at| at > self.now()) {
+            return Ok(has_more);
+        }
+
+        let mut cursor = String::new();
+        let claim_next = |db: &Db, after: &str| {
+            let (container, kind) = queue::next_container(db, after, lanes, self.now())?;
+            let jobs = if (self.serves)(&container) { queue::claim(db, &container, kind, self.now()) } else { vec![] };
+            Some((container, kind, jobs))
+        };
+        while let Some((container, kind, jobs)) = self.transaction(|db| Ok(claim_next(db, &cursor)))? {
+            cursor = container;
+            if !jobs.is_empty() {
+                has_more = true;
+                self.run(kind, &jobs)?;
+            }
+            if hooks_ran.elapsed() > HOOK_INTERVAL {
+                has_more |= self.run_hooks();
+                hooks_ran = Instant::now();
+            }
+        }
+        Ok(has_more)
+    }
+
+    fn run(&self, kind: &Kind, jobs: &[Job]) -> Result<()> {
+        if self.lane.is_some() {
+            pg::report_activity(Some(kind.name));
+        }
+        let outcome = match pg::catching(|| (kind.run)(self, jobs)) {
+            Ok(()) => Outcome::Done,
+            Err(error) if error.code == Code::Stale => Outcome::Later(self.now() + BUSY_DELAY, Some(error.message)),
+            Err(error) => Outcome::Error(error.message),
+        };
+        let settle_all = |db: &Db| Ok(jobs.iter().for_each(|job| _ = self.finish(db, job, &outcome)));
+        match self.transaction(settle_all) {
+            // Something that is erasing these jobs holds them. If it rolls back, the next round takes them back.
+            Err(error) if error.code == Code::Stale => Ok(()),
+            settled => settled,
+        }
+    }
+
+    fn run_hooks(&self) -> bool {
+        let run = |hook: &fn(&Runner) -> Result<bool>| {
+            pg::catching(|| hook(self)).unwrap_or_else(|error| {
+                pgrx::warning!("memory maintenance failed: {error}");
+                false
+            })
+        };
+        self.lane != Some(Lane::Network) && HOOKS.iter().map(run).fold(false, |any, more| any | more)
+    }
+}
