@@ -4,6 +4,7 @@ mod access;
 mod api;
 mod config;
 mod export;
+mod follow;
 mod jobs;
 mod model;
 mod pg;

@@ -40,3 +40,8 @@ SELECT * FROM memory_store.memories WHERE container = $1 AND forget_batch = $2
 -- name: chunks_in_batch
 SELECT * FROM memory_store.chunks
 WHERE container = $1 AND forgotten @> jsonb_build_array(jsonb_build_object('batch', $2))
+
+-- name: with_same_words
+SELECT * FROM memory_store.memories
+WHERE container = $1 AND root_id = $2 AND (id = $3 OR ((document_id = $4) IS TRUE AND content = $5))
+ORDER BY id <> $3

@@ -2,6 +2,7 @@
 
 mod access;
 mod check;
+mod follow;
 mod forgetting;
 mod jobs;
 mod reading;

@@ -25,7 +25,7 @@ fn mem_import(args: &Args) -> Result<i64> {
     write(&args.get::<String>("container")?, Access::Admin, |writer| {
         let mut imported = 0;
         for (number, record) in (1..).zip(&records) {
-            let is_new = pg::explaining_bad_data(IMPORT_HINT, || writer.import(record));
+            let is_new = pg::with_hint(IMPORT_HINT, || writer.import(record));
             imported += i64::from(is_new.map_err(|error| error.about(format_args!("record {number}")))?);
         }
         Ok(imported)
@@ -46,6 +46,7 @@ fn mem_merge_containers(args: &Args) -> Result<i64> {
         Writer::run(db, &other, &other_settings, |source| {
             let moved = Writer::run(db, &keep, &kept_settings, |target| target.absorb(&other))?;
             source.erase_container()?;
+            db.run(&crate::queries::follow::MOVE_ROWS, &[&other, &keep]);
             Ok(moved)
         })
     })

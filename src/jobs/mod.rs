@@ -18,7 +18,7 @@ use uuid::Uuid;
 const KINDS: &[&Kind] = &[];
 
 /// Run at the start of each round, and every second in a long one. Each returns whether it has more to do at once.
-const HOOKS: &[fn(&Runner) -> Result<bool>] = &[];
+const HOOKS: &[fn(&Runner) -> Result<bool>] = &[crate::follow::catch_up];
 
 pub struct Kind {
     pub name: &'static str,

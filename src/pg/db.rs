@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::ffi::CStr;
+use std::ffi::{CStr, CString};
 use std::slice;
 
 use memory_core::{Code, Error, Result};
@@ -48,18 +48,7 @@ impl Db {
             pg_sys::SetUserIdAndSecContext(owner, security | pg_sys::SECURITY_LOCAL_USERID_CHANGE as i32);
             let nesting = pg_sys::NewGUCNestLevel();
             pg_sys::RestrictSearchPath();
-            for (name, value) in PLANNER_SETTINGS {
-                pg_sys::set_config_option(
-                    name.as_ptr(),
-                    value.as_ptr(),
-                    pg_sys::GucContext::PGC_USERSET,
-                    pg_sys::GucSource::PGC_S_SESSION,
-                    pg_sys::GucAction::GUC_ACTION_SAVE,
-                    true,
-                    0,
-                    false,
-                );
-            }
+            super::set_for_now(&PLANNER_SETTINGS);
             pg_sys::SPI_connect();
             let fresh_snapshot = one_snapshot && !pg_sys::IsInParallelMode();
             if fresh_snapshot {
@@ -84,13 +73,47 @@ impl Db {
         self.caller
     }
 
+    /// The same access, with grants checked for another role.
+    pub fn acting_for(&self, caller: Oid) -> Db {
+        Db { caller, ..*self }
+    }
+
+    /// Runs a query over a user's own tables as `role`, on a new snapshot. It may run that role's code, so it is
+    /// fenced in as the server fences an index expression.
+    pub fn select_as(
+        &self,
+        role: Oid,
+        settings: &[(&CStr, &CStr)],
+        query: &str,
+        values: &[&dyn ToSql],
+        visit: impl FnMut(&Row),
+    ) {
+        let query = CString::new(query).expect("text from the server holds no NUL");
+        let mut types: Vec<Oid> = values.iter().map(|value| value.oid()).collect();
+        let (mut owner, mut security) = (Oid::INVALID, 0);
+        // SAFETY: SPI is connected. Each step is undone in reverse order, or by the abort if the query fails.
+        unsafe {
+            pg_sys::GetUserIdAndSecContext(&mut owner, &mut security);
+            pg_sys::SetUserIdAndSecContext(role, security | pg_sys::SECURITY_RESTRICTED_OPERATION as i32);
+            let nesting = pg_sys::NewGUCNestLevel();
+            super::set_for_now(settings);
+            pg_sys::PushActiveSnapshot(pg_sys::GetTransactionSnapshot());
+            let plan = pg_sys::SPI_prepare(query.as_ptr(), types.len() as i32, types.as_mut_ptr());
+            execute(plan, values, true, visit);
+            pg_sys::SPI_freeplan(plan);
+            pg_sys::PopActiveSnapshot();
+            pg_sys::AtEOXact_GUC(false, nesting);
+            pg_sys::SetUserIdAndSecContext(owner, security);
+        }
+    }
+
     /// Runs a statement that writes, and returns how many rows it touched.
     pub fn run(&self, query: &'static Query, values: &[&dyn ToSql]) -> u64 {
-        execute(query, values, false, |_| {})
+        execute(plan(query, values), values, false, |_| {})
     }
 
     pub fn each(&self, query: &'static Query, values: &[&dyn ToSql], visit: impl FnMut(&Row)) {
-        execute(query, values, self.one_snapshot, visit);
+        execute(plan(query, values), values, self.one_snapshot, visit);
     }
 
     pub fn all<T>(&self, query: &'static Query, values: &[&dyn ToSql], mut read: impl FnMut(&Row) -> T) -> Vec<T> {
@@ -130,8 +153,7 @@ fn plan(query: &'static Query, values: &[&dyn ToSql]) -> pg_sys::SPIPlanPtr {
     plan
 }
 
-fn execute(query: &'static Query, values: &[&dyn ToSql], read_only: bool, mut visit: impl FnMut(&Row)) -> u64 {
-    let plan = plan(query, values);
+fn execute(plan: pg_sys::SPIPlanPtr, values: &[&dyn ToSql], read_only: bool, mut visit: impl FnMut(&Row)) -> u64 {
     // SAFETY: the plan was prepared for these values' types. They and whatever `visit` allocates live in a scratch
     // context, which is deleted after the last row. The tuple table is ours until freed, even if `visit` runs queries.
     unsafe {
@@ -148,7 +170,7 @@ fn execute(query: &'static Query, values: &[&dyn ToSql], read_only: bool, mut vi
             values.iter().map(|value| value.datum().map_or((Datum::null(), b'n'), |datum| (datum, b' '))).unzip();
 
         let status = pg_sys::SPI_execute_plan(plan, datums.as_mut_ptr(), nulls.as_ptr().cast(), read_only, 0);
-        assert!(status >= 0, "could not run {:?}", query.0);
+        assert!(status >= 0, "a query could not run: SPI status {status}");
         let (count, table) = (pg_sys::SPI_processed, pg_sys::SPI_tuptable);
         if !table.is_null() {
             pg_sys::CurrentMemoryContext = scratch;

@@ -13,5 +13,5 @@ pub(crate) use call::{export, record};
 pub use db::{CopiedRow, Db, Query, Row};
 pub use server::*;
 pub use transaction::{Transactions, catching};
-pub use value::{ToSql, Vector};
+pub use value::{Regclass, ToSql, Vector};
 pub use worker::*;

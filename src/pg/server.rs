@@ -136,18 +136,31 @@ pub fn reserve_setting_prefix() {
     unsafe { pg_sys::MarkGUCPrefixReserved(c"memory".as_ptr()) }
 }
 
-/// Runs `work`, and turns the server's complaints about data into errors of ours. The transaction is spoilt by then,
-/// so the caller must pass the error on.
-pub fn explaining_bad_data<T>(hint: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    const DATA_EXCEPTION: isize = PgSqlErrorCode::ERRCODE_DATA_EXCEPTION as isize;
-    const CONSTRAINT_VIOLATION: isize = PgSqlErrorCode::ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION as isize;
+/// Runs `work`, and gives `hint` to any complaint of the server's about a user's data or SQL.
+pub fn with_hint<T>(hint: &str, work: impl FnOnce() -> T) -> T {
     const CLASS: isize = 0xfff;
+    const USERS_FAULTS: [PgSqlErrorCode; 3] = [
+        PgSqlErrorCode::ERRCODE_DATA_EXCEPTION,
+        PgSqlErrorCode::ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION,
+        PgSqlErrorCode::ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION,
+    ];
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|payload| {
         if let Some(CaughtError::PostgresError(report)) = payload.downcast_ref()
-            && matches!(report.sql_error_code() as isize & CLASS, DATA_EXCEPTION | CONSTRAINT_VIOLATION)
+            && USERS_FAULTS.iter().any(|class| *class as isize == report.sql_error_code() as isize & CLASS)
         {
-            raise(Error::invalid(report.message(), hint));
+            let message = report.message().to_owned();
+            ErrorReport::new(report.sql_error_code(), message, "memory").set_hint(hint).report(PgLogLevel::ERROR);
         }
         std::panic::resume_unwind(payload)
     })
+}
+
+/// Changes settings until the current nesting level ends.
+pub(super) fn set_for_now(settings: &[(&CStr, &CStr)]) {
+    let (context, source) = (pg_sys::GucContext::PGC_USERSET, pg_sys::GucSource::PGC_S_SESSION);
+    let action = pg_sys::GucAction::GUC_ACTION_SAVE;
+    for (name, value) in settings {
+        // SAFETY: the server copies both strings.
+        unsafe { pg_sys::set_config_option(name.as_ptr(), value.as_ptr(), context, source, action, true, 0, false) };
+    }
 }

@@ -71,11 +71,7 @@ fn as_owner<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         pg_sys::GetUserIdAndSecContext(&mut caller, &mut security);
         pg_sys::SetUserIdAndSecContext(owner, security | pg_sys::SECURITY_LOCAL_USERID_CHANGE as i32);
         let nesting = pg_sys::NewGUCNestLevel();
-        for (name, value) in SETTINGS {
-            let (context, source) = (pg_sys::GucContext::PGC_USERSET, pg_sys::GucSource::PGC_S_SESSION);
-            let action = pg_sys::GucAction::GUC_ACTION_SAVE;
-            pg_sys::set_config_option(name.as_ptr(), value.as_ptr(), context, source, action, true, 0, false);
-        }
+        super::set_for_now(&SETTINGS);
         pg_sys::PushActiveSnapshot(pg_sys::GetTransactionSnapshot());
         let result = work();
         pg_sys::PopActiveSnapshot();

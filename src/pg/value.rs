@@ -95,6 +95,11 @@ sql_type!(Time, pg_sys::TIMESTAMPTZOID, |value| Datum::from(value.timestamp_micr
 });
 sql_type!(Json, pg_sys::JSONBOID, |value| jsonb_from_text(value.text()), |datum| Ok(jsonb_to_text(datum)));
 
+pub struct Regclass(pub Oid);
+
+sql_type!(Regclass, pg_sys::REGCLASSOID, |value| Datum::from(value.0.to_u32()), |datum| Oid::from_datum(datum)
+    .map(Regclass));
+
 /// A pgvector `vector`, as an argument or a result. To store one, pass a `Vec<f32>` and let it be cast.
 pub struct Vector(pub Vec<f32>);
 

@@ -94,15 +94,25 @@ impl Writer<'_> {
     }
 
     pub fn forget_memory(&self, batch: &mut Batch, stored: &StoredMemory) {
-        if stored.memory.state().forget_cause != Some(ForgetCause::Caller) {
-            self.remember_state(stored);
-            let (id, cause) = (stored.memory.id, ForgetCause::Caller);
-            self.db.run(
-                &sql::SET_FORGOTTEN,
-                &[&self.container, &id, &self.clock, &pg::now(), &cause, &batch.id, &batch.reason],
-            );
-            batch.ids.push(id);
+        for version in self.with_same_words(stored) {
+            let (id, cause) = (version.memory.id, ForgetCause::Caller);
+            if version.memory.state().forget_cause != Some(cause) {
+                self.remember_state(&version);
+                self.db.run(
+                    &sql::SET_FORGOTTEN,
+                    &[&self.container, &id, &self.clock, &pg::now(), &cause, &batch.id, &batch.reason],
+                );
+                batch.ids.push(id);
+            }
         }
+    }
+
+    /// The memory, and then the versions that differ from it only by a patch of their labels. The first of those holds
+    /// the source's span, so they are forgotten and restored together.
+    fn with_same_words(&self, stored: &StoredMemory) -> Vec<StoredMemory> {
+        let (id, summary) = (stored.memory.id, &stored.memory.summary);
+        let values: [&dyn pg::ToSql; 5] = [&self.container, &stored.root, &id, &summary.document, &summary.content];
+        self.db.all(&sql::WITH_SAME_WORDS, &values, stored::memory)
     }
 
     pub fn forget_words(&self, batch: &mut Batch, chunk: &Chunk, spans: impl IntoIterator<Item = Range<usize>>) {
@@ -181,8 +191,12 @@ impl Writer<'_> {
         let is_expired = state.forget_after.is_some_and(|end| end <= pg::now());
         match state.forget_cause {
             Some(ForgetCause::Caller | ForgetCause::Decayed) => {
-                self.remember_state(stored);
-                self.db.run(&sql::CLEAR_FORGOTTEN, &[&self.container, &id, &self.clock]);
+                for version in self.with_same_words(stored) {
+                    if version.memory.state().forget_cause == state.forget_cause {
+                        self.remember_state(&version);
+                        self.db.run(&sql::CLEAR_FORGOTTEN, &[&self.container, &version.memory.id, &self.clock]);
+                    }
+                }
             }
             None if !is_expired => return Ok(None),
             _ => {

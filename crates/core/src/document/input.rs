@@ -1,5 +1,7 @@
 //! A document as a caller sends it, checked.
 
+use std::collections::HashMap;
+
 use chrono_tz::Tz;
 use serde::Deserialize;
 use serde_json::Value;
@@ -117,7 +119,8 @@ struct Sent {
     at: Option<Value>,
     id: Option<Value>,
     // Chat APIs put these on messages, and callers pass their history as it is.
-    tool_calls: Option<serde::de::IgnoredAny>,
+    #[serde(rename = "tool_calls")]
+    _tool_calls: Option<serde::de::IgnoredAny>,
     #[serde(rename = "tool_call_id")]
     _tool_call_id: Option<serde::de::IgnoredAny>,
 }
@@ -131,6 +134,12 @@ fn messages_from_json(json: &Json, zone: Tz) -> Result<Vec<Message>> {
     if messages.iter().all(|message| limits::is_blank(&message.content)) {
         return Err(Error::invalid("messages is empty", "Give at least one {\"role\": …, \"content\": …} with text."));
     }
+    let mut texts = HashMap::new();
+    for Message { id, content, .. } in &messages {
+        if let Some(id) = id.as_ref().filter(|id| texts.insert(*id, content).is_some_and(|other| other != content)) {
+            return Err(Error::invalid(format!("two different messages have the id \"{id}\""), "Give each its own."));
+        }
+    }
     let bytes = messages.iter().map(|message| message.content.len()).sum();
     limits::at_most("a document", bytes, limits::DOCUMENT_BYTES, "bytes")?;
     Ok(messages)
@@ -141,7 +150,8 @@ fn message(item: &Json, zone: Tz) -> Result<Message> {
     let content = match sent.content {
         Some(Value::String(text)) => text,
         Some(Value::Array(parts)) => parts.iter().map(text_part).collect::<Result<Vec<_>>>()?.join("\n"),
-        None if sent.tool_calls.is_some() => String::new(),
+        // A turn that only calls a tool.
+        None if sent.role != Role::User => String::new(),
         _ => return Err(Error::invalid("content is not text", "Give a string, or an array of {\"text\": …} parts.")),
     };
     let id = match sent.id {

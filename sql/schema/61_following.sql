@@ -1,0 +1,145 @@
+-- Following an application's table. These tables are the database's, not a container's: a row can change containers.
+
+CREATE TABLE memory_store.follows (
+    id uuid PRIMARY KEY,
+    source regclass NOT NULL,
+    content_column text NOT NULL,
+    container_column text NOT NULL,
+    -- The table is read, and memory written, with this role's rights.
+    role regrole NOT NULL,
+    -- Starts each document's custom_id. It stays the same if the table is renamed.
+    label text NOT NULL,
+    options jsonb NOT NULL,
+    -- The last key that the backfill has queued: empty before it starts, NULL once it is done.
+    scanned_to text[],
+    scan_error text,
+    UNIQUE (source, content_column)
+);
+
+-- Keys of rows that may have changed. A NULL key stands for all that have been ingested.
+CREATE TABLE memory_store.follow_queue (
+    due timestamptz NOT NULL DEFAULT clock_timestamp(),
+    id uuid NOT NULL DEFAULT gen_random_uuid(),
+    follow_id uuid NOT NULL,
+    attempts integer NOT NULL DEFAULT 0,
+    key text[],
+    error text,
+    PRIMARY KEY (due, id)
+) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 2000);
+
+-- Outlives an erased document, so that touching its row does not bring it back.
+CREATE TABLE memory_store.followed_rows (
+    follow_id uuid NOT NULL,
+    key text[] COLLATE "C" NOT NULL,
+    target text COLLATE "C" NOT NULL,
+    document_id uuid NOT NULL,
+    content_digest bytea NOT NULL,
+    labels_digest bytea NOT NULL,
+    PRIMARY KEY (follow_id, key)
+);
+
+ALTER TABLE memory_store.follow_queue ALTER key SET STATISTICS 0, ALTER error SET STATISTICS 0;
+ALTER TABLE memory_store.followed_rows ALTER key SET STATISTICS 0;
+
+SELECT pg_extension_config_dump(
+    'memory_store.follows',
+    'WHERE source IN (SELECT oid FROM pg_catalog.pg_class) AND role IN (SELECT oid FROM pg_catalog.pg_roles)');
+SELECT pg_extension_config_dump('memory_store.follow_queue', '');
+SELECT pg_extension_config_dump('memory_store.followed_rows', '');
+
+ALTER TABLE memory_store.follows ENABLE ROW LEVEL SECURITY;
+CREATE POLICY own ON memory_store.follows FOR SELECT
+    USING (pg_has_role('pg_database_owner', 'USAGE') OR pg_has_role(role, 'USAGE'));
+ALTER TABLE memory_store.follow_queue ENABLE ROW LEVEL SECURITY;
+CREATE POLICY own ON memory_store.follow_queue FOR SELECT
+    USING (pg_has_role('pg_database_owner', 'USAGE') OR follow_id IN (SELECT id FROM memory_store.follows));
+GRANT SELECT ON memory_store.follows, memory_store.follow_queue TO PUBLIC;
+GRANT SELECT ON memory_store.followed_rows TO pg_database_owner;
+
+CREATE VIEW memory.follows WITH (security_invoker) AS
+SELECT f.source::text, f.content_column, f.container_column, pg_get_userbyid(f.role)::text AS role, f.options,
+       f.scanned_to IS NOT NULL AS is_backfilling, q.pending, q.failing, coalesce(f.scan_error, q.error) AS last_error
+FROM memory_store.follows f,
+     LATERAL (SELECT count(*) AS pending, count(error) AS failing, max(error) AS error
+              FROM memory_store.follow_queue WHERE follow_id = f.id) q;
+COMMENT ON VIEW memory.follows IS 'The tables that memory follows, and how far behind it is. A role sees its own.';
+GRANT SELECT ON memory.follows TO PUBLIC;
+
+CREATE FUNCTION memory_store.primary_key(source regclass) RETURNS TABLE (place bigint, name name, type text)
+    LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    SELECT k.place, a.attname, format_type(a.atttypid, a.atttypmod)
+    FROM pg_constraint c, unnest(c.conkey) WITH ORDINALITY AS k (attnum, place), pg_attribute a
+    WHERE c.conrelid = source AND c.contype = 'p' AND a.attrelid = source AND a.attnum = k.attnum
+    ORDER BY k.place
+$$;
+
+CREATE FUNCTION memory_store.wake_worker() RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'mem_wake_worker';
+
+-- Keys are kept as text, which format() makes without running any cast that the table's owner could have written.
+-- The settings make that text the same in every session; src/follow/source.rs sets the same ones.
+CREATE FUNCTION memory_store.enqueue_changes() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path = pg_catalog, pg_temp SET DateStyle = 'ISO, MDY' SET TimeZone = 'UTC'
+    SET IntervalStyle = 'postgres' SET bytea_output = 'hex' SET extra_float_digits = 1
+AS $$
+DECLARE
+    key text;
+BEGIN
+    BEGIN
+        SELECT 'ARRAY[' || string_agg(format('format(''%%s'', r.%I)', name), ', ' ORDER BY place) || ']' INTO key
+        FROM memory_store.primary_key(TG_RELID);
+        EXECUTE 'INSERT INTO memory_store.follow_queue (follow_id, key) SELECT $1, key FROM (' || CASE TG_OP
+            WHEN 'INSERT' THEN format('SELECT %s FROM new_rows r', key)
+            WHEN 'UPDATE' THEN format('SELECT %1$s FROM old_rows r UNION SELECT %1$s FROM new_rows r', key)
+            WHEN 'DELETE' THEN format('SELECT %s FROM old_rows r', key)
+            ELSE 'SELECT NULL::text[]'
+        END || ') AS changed (key)' USING TG_ARGV[0]::uuid;
+        BEGIN
+            PERFORM memory_store.wake_worker();
+        EXCEPTION WHEN OTHERS THEN
+            -- The change is queued, and the worker's next round finds it.
+        END;
+    EXCEPTION WHEN OTHERS THEN
+        RAISE WARNING 'memory missed a change to %: %', TG_RELID::regclass, SQLERRM
+            USING HINT = 'Once that is fixed, call mem_follow again to catch up.';
+    END;
+    RETURN NULL;
+END
+$$;
+
+-- A statement trigger fires only for the table that the statement names, so each partition gets its own.
+CREATE FUNCTION memory_store.set_follow_triggers(follow uuid, source regclass, wanted boolean) RETURNS void
+    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
+DECLARE
+    target regclass;
+    operation text;
+    tables text;
+    trigger name;
+BEGIN
+    FOR target, operation, tables IN
+        SELECT *
+        FROM (SELECT source UNION SELECT relid FROM pg_partition_tree(source)) AS tree,
+             (VALUES ('insert', 'REFERENCING NEW TABLE AS new_rows'),
+                     ('update', 'REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows'),
+                     ('delete', 'REFERENCING OLD TABLE AS old_rows'),
+                     ('truncate', '')) AS operations
+    LOOP
+        trigger := format('memory_follow_%s_%s', right(follow::text, 12), operation);
+        EXECUTE CASE WHEN wanted
+            THEN format('CREATE OR REPLACE TRIGGER %I AFTER %s ON %s %s EXECUTE FUNCTION memory_store.enqueue_changes(%L)',
+                        trigger, operation, target, tables, follow)
+            ELSE format('DROP TRIGGER IF EXISTS %I ON %s', trigger, target)
+        END;
+    END LOOP;
+END
+$$;
+
+REVOKE EXECUTE ON FUNCTION memory_store.enqueue_changes, memory_store.set_follow_triggers FROM PUBLIC;
+
+CREATE FUNCTION mem_follow(source regclass, content_column text, container_column text, options jsonb DEFAULT '{}')
+    RETURNS void LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION mem_follow IS 'Ingests a column of a table in the background, and keeps up with its changes.';
+
+CREATE FUNCTION mem_unfollow(source regclass, content_column text DEFAULT NULL, options jsonb DEFAULT '{}')
+    RETURNS void LANGUAGE c AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION mem_unfollow IS 'Stops following a table, or one column of it. What was ingested stays.';

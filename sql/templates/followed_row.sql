@@ -1,0 +1,7 @@
+SELECT {container}::text AS container, {content}::text AS content, {said_at}::timestamptz AS said_at,
+       {speaker}::text AS speaker,
+       (SELECT to_jsonb(labels.*) FROM (SELECT {metadata}) AS labels) AS metadata
+FROM {table}
+WHERE ({columns}) = ({given}) AND (
+{condition}
+)

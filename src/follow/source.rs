@@ -1,0 +1,158 @@
+//! Reading a followed table, with the rights of the role that follows it.
+
+use std::ffi::CStr;
+
+use memory_core::{Code, Error, Json, Result, Time};
+use pgrx::pg_sys::Oid;
+
+use super::Follow;
+use crate::pg::{self, Db};
+use crate::queries::follow as sql;
+
+/// As in `memory_store.enqueue_changes`: a key has to read the same here as there.
+const SETTINGS: [(&CStr, &CStr); 5] = [
+    (c"DateStyle", c"ISO, MDY"),
+    (c"TimeZone", c"UTC"),
+    (c"IntervalStyle", c"postgres"),
+    (c"bytea_output", c"hex"),
+    (c"extra_float_digits", c"1"),
+];
+pub const KEYS_PER_PAGE: usize = 200;
+
+pub struct Table {
+    pub name: String,
+    pub qualified_name: String,
+    is_followable: bool,
+    may_trigger: bool,
+    columns: Vec<String>,
+    key_columns: Vec<String>,
+    key_types: Vec<String>,
+}
+
+pub struct SourceRow {
+    pub container: String,
+    pub content: String,
+    pub said_at: Option<Time>,
+    pub speaker: Option<String>,
+    pub metadata: Json,
+}
+
+fn identifier(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+impl Table {
+    pub fn open(db: &Db, source: Oid, role: Oid) -> Result<Table> {
+        let table = db.first(&sql::TABLE, &[&source, &role], |row| Table {
+            name: row.get(c"name"),
+            qualified_name: row.get(c"qualified_name"),
+            is_followable: row.get(c"is_followable"),
+            may_trigger: row.get(c"may_trigger"),
+            columns: row.get(c"columns"),
+            key_columns: row.get(c"key_columns"),
+            key_types: row.get(c"key_types"),
+        });
+        table.ok_or_else(|| Error::new(Code::NoSuchObject, "the table does not exist", "Name an existing table."))
+    }
+
+    pub fn require_followable(&self, role: Oid) -> Result<()> {
+        let name = &self.qualified_name;
+        if !self.may_trigger {
+            let message = format!("permission denied for role \"{}\" to follow {name}", pg::role_name(role));
+            return Err(Error::new(
+                Code::Denied,
+                message,
+                "Following needs the SELECT and TRIGGER privileges on the table.",
+            ));
+        }
+        if !self.is_followable {
+            return Err(Error::invalid(
+                format!("{name} cannot be followed"),
+                "Name a permanent table of your own, not a view.",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Finds a wrong column, type, condition or privilege now rather than in the background.
+    pub fn try_reading(&self, db: &Db, follow: &Follow) -> Result<()> {
+        let hint = "Check the columns' types, the role's SELECT privilege, and the where option, \
+                    in which names other than columns need their schema.";
+        let query = self.row_query(follow)?;
+        pg::with_hint(hint, || db.select_as(follow.role, &SETTINGS, &query, &[&None::<Vec<String>>], |_| {}));
+        Ok(())
+    }
+
+    /// `None` if the row is gone, fails the condition, or has no text or no container.
+    pub fn row(&self, db: &Db, follow: &Follow, key: &[String]) -> Result<Option<SourceRow>> {
+        let mut found = None;
+        db.select_as(follow.role, &SETTINGS, &self.row_query(follow)?, &[&key], |row| {
+            let (container, content): (Option<String>, Option<String>) = (row.get(c"container"), row.get(c"content"));
+            found = container.zip(content).map(|(container, content)| SourceRow {
+                container: format!("{}{container}", follow.options.prefix.as_deref().unwrap_or_default()),
+                content,
+                said_at: row.get(c"said_at"),
+                speaker: row.get::<Option<String>>(c"speaker").filter(|speaker| !speaker.is_empty()),
+                metadata: row.get(c"metadata"),
+            });
+        });
+        Ok(found.filter(|row| !memory_core::limits::is_blank(&row.content)))
+    }
+
+    /// The next page of keys, from the start if `after` is empty.
+    pub fn keys_after(&self, db: &Db, follow: &Follow, after: &[String]) -> Result<Vec<Vec<String>>> {
+        let (columns, given) = self.key()?;
+        let texts: Vec<String> =
+            self.key_columns.iter().map(|name| format!("format('%s', {})", identifier(name))).collect();
+        let query = format!(
+            include_str!("../../sql/templates/followed_keys.sql"),
+            texts = texts.join(", "),
+            table = self.qualified_name,
+            range = if after.is_empty() { "true".to_owned() } else { format!("({columns}) > ({given})") },
+            columns = columns,
+            limit = KEYS_PER_PAGE,
+        );
+        let mut keys = Vec::new();
+        db.select_as(follow.role, &SETTINGS, &query, &[&after], |row| keys.push(row.get(c"followed key")));
+        Ok(keys)
+    }
+
+    /// The key's columns, and the values of `$1` cast to their types.
+    fn key(&self) -> Result<(String, String)> {
+        if self.key_columns.is_empty() {
+            let message = format!("table {} has no primary key", self.qualified_name);
+            return Err(Error::invalid(message, "Add one: it is how a document finds its row."));
+        }
+        let columns: Vec<String> = self.key_columns.iter().map(|name| identifier(name)).collect();
+        let given: Vec<String> =
+            (1..).zip(&self.key_types).map(|(place, name)| format!("$1[{place}]::{name}")).collect();
+        Ok((columns.join(", "), given.join(", ")))
+    }
+
+    fn row_query(&self, follow: &Follow) -> Result<String> {
+        let column = |name: &String| match self.columns.contains(name) {
+            true => Ok(identifier(name)),
+            false => Err(Error::invalid(
+                format!("table {} has no column \"{}\"", self.qualified_name, Error::excerpt(name)),
+                format!("Its columns are: {}.", self.columns.join(", ")),
+            )),
+        };
+        let optional = |name: &Option<String>| name.as_ref().map_or(Ok("NULL".to_owned()), column);
+        let options = &follow.options;
+        let others = options.metadata_columns.iter().flatten();
+        let metadata = others.chain(&self.key_columns).map(column).collect::<Result<Vec<_>>>()?;
+        let (columns, given) = self.key()?;
+        Ok(format!(
+            include_str!("../../sql/templates/followed_row.sql"),
+            container = column(&follow.container_column)?,
+            content = column(&follow.content_column)?,
+            said_at = optional(&options.time_column)?,
+            speaker = optional(&options.speaker_column)?,
+            metadata = metadata.join(", "),
+            table = self.qualified_name,
+            columns = columns,
+            given = given,
+            condition = options.r#where.as_deref().unwrap_or("true"),
+        ))
+    }
+}

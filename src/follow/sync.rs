@@ -1,0 +1,219 @@
+//! Bringing memory into line with followed tables, one row a transaction. A queued key only says "look again", so
+//! it does not matter how often or how late it is handled.
+
+use chrono::TimeDelta;
+use memory_core::document::{Body, Incoming};
+use memory_core::{Access, Code, Error, Importance, Json, OnConflict, Result, Time};
+use sha2::{Digest, Sha256};
+use uuid::Uuid;
+
+use super::source::{KEYS_PER_PAGE, SourceRow, Table};
+use super::{Follow, OnDelete, follow};
+use crate::access;
+use crate::jobs::{Lane, Runner, wake};
+use crate::pg::{self, Db};
+use crate::queries::follow as sql;
+use crate::write::{Target, Writer};
+
+/// Then other work gets a turn.
+const ROWS_PER_ROUND: usize = 50;
+const FIRST_DELAY_SECONDS: i64 = 5;
+const LONGEST_DELAY: TimeDelta = TimeDelta::hours(1);
+
+struct Change {
+    due: Time,
+    id: Uuid,
+    follow: Uuid,
+    attempts: u32,
+    key: Option<Vec<String>>,
+}
+
+/// What was ingested of a row.
+struct Known {
+    container: String,
+    document: Uuid,
+    content: Vec<u8>,
+    labels: Vec<u8>,
+}
+
+/// Returns whether there is more to do at once.
+pub fn catch_up(runner: &Runner) -> Result<bool> {
+    if runner.transaction(|db| Ok(db.value(&sql::ANY, &[])))? != Some(true) {
+        return Ok(false);
+    }
+    runner.transaction(|db| {
+        db.column::<Uuid>(&sql::OF_DROPPED_TABLES, &[]).iter().for_each(|id| _ = db.run(&sql::REMOVE, &[id]));
+        Ok(())
+    })?;
+    for _ in 0..ROWS_PER_ROUND {
+        // A backfill goes on only when nothing else waits, so it never delays a live change by more than a page.
+        if !handle_next(runner)? && !backfill(runner)? {
+            return runner.transaction(|db| {
+                db.value(&sql::EARLIEST_DUE, &[]).inspect(|due| wake(Lane::Local, *due));
+                Ok(false)
+            });
+        }
+    }
+    Ok(true)
+}
+
+fn load(db: &Db, id: Uuid) -> Result<Option<Follow>> {
+    db.first(&sql::BY_ID, &[&id], follow).transpose()
+}
+
+/// False if nothing is due.
+fn handle_next(runner: &Runner) -> Result<bool> {
+    let mut taken = None;
+    let outcome = runner.transaction(|db| {
+        db.run(&sql::LOCK, &[]);
+        taken = db.first(&sql::NEXT_CHANGE, &[&runner.now()], |row| Change {
+            due: row.get(c"due"),
+            id: row.get(c"id"),
+            follow: row.get(c"follow_id"),
+            attempts: row.get(c"attempts"),
+            key: row.get(c"key"),
+        });
+        let Some(change) = &taken else { return Ok(()) };
+        let is_done = match (load(db, change.follow)?, &change.key) {
+            (Some(follow), Some(key)) => sync(&db.acting_for(follow.role), &follow, key)?,
+            (Some(follow), None) => {
+                db.run(&sql::ENQUEUE_KNOWN, &[&follow.id]);
+                true
+            }
+            (None, _) => true,
+        };
+        if is_done {
+            db.run(&sql::DEQUEUE, &[&change.due, &change.id]);
+        }
+        Ok(())
+    });
+    match (outcome, taken) {
+        (Ok(()), taken) => Ok(taken.is_some()),
+        // Someone else is at it, and may be for a while.
+        (Err(error), None) if error.code == Code::Stale => Ok(true),
+        (Err(error), None) => Err(error),
+        (Err(error), Some(change)) => runner.transaction(|db| {
+            let failure = (error.code != Code::Stale).then_some(error.message);
+            let delay = TimeDelta::seconds(FIRST_DELAY_SECONDS << change.attempts.min(10)).min(LONGEST_DELAY);
+            db.run(&sql::POSTPONE, &[&change.due, &change.id, &(runner.now() + delay), &failure]);
+            Ok(true)
+        }),
+    }
+}
+
+/// Queues a page of keys for each table that is being backfilled. False if there were none.
+fn backfill(runner: &Runner) -> Result<bool> {
+    let mut has_queued = false;
+    for id in runner.transaction(|db| Ok(db.column::<Uuid>(&sql::SCANS, &[])))? {
+        let page = |db: &Db| {
+            db.run(&sql::LOCK, &[]);
+            let Some((follow, after)) = load(db, id)?.zip(db.value::<Vec<String>>(&sql::SCANNED_TO, &[&id])) else {
+                return Ok(false);
+            };
+            let keys = Table::open(db, follow.source, follow.role)?.keys_after(db, &follow, &after)?;
+            keys.iter().for_each(|key| _ = db.run(&sql::ENQUEUE, &[&id, key]));
+            db.run(&sql::ADVANCE_SCAN, &[&id, &keys.last().filter(|_| keys.len() == KEYS_PER_PAGE)]);
+            Ok(!keys.is_empty())
+        };
+        has_queued |= runner.transaction(page).or_else(|error| {
+            runner.transaction(|db| {
+                db.run(&sql::FAIL_SCAN, &[&id, &error.message]);
+                wake(Lane::Local, runner.now() + TimeDelta::minutes(1));
+                Ok(false)
+            })
+        })?;
+    }
+    Ok(has_queued)
+}
+
+/// False if the row has only left its old container so far: a transaction that wrote to two could deadlock.
+fn sync(db: &Db, follow: &Follow, key: &[String]) -> Result<bool> {
+    let table = Table::open(db, follow.source, follow.role)?;
+    let row = table.row(db, follow, key)?;
+    let known = db.first(&sql::KNOWN_ROW, &[&follow.id, &key], |row| Known {
+        container: row.get(c"target"),
+        document: row.get(c"document_id"),
+        content: row.get(c"content_digest"),
+        labels: row.get(c"labels_digest"),
+    });
+    match (known, row) {
+        (Some(known), row) if row.as_ref().is_none_or(|row| row.container != known.container) => {
+            remove(db, follow, &known)?;
+            db.run(&sql::DROP_ROW, &[&follow.id, &key]);
+            Ok(row.is_none())
+        }
+        (known, Some(row)) => store(db, follow, &table, key, known.as_ref(), row).map(|()| true),
+        (_, None) => Ok(true),
+    }
+}
+
+fn remove(db: &Db, follow: &Follow, known: &Known) -> Result<()> {
+    if db.value::<bool>(&crate::queries::jobs::HOLD_CONTAINER, &[&known.container]).is_none() {
+        return Ok(());
+    }
+    let erases = follow.options.on_delete != Some(OnDelete::Forget);
+    let settings = access::container(db, &known.container, if erases { Access::Admin } else { Access::Write })?;
+    Writer::run(db, &known.container, &settings, |writer| match writer.document(known.document) {
+        Some(document) if erases => writer.erase_target(Target::Document(document), true).map(drop),
+        Some(document) if document.forget_batch.is_none() => writer
+            .forgetting(Some("its row was deleted"), |writer, batch| writer.forget(batch, Target::Document(document)))
+            .map(drop),
+        _ => Ok(()),
+    })
+}
+
+fn store(db: &Db, follow: &Follow, table: &Table, key: &[String], known: Option<&Known>, row: SourceRow) -> Result<()> {
+    let options = &follow.options;
+    let digest = |text: &str| Sha256::new().chain_update(follow.id).chain_update(text).finalize().to_vec();
+    let (content, labels) = (digest(&row.content), digest(Json::of(&(&row.speaker, &row.metadata, options)).text()));
+    if known.is_some_and(|known| (&known.content, &known.labels) == (&content, &labels)) {
+        return Ok(());
+    }
+    // Storing what a delete could not erase would break the promise that a delete does.
+    let erases = options.on_delete != Some(OnDelete::Forget);
+    let settings = access::container(db, &row.container, if erases { Access::Admin } else { Access::Write })
+        .map_err(|error| Error { message: format!("{}. {}", error.message, error.hint), ..error })?;
+    let is_erased = |known: &Known| {
+        db.first(&crate::queries::documents::BY_ID, &[&row.container, &known.document], |_| ()).is_none()
+    };
+    if known.is_some_and(|known| known.content == content && is_erased(known)) {
+        return Ok(());
+    }
+
+    let custom_id = custom_id(&follow.label, key);
+    let incoming = Incoming {
+        messages: Body::Text(row.content).into_messages(settings.time_zone.0)?,
+        custom_id: Some(custom_id.clone()),
+        said_at: row.said_at.unwrap_or_else(pg::now),
+        speaker: row.speaker,
+        source: Some(options.source.clone().unwrap_or_else(|| table.name.clone())),
+        importance: options.importance.unwrap_or(Importance::Medium),
+        metadata: row.metadata,
+        context: None,
+        extract_facts: options.extract_facts.unwrap_or(true),
+        on_conflict: OnConflict::Replace,
+    };
+    let document = Writer::run(db, &row.container, &settings, |writer| {
+        // The row is back after a delete that only forgot it.
+        if let Some(forgotten) =
+            writer.document_called(&custom_id).filter(|old| known.is_none() && old.forget_batch.is_some())
+        {
+            writer.restore(forgotten.id)?;
+        }
+        writer.ingest(incoming.checked()?)
+    })?;
+    db.run(&sql::REMEMBER_ROW, &[&follow.id, &key, &row.container, &document, &content, &labels]);
+    Ok(())
+}
+
+/// `tickets.body:42`. A key of several columns is a JSON array, and one that is too long is a digest.
+fn custom_id(label: &str, key: &[String]) -> String {
+    let readable = match key {
+        [only] => format!("{label}:{only}"),
+        _ => format!("{label}:{}", Json::of(&key).text()),
+    };
+    match readable.len() {
+        ..=memory_core::limits::NAME_BYTES => readable,
+        _ => format!("{}:{:x}", &label[..label.floor_char_boundary(128)], Sha256::digest(&readable)),
+    }
+}

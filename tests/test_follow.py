@@ -1,0 +1,272 @@
+"""Memory that follows an application's table."""
+
+import subprocess
+
+import pytest
+from client import eventually, refused
+
+from devtools.cluster import throwaway
+
+TICKETS = """
+CREATE TABLE tickets (id integer PRIMARY KEY, customer text, body text, status text DEFAULT 'open', at timestamptz)
+"""
+
+
+def install(connect, url_of):
+    """The extension and the table `tickets`, owned by the ordinary role. Returns that role's client."""
+    admin = connect(url=url_of("postgres"))
+    admin.run("CREATE EXTENSION memory CASCADE")
+    admin.run("GRANT CREATE ON SCHEMA public TO app")
+    admin.call("mem_grant", "app", "c*", "admin")
+    app = connect(url=url_of("app"))
+    app.run(TICKETS)
+    return app
+
+
+@pytest.fixture
+def database(new_database):
+    return new_database()
+
+
+@pytest.fixture
+def app(server, connect, database):
+    client = install(connect, lambda user: server.url(database, user))
+    yield client
+    assert client.call("mem_check") == []
+
+
+def stored(app):
+    app.run("CALL mem_work()")
+    return {row.custom_id: (row.container, row.content) for row in app.rows("SELECT * FROM memory.documents")}
+
+
+def follow(app, **options):
+    app.call("mem_follow", "tickets", "body", "customer", options=options)
+
+
+def test_existing_rows_are_backfilled_and_hits_join_back(app):
+    app.run("INSERT INTO tickets SELECT n, 'c' || n % 3, 'Order ' || n FROM generate_series(1, 230) n")
+    app.run("INSERT INTO tickets VALUES (999, 'c1', 'The kettle leaks at the handle.')")
+    follow(app)
+    assert app.value("SELECT count(*) FROM memory.documents") == 0
+    assert len(stored(app)) == 231
+    joined = "SELECT t.id FROM mem_search('c1', 'leaking kettle', 1) h JOIN tickets t ON t.id = (h.metadata->'id')::int"
+    assert app.value(joined) == 999
+    assert app.rows("SELECT is_backfilling, pending, last_error FROM memory.follows") == [(False, 0, None)]
+
+
+def test_insert_update_move_and_delete(app):
+    follow(app)
+    app.run("INSERT INTO tickets VALUES (1, 'c1', 'I live in Leeds.')")
+    assert stored(app) == {"tickets.body:1": ("c1", "I live in Leeds.")}
+    app.run("UPDATE tickets SET body = 'I live in Ghent.'")
+    assert stored(app) == {"tickets.body:1": ("c1", "I live in Ghent.")}
+    assert "Leeds" not in app.found("c1", "where do I live?")
+    app.run("UPDATE tickets SET customer = 'c2', id = 2")
+    assert stored(app) == {"tickets.body:2": ("c2", "I live in Ghent.")}
+    app.run("UPDATE tickets SET customer = 'c3'")
+    assert stored(app) == {"tickets.body:2": ("c3", "I live in Ghent.")}
+    app.run("DELETE FROM tickets")
+    assert stored(app) == {}
+    assert app.value("SELECT count(*) FROM memory.versions") == 0
+
+
+def test_truncate_erases_and_a_reload_comes_back(app):
+    follow(app)
+    for _ in range(2):
+        app.run("INSERT INTO tickets VALUES (1, 'c1', 'I keep bees on the roof.')")
+        assert stored(app) == {"tickets.body:1": ("c1", "I keep bees on the roof.")}
+        app.run("TRUNCATE tickets")
+        assert stored(app) == {}
+
+
+def test_a_rolled_back_write_leaves_nothing(app):
+    follow(app)
+    with app.connection.transaction(force_rollback=True):
+        app.run("INSERT INTO tickets VALUES (1, 'c1', 'Never mind.')")
+    assert stored(app) == {}
+
+
+def test_options(app):
+    app.run("ALTER TABLE tickets ADD author text")
+    follow(app, prefix="c:", time_column="at", speaker_column="author", metadata_columns=["status"], source="desk")
+    app.run("INSERT INTO tickets VALUES (1, '7', 'I live in Leeds.', 'open', '2025-02-03', 'Mei')")
+    stored(app)
+    (memory,) = app.rows("SELECT * FROM memory.memories")
+    assert (memory.container, memory.source, memory.metadata) == ("c:7", "desk", {"id": 1, "status": "open"})
+    assert memory.said_at.date().isoformat() == "2025-02-03"
+    assert "Mei" in memory.content
+
+    app.run("UPDATE tickets SET status = 'closed'")
+    stored(app)
+    assert app.rows("SELECT id, metadata->>'status' AS status FROM memory.memories") == [(memory.id, "closed")]
+
+
+def test_rows_enter_and_leave_with_the_condition(app):
+    follow(app, where="status = 'open' -- only live ones")
+    app.run("INSERT INTO tickets VALUES (1, 'c1', 'One', 'open'), (2, 'c1', 'Two', 'spam'), (3, NULL, 'Three', 'open')")
+    assert list(stored(app)) == ["tickets.body:1"]
+    app.run("UPDATE tickets SET status = CASE status WHEN 'open' THEN 'spam' ELSE 'open' END")
+    assert list(stored(app)) == ["tickets.body:2"]
+
+
+def test_a_delete_can_only_forget(app):
+    follow(app, on_delete="forget")
+    insert = "INSERT INTO tickets VALUES (1, 'c1', 'I keep bees on the roof.')"
+    app.run(insert)
+    stored(app)
+    app.run("DELETE FROM tickets")
+    assert len(stored(app)) == 1
+    assert app.found("c1", "bees") == ""
+    app.run(insert)
+    stored(app)
+    assert "bees" in app.found("c1", "bees")
+
+
+@pytest.mark.parametrize("erased", ["memory", "document", "container"])
+def test_touching_a_row_does_not_bring_back_what_was_erased(app, erased):
+    follow(app, metadata_columns=["status"])
+    app.run("INSERT INTO tickets VALUES (1, 'c1', 'My locker code is QX-4471.')")
+    stored(app)
+    if erased == "container":
+        app.call("mem_erase_container", "c1")
+    else:
+        app.call(
+            "mem_erase", "c1", app.value(f"SELECT id FROM memory.{'memories' if erased == 'memory' else 'documents'}")
+        )
+    app.run("UPDATE tickets SET status = 'closed'")
+    follow(app, metadata_columns=["status"])
+    assert "4471" not in str(stored(app))
+
+
+def test_odd_names_and_keys_work_whatever_the_session_settings(app):
+    app.run('CREATE TABLE "No;tes" ("a""b" timestamptz, key text, "x y" text, who text, PRIMARY KEY ("a""b", key))')
+    app.call("mem_follow", '"No;tes"', "x y", "who")
+    app.run("SET DateStyle = German; SET TimeZone = 'Asia/Tokyo'")
+    app.run("""INSERT INTO "No;tes" VALUES ('2025-02-03', repeat('''', 300), 'It''s text; DROP TABLE x', 'c1')""")
+    app.run("RESET ALL")
+    assert list(stored(app).values()) == [("c1", "It's text; DROP TABLE x")]
+    app.run('DELETE FROM "No;tes"')
+    assert stored(app) == {}
+
+
+def test_partitions(app):
+    app.run("CREATE TABLE log (id integer PRIMARY KEY, who text, body text) PARTITION BY RANGE (id)")
+    app.run("CREATE TABLE log_1 PARTITION OF log FOR VALUES FROM (0) TO (10)")
+    app.call("mem_follow", "log", "body", "who")
+    app.run("INSERT INTO log VALUES (1, 'c1', 'One'); INSERT INTO log_1 VALUES (2, 'c1', 'Two')")
+    assert len(stored(app)) == 2
+    app.run("TRUNCATE log_1")
+    assert stored(app) == {}
+
+
+def test_a_fault_in_memory_never_fails_the_write(app, connect, database):
+    follow(app)
+    stored(app)
+    admin, warnings = connect("postgres", database), []
+    admin.run("ALTER TABLE memory_store.follow_queue ADD CONSTRAINT broken CHECK (false)")
+    app.connection.add_notice_handler(lambda notice: warnings.append(notice.message_primary))
+    app.run("INSERT INTO tickets VALUES (1, 'c1', 'One')")
+    assert "memory missed a change" in warnings[0]
+    admin.run("ALTER TABLE memory_store.follow_queue DROP CONSTRAINT broken")
+    follow(app)
+    assert len(stored(app)) == 1
+
+
+def test_a_row_for_a_container_without_a_grant_waits_visibly_and_blocks_nothing(app, connect, database):
+    follow(app)
+    stored(app)
+    app.run("INSERT INTO tickets VALUES (1, 'other', 'One'), (2, 'c1', 'Two')")
+    assert list(stored(app)) == ["tickets.body:2"]
+    (state,) = app.rows("SELECT * FROM memory.follows")
+    assert state.failing == 1 and "permission denied" in state.last_error
+
+    admin = connect("postgres", database)
+    assert admin.column("SELECT container FROM memory.containers") == ["c1"]
+    admin.call("mem_grant", "app", "other", "admin")
+    admin.run("CALL mem_work(jsonb_build_object('at', now() + interval '1 minute'))")
+    assert len(stored(app)) == 2
+
+
+def test_the_table_is_read_with_the_followers_rights(app, connect, database):
+    admin = connect("postgres", database)
+    admin.run("CREATE TABLE secrets (id integer PRIMARY KEY, who text, body text)")
+    admin.run("INSERT INTO secrets VALUES (1, 'c1', 'Mine'), (2, 'c1', 'Not mine')")
+    for privilege in ["TRIGGER", "SELECT"]:
+        with refused("42501"):
+            app.call("mem_follow", "secrets", "body", "who")
+        admin.run(f"GRANT {privilege} ON secrets TO app")
+    admin.run("ALTER TABLE secrets ENABLE ROW LEVEL SECURITY; CREATE POLICY first ON secrets USING (id = 1)")
+    app.call("mem_follow", "secrets", "body", "who", options={"where": "current_user = 'app'"})
+    admin.run("CALL mem_work()")
+    assert list(stored(app).values()) == [("c1", "Mine")]
+
+
+def test_another_role_neither_sees_nor_stops_a_follow(app, connect, database, new_role):
+    follow(app)
+    other = connect(new_role(), database)
+    assert other.rows("SELECT * FROM memory.follows") == []
+    with refused("42501"):
+        other.call("mem_unfollow", "tickets")
+
+
+def test_unfollow_keeps_the_documents_and_removes_the_triggers(app):
+    follow(app)
+    app.run("INSERT INTO tickets VALUES (1, 'c1', 'One')")
+    stored(app)
+    app.call("mem_unfollow", "tickets")
+    app.run("DELETE FROM tickets")
+    assert len(stored(app)) == 1
+    assert app.value("SELECT count(*) FROM pg_trigger WHERE tgrelid = 'tickets'::regclass") == 0
+    with refused("P0002"):
+        app.call("mem_unfollow", "tickets")
+
+
+def test_a_dropped_table_is_no_longer_followed(app):
+    follow(app)
+    app.run("DROP TABLE tickets")
+    stored(app)
+    assert app.rows("SELECT * FROM memory.follows") == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "complaint"),
+    [
+        (("tickets", "text", "customer"), {}, 'no column "text"'),
+        (("keyless", "body", "body"), {}, "no primary key"),
+        (("seen", "body", "body"), {}, "cannot be followed"),
+        (("tickets", "body", "customer"), {"wher": "true"}, "wher"),
+        (("tickets", "body", "customer"), {"where": "state = 1"}, "state"),
+        (("tickets", "body", "customer"), {"time_column": "id"}, "cannot cast"),
+        (("tickets", "body", "customer"), {"on_delete": "keep"}, "keep"),
+    ],
+)
+def test_mistakes_are_refused_at_once(app, arguments, options, complaint):
+    app.run("CREATE TABLE keyless (body text); CREATE VIEW seen AS SELECT * FROM tickets")
+    with refused(match=complaint):
+        app.call("mem_follow", *arguments, options=options)
+
+
+def test_following_survives_dump_and_restore(app, server, connect, database, new_database):
+    follow(app)
+    app.run("INSERT INTO tickets VALUES (1, 'c1', 'One'), (2, 'c1', 'Two')")
+    stored(app)
+    app.run("INSERT INTO tickets VALUES (3, 'c1', 'Still queued')")
+    dump = subprocess.run([server.bin / "pg_dump", "-Fc", server.url(database)], capture_output=True, check=True)
+    copy = new_database()
+    subprocess.run([server.bin / "pg_restore", "-e", "-d", server.url(copy)], input=dump.stdout, check=True)
+
+    restored = connect("app", copy)
+    restored.run("DELETE FROM tickets WHERE id = 1")
+    assert sorted(stored(restored)) == ["tickets.body:2", "tickets.body:3"]
+
+
+def test_the_worker_follows_unasked(pg_config, connect):
+    with throwaway(pg_config) as cluster:
+        connect(url=cluster.url()).run("CREATE ROLE app LOGIN")
+        app = install(connect, lambda user: cluster.url(user=user))
+        follow(app)
+        app.run("INSERT INTO tickets VALUES (1, 'c1', 'The kettle leaks.')")
+        eventually(lambda: app.found("c1", "kettle"))
+        app.run("DELETE FROM tickets")
+        eventually(lambda: not app.found("c1", "kettle"))
