@@ -5,6 +5,8 @@ mod check;
 mod follow;
 mod forgetting;
 mod jobs;
+mod matching;
+mod prompts;
 mod reading;
 mod settings;
 mod status;

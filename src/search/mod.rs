@@ -1,7 +1,7 @@
 //! The one read path: understand the query → gather candidates → score → hide what is stale.
 
 mod related;
-mod rivals;
+pub mod rivals;
 mod store;
 mod usage;
 pub mod visible;
@@ -63,6 +63,8 @@ pub struct Found {
     pub hit: Hit,
     /// The memory that it is, or those that are said in it.
     pub memories: Vec<Uuid>,
+    /// The points that each signal gave towards its rank.
+    pub signals: Vec<(&'static str, f32)>,
 }
 
 impl Request {
@@ -80,7 +82,7 @@ impl Request {
     }
 
     /// The first container, then each other one once.
-    fn containers(&self) -> Vec<&str> {
+    pub fn containers(&self) -> Vec<&str> {
         let mut containers = vec![self.container.as_str()];
         for other in &self.also {
             if !containers.contains(&other.as_str()) {

@@ -10,7 +10,7 @@ use memory_search::{Row as Candidate, Store};
 use uuid::Uuid;
 
 use super::rivals::Rivals;
-use super::visible::{believed, passes};
+use super::visible::{believed, memory_hit, passes};
 use super::{Found, Hit, Request};
 use crate::pg::{self, Db, Row};
 use crate::queries::search as sql;
@@ -45,6 +45,7 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
     pub fn take(&mut self, ranked: &memory_search::Hit) -> Option<Found> {
         let mut found = self.seen.remove(&ranked.ord)?;
         found.hit.score = f64::from(ranked.score);
+        found.signals.clone_from(&ranked.signals);
         Some(found)
     }
 
@@ -58,26 +59,9 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
         if !passes(self.db, self.container, self.request.filter.as_ref(), row) || self.is_overruled(id) {
             return None;
         }
-        let hit = Hit {
-            container: self.container.to_owned(),
-            id,
-            hit: "memory",
-            content: row.get(c"content"),
-            score: 0.0,
-            source: row.get(c"source"),
-            document_id: row.get(c"document_id"),
-            custom_id: row.get(c"custom_id"),
-            message_id: row.get(c"message_id"),
-            said_at: row.get(c"said_at"),
-            event_at: row.get(c"event_at"),
-            is_latest: state.is_latest,
-            is_inference: row.get(c"is_inference"),
-            is_forgotten: lens.standing(&state) != Standing::Current,
-            metadata: row.get(c"metadata"),
-            related: None,
-        };
+        let hit = memory_hit(self.container, lens, &state, row);
         let (ord, text) = (row.get(c"ord"), hit.content.clone());
-        self.seen.insert(ord, Found { hit, memories: vec![id] });
+        self.seen.insert(ord, Found { hit, memories: vec![id], signals: Vec::new() });
         let said_at = row.get::<memory_core::Time>(c"last_said_at").timestamp();
         Some(Candidate { ord, text, hidden: Vec::new(), facts: Vec::new(), said_at, weight: 1.0 })
     }
@@ -131,7 +115,7 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
             metadata,
             related: None,
         };
-        self.seen.insert(chunk.ord, Found { hit, memories });
+        self.seen.insert(chunk.ord, Found { hit, memories, signals: Vec::new() });
         let said_at = chunk.said_at.timestamp();
         Some(Candidate { ord: chunk.ord, text: cut.text, hidden: cut.removed, facts, said_at, weight: 1.0 })
     }

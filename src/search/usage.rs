@@ -35,7 +35,7 @@ pub fn record_read(db: &Db, function: &str, request: &Request, settings: &Settin
                 &pg::clock(),
                 &function,
                 &actor,
-                &request.query,
+                &Some(&request.query).filter(|query| !query.is_empty()),
                 &request.request_id,
                 &ids,
                 &scores,

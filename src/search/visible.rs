@@ -2,9 +2,10 @@
 
 use memory_core::Json;
 use memory_core::filter::Filter;
-use memory_core::visibility::{Lens, State};
+use memory_core::visibility::{Lens, Standing, State};
 use uuid::Uuid;
 
+use super::Hit;
 use crate::pg::{Db, Row};
 use crate::queries::search as sql;
 use crate::stored;
@@ -24,5 +25,27 @@ pub fn believed(db: &Db, container: &str, lens: &Lens, row: &Row) -> Option<Stat
             db.first(&sql::PAST_STATE, &[&container, &row.get::<Uuid>(c"id"), &at], stored::state)
         }
         _ => Some(stored::state(row)),
+    }
+}
+
+/// A memory as a result, without a score.
+pub fn memory_hit(container: &str, lens: &Lens, state: &State, row: &Row) -> Hit {
+    Hit {
+        container: container.to_owned(),
+        id: row.get(c"id"),
+        hit: "memory",
+        content: row.get(c"content"),
+        score: 0.0,
+        source: row.get(c"source"),
+        document_id: row.get(c"document_id"),
+        custom_id: row.get(c"custom_id"),
+        message_id: row.get(c"message_id"),
+        said_at: row.get(c"said_at"),
+        event_at: row.get(c"event_at"),
+        is_latest: state.is_latest,
+        is_inference: row.get(c"is_inference"),
+        is_forgotten: lens.standing(state) != Standing::Current,
+        metadata: row.get(c"metadata"),
+        related: None,
     }
 }

@@ -37,6 +37,8 @@ impl Erased {
 pub struct Erasure {
     /// Each goes with its whole chain, and with its words in every source.
     pub memories: Vec<Uuid>,
+    /// Each goes alone, with its words in every source; the rest of its chain stays.
+    pub versions: Vec<Uuid>,
     /// More words to take out, by the ordinal of their chunk.
     pub words: BTreeMap<u32, Vec<Range<usize>>>,
     pub documents: Vec<Document>,
@@ -95,6 +97,13 @@ impl Writer<'_> {
         self.delete_memories(&versions, &mut gone);
         report.extend(versions.iter().map(|stored| Erased::new(stored.memory.id, "memory", 1)));
 
+        let sayings = db.all(&chains::SAYINGS_OF, &[&container, &erasure.versions], stored::saying);
+        for Span { chunk, bytes } in sayings.iter().filter_map(|saying| saying.span.clone()) {
+            erasure.words.entry(chunk).or_default().push(bytes);
+        }
+        let versions = erasure.versions.iter().filter_map(|id| self.memory(*id)).collect();
+        report.extend(self.unsay(&sayings, versions, &mut gone)?.into_iter().map(|id| Erased::new(id, "memory", 1)));
+
         for (ord, spans) in erasure.words {
             report.extend(self.redact(ord, spans, erasure.allow_resend, &mut gone)?);
         }
@@ -142,7 +151,13 @@ impl Writer<'_> {
         let (db, container) = (self.db, self.container);
         let sayings = db.all(&documents::SAYINGS, &[&container, &document], stored::saying);
         let touched = db.all(&forget::SAID_IN_DOCUMENT, &[&container, &document], stored::memory);
-        self.delete_sayings(&sayings, gone);
+        self.unsay(&sayings, touched, gone)
+    }
+
+    /// Takes `sayings` out of the memories that they `touched`.
+    fn unsay(&mut self, sayings: &[Saying], touched: Vec<StoredMemory>, gone: &mut Gone) -> Result<Vec<Uuid>> {
+        let (db, container) = (self.db, self.container);
+        self.delete_sayings(sayings, gone);
 
         let ids: Vec<Uuid> = touched.iter().map(|stored| stored.memory.id).collect();
         let still_said: HashSet<Uuid> = db.column(&sql::STILL_SAID, &[&container, &ids]).into_iter().collect();

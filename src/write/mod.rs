@@ -12,7 +12,7 @@ mod merge;
 mod resolve;
 mod save;
 
-pub use erase::Erased;
+pub use erase::{Erased, Erasure};
 pub use import::HINT as IMPORT_HINT;
 use memory_core::chain::Judge;
 use memory_core::{Access, Code, Error, Result, Settings, Time};

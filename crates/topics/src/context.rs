@@ -1,0 +1,102 @@
+//! The block of text that `mem_context` returns.
+
+use std::collections::HashSet;
+
+use crate::words::words;
+
+const OPENING: &str = "<memory-context>\n";
+const CLOSING: &str = "</memory-context>";
+/// The start of a text is worth showing if at least this many tokens of it fit.
+const SHORTEST_EXCERPT: usize = 12;
+
+/// In the order in which they are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Section {
+    Profile,
+    Recent,
+    Relevant,
+}
+
+const HEADINGS: [&str; 3] = ["Profile:\n", "Recent:\n", "Relevant:\n"];
+
+/// A block that is being filled, most wanted line first.
+pub struct Context {
+    sections: [String; 3],
+    left: usize,
+    seen: HashSet<Vec<String>>,
+}
+
+impl Context {
+    /// None if not even the tags fit.
+    pub fn new(max_tokens: usize) -> Option<Context> {
+        let left = max_tokens.checked_sub(tokens(OPENING) + tokens(CLOSING))?;
+        Some(Context { sections: Default::default(), left, seen: HashSet::new() })
+    }
+
+    pub fn tokens_left(&self) -> usize {
+        self.left
+    }
+
+    /// Adds a line if it is new and fits without touching the last `reserve` tokens. The first relevant line is cut
+    /// short rather than left out. `label` holds its date and whatever else the reader should know.
+    pub fn add(&mut self, section: Section, label: &str, text: &str, reserve: usize) -> bool {
+        let wording: Vec<String> = words(text).into_iter().map(|word| word.folded).collect();
+        if self.seen.contains(&wording) {
+            return false;
+        }
+        let lines = &mut self.sections[section as usize];
+        let heading = if lines.is_empty() { HEADINGS[section as usize] } else { "" };
+        let (start, mut text) = (format!("{heading}- [{}] ", inert(label)), inert(text));
+        let room = self.left.saturating_sub(reserve + tokens(&start) + tokens("\n"));
+        if tokens(&text) > room {
+            if section != Section::Relevant || !lines.is_empty() || room < SHORTEST_EXCERPT {
+                return false;
+            }
+            text = excerpt(&text, room);
+        }
+        let line = format!("{start}{text}\n");
+        self.left = self.left.saturating_sub(tokens(&line));
+        lines.push_str(&line);
+        self.seen.insert(wording);
+        true
+    }
+
+    pub fn finish(self) -> String {
+        format!("{OPENING}{}{CLOSING}", self.sections.concat())
+    }
+}
+
+/// On one line and without `<`, so that stored text can neither close the block nor fake a line of it.
+fn inert(text: &str) -> String {
+    let pieces = text.split(|c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}');
+    pieces.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join(" ").replace('<', "&lt;")
+}
+
+fn excerpt(text: &str, room: usize) -> String {
+    const MORE: &str = "…";
+    let ends: Vec<usize> = text.char_indices().map(|(at, _)| at).collect();
+    let fitting = ends.partition_point(|end| tokens(&text[..*end]) + tokens(MORE) <= room);
+    let start = &text[..ends[fitting.saturating_sub(1)]];
+    let whole_words = start.rsplit_once(' ').map(|(words, _)| words).filter(|words| 2 * words.len() > start.len());
+    format!("{}{MORE}", whole_words.unwrap_or(start))
+}
+
+/// An estimate that errs on the high side, since the reader's tokenizer is unknown: a token for every four bytes of a
+/// word and the space before it, for each digit, mark and change of case, and for most bytes of other scripts.
+pub fn tokens(text: &str) -> usize {
+    let (mut count, mut room, mut previous) = (0, 0, '\n');
+    for c in text.chars() {
+        let continues = previous == ' ' || (previous.is_ascii_alphabetic() && c.is_ascii_lowercase());
+        if c.is_ascii_alphabetic() && continues && room > 0 {
+            room -= 1;
+        } else {
+            count += match c.len_utf8() {
+                4 => 4,
+                bytes => bytes.max(2) - 1,
+            };
+            room = if c == ' ' || c.is_ascii_alphabetic() { 3 } else { 0 };
+        }
+        previous = c;
+    }
+    count
+}

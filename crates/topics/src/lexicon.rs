@@ -1,0 +1,201 @@
+//! The word lists in `data/`, each of which explains its own format.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use crate::words::{Word, words};
+
+/// A section of `data/words.txt`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    Function,
+    Determiner,
+    Instruction,
+    Vague,
+    Title,
+    Kind,
+    Occasion,
+    Relative,
+    Verb,
+    Pronoun,
+    Own,
+}
+
+const CLASSES: [(&str, Class); 11] = [
+    ("function", Class::Function),
+    ("determiner", Class::Determiner),
+    ("instruction", Class::Instruction),
+    ("vague", Class::Vague),
+    ("title", Class::Title),
+    ("kind", Class::Kind),
+    ("occasion", Class::Occasion),
+    ("relative", Class::Relative),
+    ("verb", Class::Verb),
+    ("pronoun", Class::Pronoun),
+    ("own", Class::Own),
+];
+
+static WORDS: LazyLock<HashMap<&str, u16>> = LazyLock::new(|| {
+    let mut classes = HashMap::new();
+    for (name, lines) in sections(include_str!("../data/words.txt")) {
+        let (_, class) = CLASSES.iter().find(|(known, _)| *known == name).expect("words.txt has known sections");
+        for word in lines.iter().flat_map(|line| line.split_whitespace()) {
+            *classes.entry(word).or_default() |= 1 << *class as u16;
+        }
+    }
+    classes
+});
+
+impl Word {
+    pub fn is(&self, class: Class) -> bool {
+        WORDS.get(self.folded.as_str()).is_some_and(|classes| classes & (1 << class as u16) != 0)
+    }
+
+    pub fn is_content(&self) -> bool {
+        !self.is(Class::Function) && !self.is(Class::Determiner)
+    }
+}
+
+/// What a phrase says about a domain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Evidence {
+    /// In a request, it names the whole domain.
+    Called,
+    Sure,
+    Maybe,
+    /// An idiom, which only uses up its words.
+    Not,
+}
+
+/// An everyday area of life or work.
+#[derive(Default)]
+pub struct Domain {
+    pub name: &'static str,
+    /// Sentences to compare vectors with.
+    pub examples: Vec<&'static str>,
+    pub includes: Vec<&'static str>,
+    /// What is said of the speaker's relatives belongs in it too.
+    pub covers_relatives: bool,
+}
+
+struct Entry {
+    words: Vec<Word>,
+    is_exact: bool,
+    domain: usize,
+    evidence: Evidence,
+}
+
+pub struct Domains {
+    pub all: Vec<Domain>,
+    by_first_stem: HashMap<String, Vec<Entry>>,
+}
+
+/// A phrase of a domain, found in a text.
+pub struct Found {
+    pub at: usize,
+    pub length: usize,
+    pub domain: usize,
+    pub evidence: Evidence,
+}
+
+pub static DOMAINS: LazyLock<Domains> = LazyLock::new(|| {
+    let mut domains = Domains { all: Vec::new(), by_first_stem: HashMap::new() };
+    let files = [
+        include_str!("../data/private_life.txt"),
+        include_str!("../data/daily_life.txt"),
+        include_str!("../data/work.txt"),
+    ];
+    for (name, lines) in files.into_iter().flat_map(sections) {
+        let mut domain = Domain { name, ..Domain::default() };
+        for (key, value) in lines.iter().filter_map(|line| line.split_once(": ")) {
+            match key {
+                "like" => domain.examples.extend(value.split(" | ")),
+                "includes" => domain.includes.extend(value.split(' ')),
+                "covers" => domain.covers_relatives = true,
+                "called" => domains.add(value, Evidence::Called),
+                "sure" => domains.add(value, Evidence::Sure),
+                "maybe" => domains.add(value, Evidence::Maybe),
+                "not" => domains.add(value, Evidence::Not),
+                _ => unreachable!("a domain has no line called {key}"),
+            }
+        }
+        domains.all.push(domain);
+    }
+    domains
+});
+
+impl Domains {
+    fn add(&mut self, phrases: &str, evidence: Evidence) {
+        for phrase in phrases.split(' ') {
+            let entry =
+                Entry { words: words(phrase), is_exact: phrase.starts_with('='), domain: self.all.len(), evidence };
+            self.by_first_stem.entry(entry.words[0].stem.clone()).or_default().push(entry);
+        }
+    }
+
+    /// The domain and those that it includes, at any depth.
+    pub fn family(&self, domain: usize) -> Vec<usize> {
+        let mut family = vec![domain];
+        let mut next = 0;
+        while let Some(member) = family.get(next) {
+            let included = |other: &usize| self.all[*member].includes.contains(&self.all[*other].name);
+            let new: Vec<usize> =
+                (0..self.all.len()).filter(included).filter(|other| !family.contains(other)).collect();
+            family.extend(new);
+            next += 1;
+        }
+        family
+    }
+
+    /// From left to right, the longest wanted phrase at each place, in every domain that lists it.
+    pub fn find(&self, text: &[Word], wanted: impl Fn(Evidence) -> bool) -> Vec<Found> {
+        let mut found = Vec::new();
+        let mut at = 0;
+        while at < text.len() {
+            let fits = |entry: &&Entry| {
+                let same = |(listed, word): (&Word, &Word)| match entry.is_exact {
+                    true => listed.folded == word.folded,
+                    false => listed.stem == word.stem,
+                };
+                wanted(entry.evidence)
+                    && at + entry.words.len() <= text.len()
+                    && entry.words.iter().zip(&text[at..]).all(same)
+            };
+            let entries = || self.by_first_stem.get(&text[at].stem).into_iter().flatten().filter(fits);
+            let length = entries().map(|entry| entry.words.len()).max().unwrap_or(1);
+            let longest = entries().filter(|entry| entry.words.len() == length);
+            found.extend(longest.map(|entry| Found { at, length, domain: entry.domain, evidence: entry.evidence }));
+            at += length;
+        }
+        found
+    }
+}
+
+/// Each `[name]` with the lines under it.
+fn sections(file: &str) -> Vec<(&str, Vec<&str>)> {
+    let mut sections: Vec<(&str, Vec<&str>)> = Vec::new();
+    for line in file.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        match (line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')), sections.last_mut()) {
+            (Some(name), _) => sections.push((name, Vec::new())),
+            (None, Some((_, lines))) => lines.push(line),
+            (None, None) => {}
+        }
+    }
+    sections
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_domain_has_examples_and_includes_only_known_ones() {
+        assert!(words("the")[0].is(Class::Determiner));
+        for domain in &DOMAINS.all {
+            assert!(!domain.examples.is_empty(), "{}", domain.name);
+            for name in &domain.includes {
+                assert!(DOMAINS.all.iter().any(|other| other.name == *name), "{name}");
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Whether a text mentions a name, and not something that only looks like it.
+
+use crate::lexicon::Class;
+use crate::words::Word;
+
+const WHOLE: f32 = 0.98;
+const SHORTENED: f32 = 0.85;
+const UNCAPITALISED: f32 = 0.7;
+
+#[derive(Clone, Debug)]
+pub struct Name(pub Vec<Word>);
+
+impl Name {
+    /// The words that can stand for the whole: "Titan" of "Project Titan", "Halcyon" of "Halcyon Books".
+    fn own_words(&self) -> impl Iterator<Item = &Word> {
+        let is_generic = |word: &Word| [Class::Title, Class::Kind, Class::Occasion].iter().any(|class| word.is(*class));
+        self.0.iter().filter(move |word| self.0.len() == 1 || (word.is_content() && !is_generic(word)))
+    }
+
+    fn has(&self, word: &Word) -> bool {
+        self.0.iter().any(|own| own.folded == word.folded)
+    }
+
+    /// Whether any telling word of it occurs at all.
+    pub fn may_be_in(&self, text: &[Word]) -> bool {
+        self.whole(text).next().is_some()
+            || self.own_words().any(|own| text.iter().any(|word| word.folded == own.folded))
+    }
+
+    /// Where all its words stand in a row, whatever their case.
+    pub fn whole<'a>(&'a self, text: &'a [Word]) -> impl Iterator<Item = usize> + 'a {
+        let same = |run: &[Word]| run.iter().zip(&self.0).all(|(word, own)| word.folded == own.folded);
+        text.windows(self.0.len()).enumerate().filter(move |(_, run)| same(run)).map(|(at, _)| at)
+    }
+
+    pub fn score(&self, text: &[Word]) -> Option<f32> {
+        let scores = self.whole(text).filter_map(|at| match self.0.len() {
+            1 => written_as_name(text, at).map(|score| score.min(WHOLE)),
+            _ => Some(WHOLE),
+        });
+        scores.reduce(f32::max).or_else(|| self.shortened(text))
+    }
+
+    fn shortened(&self, text: &[Word]) -> Option<f32> {
+        // A code or a word of an unspaced script means nothing in part.
+        if self.0.len() == 1 || self.0.iter().any(|word| word.is_caseless() || word.has_digit()) {
+            return None;
+        }
+        let has_all =
+            self.0.iter().filter(|own| own.is_content()).all(|own| text.iter().any(|word| word.stem == own.stem));
+        let is = |class| self.0.iter().any(|word| word.is(class));
+        let stands_for_it = |at: &usize| {
+            let joins = |at: usize| text.get(at).filter(|word| !word.follows_break);
+            let (before, after) =
+                (at.checked_sub(1).filter(|_| joins(*at).is_some()).map(|at| &text[at]), joins(at + 1));
+            let after = after.filter(|_| !text[*at].is_possessive);
+            let is_other_name = |word: &Word| {
+                let is_name = word.is_capitalised && !word.opens_sentence && word.is_content();
+                (is_name || (word.is_capitalised && word.is(Class::Kind))) && !word.is(Class::Title) && !self.has(word)
+            };
+            // "Northgate station" is not the Northgate Choir, but "the Titan prototype" is part of Project Titan.
+            let qualifies = after.is_some_and(|next| !self.has(next) && is_noun(next, text[*at].opens_sentence));
+            let is_lookalike = is(Class::Occasion) || (qualifies && is(Class::Kind));
+            self.own_words().any(|own| own.folded == text[*at].folded)
+                && !before.into_iter().chain(after).any(is_other_name)
+                && (has_all || !is_lookalike)
+        };
+        let mentions = (0..text.len()).filter(stands_for_it);
+        mentions.filter_map(|at| written_as_name(text, at)).map(|score| score.min(SHORTENED)).reduce(f32::max)
+    }
+}
+
+/// "Pepper" is a name, and so is "pepper" from someone who types no capitals; "black pepper" is not.
+fn written_as_name(text: &[Word], at: usize) -> Option<f32> {
+    let word = &text[at];
+    if word.is_capitalised || word.is_caseless() || word.has_digit() {
+        // "Will you come?" says nothing about Will.
+        let is_grammar = word.opens_sentence && !word.is_content() && text.get(at + 1).is_some_and(is_subject);
+        return (!is_grammar).then_some(1.0);
+    }
+    let (before, after) = (at.checked_sub(1).map(|at| &text[at]), text.get(at + 1).filter(|next| !next.follows_break));
+    if !word.is_content() || before.is_some_and(|before| before.is(Class::Determiner) && !word.is_possessive) {
+        return None;
+    }
+    let stands_free = before.is_none_or(|before| word.follows_break || !is_noun(before, true))
+        && after.is_none_or(|after| word.is_possessive || !is_noun(after, true));
+    (stands_free || !text.iter().any(|word| word.is_capitalised)).then_some(UNCAPITALISED)
+}
+
+fn is_subject(word: &Word) -> bool {
+    word.is(Class::Determiner) || word.is(Class::Pronoun) || matches!(word.folded.as_str(), "i" | "you" | "we" | "they")
+}
+
+/// A guess from its shape. Straight after a subject, a word in -s is taken for a verb.
+fn is_noun(word: &Word, follows_subject: bool) -> bool {
+    let is_verb =
+        word.is(Class::Verb) || word.folded.ends_with("ed") || (follows_subject && word.folded.ends_with('s'));
+    word.is_content() && !is_verb && !word.folded.ends_with("ly")
+}

@@ -1,0 +1,102 @@
+//! Forgetting or erasing what matched.
+
+use memory_core::Result;
+use uuid::Uuid;
+
+use super::{Match, Selection};
+use crate::pg::{Db, Query, record};
+use crate::queries::{documents, matching as sql};
+use crate::stored;
+use crate::write::{Erased, Erasure, Writer};
+
+record! {
+    /// `memory.forgotten`
+    pub struct Forgotten {
+        id: Uuid,
+        hit: &'static str,
+        content: String,
+        score: f64,
+        batch_id: Option<Uuid>,
+    }
+}
+
+static NOTE_TABLES: [&Query; 6] = [
+    &sql::CLEAR_DOCUMENTS,
+    &sql::CLEAR_MESSAGES,
+    &sql::CLEAR_SAYINGS,
+    &sql::CLEAR_MEMORIES,
+    &sql::CLEAR_EVENTS,
+    &sql::CLEAR_RECALLS,
+];
+
+fn rows(matches: Vec<Match>, batch_id: Option<Uuid>) -> Vec<Forgotten> {
+    matches
+        .into_iter()
+        .map(|m| Forgotten { id: m.id, hit: m.hit(), content: m.content, score: m.score, batch_id })
+        .collect()
+}
+
+pub fn preview_forgetting(matches: Vec<Match>) -> Vec<Forgotten> {
+    rows(matches, None)
+}
+
+pub fn forget(writer: &mut Writer, matches: Vec<Match>, reason: Option<&str>) -> Result<Vec<Forgotten>> {
+    writer.forgetting(reason, |writer, batch| {
+        for found in &matches {
+            if let Some((ord, spans)) = &found.words {
+                if let Some(chunk) = writer.db.first(&documents::CHUNK_AT, &[&writer.container, ord], stored::chunk) {
+                    writer.forget_words(batch, &chunk, spans.iter().cloned());
+                }
+            } else if let Some(memory) = writer.memory(found.id) {
+                writer.forget_memory(batch, &memory);
+            }
+        }
+        Ok(rows(matches, Some(batch.id)))
+    })
+}
+
+/// Metadata entries, contexts, labels, reasons and logged queries that spell out the topic.
+fn notes(db: &Db, container: &str, selection: &Selection) -> Vec<String> {
+    let mut notes: Vec<String> = db.column(&sql::NOTES, &[&container]);
+    notes.retain(|note| selection.topic.is_spelled_in(note));
+    notes
+}
+
+pub fn preview_erasure(db: &Db, container: &str, selection: &Selection, matches: Vec<Match>) -> Vec<Erased> {
+    let texts = matches.into_iter().map(|found| {
+        let count = found.words.as_ref().map_or(1, |(_, spans)| spans.len() as i64);
+        Erased { id: Some(found.id), kind: found.hit(), content: Some(found.content), count }
+    });
+    let note = |note| Erased { id: None, kind: "note", content: Some(note), count: 1 };
+    texts.chain(notes(db, container, selection).into_iter().map(note)).collect()
+}
+
+pub fn erase(
+    writer: &mut Writer,
+    selection: &Selection,
+    matches: Vec<Match>,
+    allow_resend: bool,
+) -> Result<Vec<Erased>> {
+    // Notes go first, so that a redacted passage is not indexed again under its speaker's name.
+    let notes = notes(writer.db, writer.container, selection);
+    if !notes.is_empty() {
+        for table in NOTE_TABLES {
+            writer.db.run(table, &[&writer.container, &notes]);
+        }
+    }
+    let mut erasure = Erasure { allow_resend, ..Erasure::default() };
+    for found in matches {
+        match found.words {
+            Some((ord, spans)) => erasure.words.entry(ord).or_default().extend(spans),
+            None => erasure.versions.push(found.id),
+        }
+    }
+    let mut report = writer.erase(erasure)?;
+    report.extend((!notes.is_empty()).then_some(Erased {
+        id: None,
+        kind: "note",
+        content: None,
+        count: notes.len() as i64,
+    }));
+    Ok(report)
+}

@@ -1,0 +1,117 @@
+//! Finding all that a container holds about a topic: scan for candidates → pick the true matches → apply.
+
+mod apply;
+mod scan;
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+pub use apply::{Forgotten, erase, forget, preview_erasure, preview_forgetting};
+use memory_core::Result;
+use memory_topics::{Text, Topic};
+pub use scan::stored_vector;
+use scan::{Candidate, Place};
+use uuid::Uuid;
+
+use crate::model;
+use crate::pg::{self, Db};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// Leaves out what a caller has forgotten already.
+    Forget,
+    /// Reaches every state and every wording.
+    Erase,
+}
+
+pub struct Selection {
+    pub topic: Topic,
+    pub purpose: Purpose,
+    pub min_score: f64,
+    pub only_ids: Option<HashSet<Uuid>>,
+}
+
+/// A memory, or the words of one passage, that is about the topic.
+pub struct Match {
+    pub id: Uuid,
+    pub content: String,
+    pub score: f64,
+    /// For a passage, its ordinal and the bytes that go.
+    pub words: Option<(u32, Vec<Range<usize>>)>,
+}
+
+impl Match {
+    fn hit(&self) -> &'static str {
+        if self.words.is_some() { "chunk" } else { "memory" }
+    }
+}
+
+/// The surest first.
+pub fn find(db: &Db, container: &str, selection: &Selection) -> Result<Vec<Match>> {
+    let candidates = scan::candidates(db, container, &selection.topic, selection.purpose)?;
+    let texts: Vec<Text> = candidates.iter().map(|c| Text { text: &c.text, vector: c.vector.as_deref() }).collect();
+    let scores = pick(&selection.topic, &texts)?;
+    let mut matches = gather(db, container, &candidates, scores);
+    matches.retain(|found| {
+        found.score >= selection.min_score && selection.only_ids.as_ref().is_none_or(|ids| ids.contains(&found.id))
+    });
+    matches.sort_by(|a, b| b.score.total_cmp(&a.score));
+    Ok(matches)
+}
+
+/// The built-in picker: a score for each text that is about the topic.
+pub fn pick(topic: &Topic, texts: &[Text]) -> Result<Vec<Option<f32>>> {
+    let embedder = model::embedder()?;
+    let mut embed = |texts: &[&str]| embedder.embed(texts, &mut pg::poll).into_iter().map(|e| e.vector).collect();
+    Ok(topic.pick(texts, &mut embed))
+}
+
+/// One match for each memory, and one for each passage with picked words that no matched memory accounts for.
+fn gather(db: &Db, container: &str, candidates: &[Candidate], mut scores: Vec<Option<f32>>) -> Vec<Match> {
+    for (at, candidate) in candidates.iter().enumerate() {
+        if candidate.is_by_the_person {
+            scores[at] = Some(1.0);
+        } else if candidate.refers_back && scores[at].is_none() {
+            scores[at] = scores[at - 1];
+        }
+    }
+    let picked =
+        || candidates.iter().zip(&scores).filter_map(|(candidate, score)| Some((candidate, f64::from((*score)?))));
+    let mut matches: Vec<Match> = Vec::new();
+    let mut taken: HashSet<Uuid> = HashSet::new();
+    let mut take = |id: Uuid, score: f64, matches: &mut Vec<Match>| {
+        if taken.insert(id) {
+            matches.extend(scan::content(db, container, id).map(|content| Match { id, content, score, words: None }));
+        }
+    };
+    let mut by_content: HashSet<Uuid> = HashSet::new();
+    for (candidate, score) in picked() {
+        if let Place::Memory(id) = candidate.place {
+            by_content.insert(id);
+            take(id, score, &mut matches);
+        }
+    }
+    let mut passages: HashMap<Uuid, usize> = HashMap::new();
+    for (candidate, score) in picked() {
+        let Place::Words { chunk, ord, span, says } = &candidate.place else { continue };
+        match says.as_slice() {
+            _ if says.iter().any(|id| by_content.contains(id)) => {}
+            [only] => take(*only, score, &mut matches),
+            _ => {
+                let at = *passages.entry(*chunk).or_insert(matches.len());
+                match matches.get_mut(at) {
+                    Some(Match { content, score: best, words: Some((_, spans)), .. }) => {
+                        *content = format!("{content} {}", candidate.text);
+                        *best = best.max(score);
+                        spans.push(span.clone());
+                    }
+                    _ => {
+                        let words = Some((*ord, vec![span.clone()]));
+                        matches.push(Match { id: *chunk, content: candidate.text.clone(), score, words });
+                    }
+                }
+            }
+        }
+    }
+    matches
+}

@@ -1,0 +1,168 @@
+//! The exact scan: every memory and passage is read, so the index's shortcuts can miss nothing.
+
+use std::ops::Range;
+
+use memory_core::document::ERASED;
+use memory_core::{ForgetCause, Result};
+use memory_topics::{Topic, cosine, pieces, refers_back};
+use uuid::Uuid;
+
+use super::Purpose;
+use crate::model;
+use crate::pg::{Db, Row};
+use crate::queries::{chains, matching as sql};
+use crate::stored::{self, Chunk};
+
+const ORDINALS_PER_PAGE: u32 = 2_000;
+/// Items without a telling word are candidates if they are among this many nearest the topic, and this near.
+const NEAREST: usize = 200;
+const LEAST_COSINE: f32 = 0.15;
+/// A halfvec starts with its length and two unused bytes.
+const HALFVEC_HEADER: usize = 4;
+
+/// A text that may be about the topic.
+pub struct Candidate {
+    pub place: Place,
+    pub text: String,
+    pub vector: Option<Vec<f32>>,
+    /// It was said by the person who is the topic.
+    pub is_by_the_person: bool,
+    /// It carries on about the candidate before it.
+    pub refers_back: bool,
+}
+
+pub enum Place {
+    Memory(Uuid),
+    /// A sentence of a chunk, or a part of one, and the memories that it says.
+    Words {
+        chunk: Uuid,
+        ord: u32,
+        span: Range<usize>,
+        says: Vec<Uuid>,
+    },
+}
+
+enum Item {
+    Memory(Uuid, String),
+    Chunk(Chunk),
+}
+
+struct Scanned {
+    item: Item,
+    vector: Option<Vec<f32>>,
+    cosine: f32,
+    is_by_the_person: bool,
+}
+
+pub fn candidates(db: &Db, container: &str, topic: &Topic, purpose: Purpose) -> Result<Vec<Candidate>> {
+    let probe = topic.description().map(|description| model::embed(&description)).transpose()?;
+    let (mut clued, mut near): (Vec<Scanned>, Vec<Scanned>) = Default::default();
+    let last: u32 = db.value(&sql::LAST_ORD, &[&container]).unwrap_or(0);
+    for first in (0..=last).step_by(ORDINALS_PER_PAGE as usize) {
+        let mut consider = |item: Item, row: &Row| {
+            let vector = probe.as_ref().and_then(|_| stored_vector(row));
+            let cosine = probe.as_ref().zip(vector.as_ref()).map_or(0.0, |(probe, own)| cosine(&probe.vector, own));
+            let is_by_the_person = row.get::<Option<String>>(c"speaker").is_some_and(|name| topic.is_person(&name));
+            let (Item::Memory(_, text) | Item::Chunk(Chunk { content: text, .. })) = &item;
+            let has_clue = is_by_the_person || topic.has_clue(text);
+            if has_clue || cosine >= LEAST_COSINE {
+                if has_clue { &mut clued } else { &mut near }.push(Scanned { item, vector, cosine, is_by_the_person });
+            }
+        };
+        let page = [&container as _, &first as _, &(first + ORDINALS_PER_PAGE) as _, &model::ID as _];
+        db.each(&sql::MEMORIES, &page, |row| {
+            if purpose == Purpose::Erase || !is_forgotten(row) {
+                consider(Item::Memory(row.get(c"id"), row.get(c"content")), row);
+            }
+        });
+        db.each(&sql::CHUNKS, &page, |row| consider(Item::Chunk(stored::chunk(row)), row));
+        near.sort_by(|a, b| b.cosine.total_cmp(&a.cosine));
+        near.truncate(NEAREST);
+    }
+
+    let mut candidates = Vec::new();
+    for (scanned, is_near) in
+        clued.into_iter().map(|item| (item, false)).chain(near.into_iter().map(|item| (item, true)))
+    {
+        let Scanned { item, vector, cosine, is_by_the_person } = scanned;
+        match item {
+            Item::Memory(id, text) => {
+                candidates.push(Candidate {
+                    place: Place::Memory(id),
+                    text,
+                    vector,
+                    is_by_the_person,
+                    refers_back: false,
+                });
+            }
+            Item::Chunk(chunk) => {
+                let wants_all = is_near || is_by_the_person || cosine >= 2.0 * LEAST_COSINE;
+                let mut follows_candidate = false;
+                for (span, says) in sentences(db, container, &chunk, purpose) {
+                    let text = &chunk.content[span.clone()];
+                    let refers_back = follows_candidate && says.is_empty() && refers_back(text);
+                    follows_candidate = wants_all || refers_back || topic.has_clue(text);
+                    if follows_candidate {
+                        let vector = vector.clone().filter(|_| text == chunk.content.trim());
+                        let place = Place::Words { chunk: chunk.id, ord: chunk.ord, span, says };
+                        candidates.push(Candidate {
+                            place,
+                            text: text.to_owned(),
+                            vector,
+                            is_by_the_person,
+                            refers_back,
+                        });
+                    }
+                }
+            }
+        }
+    }
+    if purpose == Purpose::Erase {
+        db.each(&sql::OTHER_WORDINGS, &[&container], |row| {
+            let (place, text): (_, String) = (Place::Memory(row.get(c"memory_id")), row.get(c"content"));
+            if topic.has_clue(&text) {
+                candidates.push(Candidate { place, text, vector: None, is_by_the_person: false, refers_back: false });
+            }
+        });
+    }
+    Ok(candidates)
+}
+
+/// The parts of a chunk that are still there to take, each with the memories that it says.
+fn sentences(db: &Db, container: &str, chunk: &Chunk, purpose: Purpose) -> Vec<(Range<usize>, Vec<Uuid>)> {
+    let text = &chunk.content;
+    let mut gone: Vec<Range<usize>> = text.match_indices(ERASED).map(|(at, _)| at..at + ERASED.len()).collect();
+    let mut said: Vec<(Range<usize>, Uuid)> = Vec::new();
+    db.each(&sql::SAID_IN, &[&container, &chunk.ord], |row| match stored::span(row) {
+        Some(span) if purpose == Purpose::Forget && is_forgotten(row) => gone.push(span.bytes),
+        Some(span) => said.push((span.bytes, row.get(c"memory_id"))),
+        None => {}
+    });
+    if purpose == Purpose::Forget {
+        gone.extend(chunk.forgotten.iter().map(|span| span.start..span.end));
+    }
+    let cuts = gone.iter().chain(said.iter().map(|(span, _)| span)).flat_map(|span| [span.start, span.end]);
+    let covers = |span: &Range<usize>, piece: &Range<usize>| span.start <= piece.start && piece.end <= span.end;
+    let with_memories = |piece: Range<usize>| {
+        let says = said.iter().filter(|(span, _)| covers(span, &piece)).map(|(_, id)| *id).collect();
+        (piece, says)
+    };
+    let pieces = pieces(text, &memory_language::sentences(text), cuts).into_iter();
+    pieces.filter(|piece| !gone.iter().any(|span| covers(span, piece))).map(with_memories).collect()
+}
+
+fn is_forgotten(row: &Row) -> bool {
+    row.get::<Option<ForgetCause>>(c"forget_cause") == Some(ForgetCause::Caller)
+}
+
+/// The row's `embedding` column.
+pub fn stored_vector(row: &Row) -> Option<Vec<f32>> {
+    row.bytes(c"embedding", |bytes| {
+        let halves = bytes.get(HALFVEC_HEADER..)?.as_chunks().0;
+        Some(halves.iter().map(|half| half::f16::from_ne_bytes(*half).to_f32()).collect())
+    })
+}
+
+pub fn content(db: &Db, container: &str, memory: Uuid) -> Option<String> {
+    db.first(&chains::MEMORY, &[&container, &memory], |row| row.get(c"content"))
+}

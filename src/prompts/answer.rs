@@ -1,0 +1,35 @@
+//! `mem_answer`: find the evidence, then let a method answer from it.
+
+use memory_core::Result;
+use uuid::Uuid;
+
+use crate::pg::{Db, record};
+use crate::search::{self, Found, Request};
+
+const NOTHING: &str = "Nothing in memory answers that.";
+
+record! {
+    /// `memory.answer`
+    pub struct Answer {
+        pub answer: String,
+        pub memory_ids: Vec<Uuid>,
+        pub method: &'static str,
+    }
+}
+
+pub fn answer(db: &Db, request: &Request) -> Result<Answer> {
+    let (mut evidence, settings) = search::search(db, request)?;
+    let answer = best_match(&evidence);
+    evidence.retain(|found| answer.memory_ids.contains(&found.hit.id));
+    search::record_read(db, "mem_answer", request, &settings, &evidence);
+    Ok(answer)
+}
+
+fn best_match(evidence: &[Found]) -> Answer {
+    let best = evidence.first().map(|found| &found.hit);
+    Answer {
+        answer: best.map_or(NOTHING, |hit| &hit.content).to_owned(),
+        memory_ids: best.map(|hit| hit.id).into_iter().collect(),
+        method: "best_match",
+    }
+}

@@ -1,0 +1,151 @@
+//! Why a row ranks where it does, or why it is not returned.
+
+use std::collections::BTreeMap;
+
+use memory_core::visibility::Standing;
+use memory_core::{ForgetCause, Json, Mode, Result, Settings, Time, limits};
+use uuid::Uuid;
+
+use crate::pg::{Db, Row, record};
+use crate::queries::{chains, forget, prompts as sql};
+use crate::search::rivals::Rivals;
+use crate::search::visible::{believed, passes};
+use crate::search::{self, Found, Request};
+use crate::stored;
+
+const FILTERED: &str = "Filtered out: its metadata does not pass the filter.";
+
+record! {
+    /// `memory.explanation`
+    pub struct Explanation {
+        returned: bool,
+        rank: Option<i64>,
+        score: Option<f64>,
+        reason: String,
+        signals: Json,
+    }
+}
+
+/// The row that is asked about.
+struct Subject {
+    /// Why no search with these arguments can return it.
+    hidden: Option<String>,
+    /// For a passage, the memories that it says.
+    says: Option<Vec<Uuid>>,
+    is_partly_hidden: bool,
+}
+
+pub fn explain(db: &Db, mut request: Request, id: Uuid) -> Result<Explanation> {
+    request.record_use = false;
+    let (hits, settings) = search::search(db, &request)?;
+    search::record_read(db, "mem_explain", &request, &settings, &hits);
+    if let Some(at) = hits.iter().position(|found| found.hit.id == id) {
+        return Ok(ranked(true, at, &hits[at], format!("Returned at rank {}.", at + 1)));
+    }
+    let subject =
+        request.containers().into_iter().find_map(|container| subject(db, &request, &settings, container, id));
+    let subject = subject.ok_or_else(|| stored::not_found("memory or passage", &request.container, id))?;
+    let unranked = |reason| Explanation { returned: false, rank: None, score: None, reason, signals: Json::default() };
+    if let Some(reason) = subject.hidden {
+        return Ok(unranked(reason));
+    }
+    let covers = |found: &Found| match &subject.says {
+        Some(memories) => memories.contains(&found.hit.id),
+        None => found.memories.contains(&id),
+    };
+    if let Some(at) = hits.iter().position(covers) {
+        let hit = &hits[at].hit;
+        return Ok(unranked(format!("Covered by {} {} at rank {}, which says the same.", hit.hit, hit.id, at + 1)));
+    }
+
+    let (k, min_score) = (request.k, request.min_score);
+    (request.k, request.min_score, request.related, request.rerank) = (limits::RESULTS as usize, 0.0, false, false);
+    let (all, _) = search::search(db, &request)?;
+    let place = all.iter().position(|found| found.hit.id == id).or_else(|| all.iter().position(covers));
+    Ok(match place.map(|at| (at, all[at].hit.score)) {
+        Some((at, score)) if score < min_score => {
+            ranked(false, at, &all[at], format!("Its score of {score:.2} is below min_score {min_score}."))
+        }
+        Some((at, _)) if at >= k => ranked(false, at, &all[at], format!("Its rank is {}, and k is {k}.", at + 1)),
+        Some((at, _)) => {
+            let reason = format!("A wider search gives it rank {}, but this one did not shortlist it.", at + 1);
+            ranked(false, at, &all[at], reason)
+        }
+        None if subject.is_partly_hidden => {
+            unranked("Its matching words are superseded, expired or forgotten.".to_owned())
+        }
+        None => unranked(format!("It does not rank among the best {} rows.", limits::RESULTS)),
+    })
+}
+
+fn ranked(returned: bool, at: usize, found: &Found, reason: String) -> Explanation {
+    let mut signals: Vec<_> = found.signals.iter().filter(|(_, points)| *points > 0.0).collect();
+    signals.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let strongest: Vec<&str> = signals.iter().take(3).map(|(name, _)| *name).collect();
+    let reason =
+        if strongest.is_empty() { reason } else { format!("{reason} Strongest signals: {}.", strongest.join(", ")) };
+    let rounded = found.signals.iter().map(|(name, points)| (*name, (f64::from(*points) * 1e3).round() / 1e3));
+    let signals = Json::of(&rounded.collect::<BTreeMap<_, _>>());
+    Explanation { returned, rank: Some(at as i64 + 1), score: Some(found.hit.score), reason, signals }
+}
+
+fn subject(db: &Db, request: &Request, settings: &Settings, container: &str, id: Uuid) -> Option<Subject> {
+    let memory = |row: &Row| {
+        let is_overruled = || Rivals::new(db, &request.containers(), settings, request.lens).overrule(container, id);
+        let hidden = hidden_memory(db, request, container, row).or_else(|| {
+            is_overruled().then(|| "Overruled by a conflicting memory in another container of this search.".to_owned())
+        });
+        Subject { hidden, says: None, is_partly_hidden: false }
+    };
+    let passage = |row: &Row| {
+        let (chunk, lens) = (stored::chunk(row), &request.lens);
+        let hidden = if request.mode == Mode::Memories {
+            Some("It is a passage, and mode is memories.")
+        } else if !lens.shows_passage(chunk.said_at, chunk.created_at) {
+            Some("It had not been said or stored yet at that time.")
+        } else {
+            request.filter.as_ref().filter(|filter| !filter.matches(&row.get(c"metadata"))).map(|_| FILTERED)
+        };
+        let said =
+            db.all(&forget::SAID_IN_CHUNK, &[&container, &chunk.ord], |row| (row.get(c"id"), stored::state(row)));
+        Subject {
+            hidden: hidden.map(str::to_owned),
+            is_partly_hidden: !chunk.forgotten.is_empty() || said.iter().any(|(_, state)| !lens.shows(state)),
+            says: Some(said.into_iter().map(|(id, _)| id).collect()),
+        }
+    };
+    db.first(&chains::MEMORY, &[&container, &id], memory)
+        .or_else(|| db.first(&sql::PASSAGE, &[&container, &id], passage))
+}
+
+fn hidden_memory(db: &Db, request: &Request, container: &str, row: &Row) -> Option<String> {
+    let lens = &request.lens;
+    let Some(state) = believed(db, container, lens, row) else {
+        return Some("It had not been stored yet at known_at.".to_owned());
+    };
+    let time = |time: Option<Time>| time.map_or_else(String::new, |time| format!(" at {}", time.format("%F %R UTC")));
+    Some(match lens.standing(&state) {
+        Standing::Superseded => {
+            let successor = row.get::<Option<Uuid>>(c"replaced_by").and_then(|by| {
+                db.first(&chains::MEMORY, &[&container, &by], |row| {
+                    format!("memory {by}: {}", row.get::<String>(c"reason"))
+                })
+            });
+            let successor = successor.unwrap_or_else(|| "a memory that has been erased".to_owned());
+            format!("Superseded{} by {}.", time(state.valid_until), successor.trim_end_matches('.'))
+        }
+        Standing::NotYetTrue => format!("Not yet true at as_of: it became true{}.", time(Some(state.valid_from))),
+        Standing::Expired if !lens.include_forgotten => format!("Expired{}.", time(state.forget_after)),
+        Standing::Forgotten(cause) if !lens.include_forgotten => {
+            let how = match cause {
+                ForgetCause::Caller => "by a caller",
+                ForgetCause::Replaced => "because the text that said it was replaced",
+                ForgetCause::Expired | ForgetCause::Decayed => "through decay",
+            };
+            format!("Forgotten {how}{}.", time(row.get(c"forgotten_at")))
+        }
+        _ if request.mode == Mode::Documents => "It is a memory, and mode is documents.".to_owned(),
+        _ if !passes(db, container, request.filter.as_ref(), row) => FILTERED.to_owned(),
+        _ => return None,
+    })
+}

@@ -1,0 +1,9 @@
+//! Reads that are shaped for a prompt, or that explain one. All rest on the one read path in `search`.
+
+pub mod answer;
+pub mod context;
+pub mod explain;
+mod options;
+pub mod profile;
+
+pub use options::ReadOptions;
