@@ -5,6 +5,7 @@ import importlib
 
 NAMES = [
     "recall",
+    "truth",
 ]
 
 
