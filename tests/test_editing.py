@@ -3,14 +3,18 @@
 import pytest
 from client import refused
 from support import (
+    APR,
     BAD_VALUE,
     FEB,
     JAN,
     MAR,
     STALE,
     WRONG_STATE,
+    assert_sound_chains,
     axis,
     configure,
+    now_true,
+    say,
     stored,
     utc,
     version,
@@ -104,6 +108,14 @@ def test_patch_beats_all_that_was_said_before_it(db, box):
     assert db.current(box) == ["User lives in York."]
 
 
+def test_statement_made_after_a_patch_replaces_it(db, box):
+    db.ingest(box, "I live in Leeds.", said_at=JAN)
+    db.call("mem_patch", box, stored(db, box, "Leeds").id, "User lives in York.")
+    db.ingest(box, "I moved to Ghent.")
+    (home,) = db.current(box)
+    assert "Ghent" in home
+
+
 def test_patching_a_documents_metadata_changes_what_filters_find(db, box):
     document = db.ingest(box, "The boiler was serviced.", metadata={"state": "draft"})
     db.call("mem_patch", box, document, changes={"metadata": {"state": "final"}})
@@ -111,10 +123,48 @@ def test_patching_a_documents_metadata_changes_what_filters_find(db, box):
     assert not db.search(box, "boiler", mode="documents", filter={"state": "draft"})
 
 
+def test_history_is_oldest_first_from_any_version_and_gives_reasons(db, box):
+    say(db, box, "I work at Maersk.", "I work at Nokia.", "I work at Vestas.")
+    ids = [stored(db, box, word).id for word in ("Maersk", "Nokia", "Vestas")]
+    for memory in ids:
+        history = db.call("mem_history", box, memory)
+        assert [(row.id, row.version, row.is_latest) for row in history] == list(
+            zip(ids, [1, 2, 3], [False, False, True], strict=True)
+        )
+        assert all(row.reason for row in history[1:])
+
+
 def test_history_has_the_columns_of_versions_and_a_reason(db, box):
     memory = db.add(box, "The door is red.")
     (row,) = db.call("mem_history", box, memory)
     assert set(row._fields) == {*version(db, box, memory)._fields, "reason"}
+
+
+def test_history_tells_a_patch_from_a_judgement(db, box):
+    say(db, box, "I work at Maersk.", "I work at Nokia.")
+    patched = db.scalar("mem_patch", box, stored(db, box, "Nokia").id, "User works at Vestas.")
+    _, judged, edited = db.call("mem_history", box, patched)
+    assert judged.reason != edited.reason
+
+
+def test_undo_makes_the_retired_memory_current_beside_the_other(db, box):
+    say(db, box, "I work at Maersk.", "I work at Nokia.")
+    retired = stored(db, box, "Maersk").id
+    assert db.scalar("mem_undo", box, retired) == retired
+    assert version(db, box, retired).valid_until is None
+    found = db.found(box, "where do I work?")
+    assert "Maersk" in found and "Nokia" in found
+    assert_sound_chains(db, box)
+
+
+def test_undo_lasts_when_the_chain_is_replayed(db, box):
+    db.ingest(box, "I work at Maersk.", said_at=FEB)
+    db.ingest(box, "I work at Nokia.", said_at=MAR)
+    db.call("mem_undo", box, stored(db, box, "Maersk").id)
+    db.ingest(box, "I work at Vestas.", said_at=JAN)
+    db.ingest(box, "I work at Nokia.", said_at=APR)
+    assert "Maersk" in now_true(db, box) and "Nokia" in now_true(db, box)
+    assert_sound_chains(db, box)
 
 
 def test_nothing_to_undo_is_an_error(db, box):

@@ -3,7 +3,7 @@
 import unicodedata
 
 import pytest
-from support import JAN, assistant, converse, now_true, stored, user
+from support import JAN, assistant, converse, now_true, stored, user, view
 
 TRACE = """Traceback (most recent call last):
   File "app.py", line 3, in <module>
@@ -11,10 +11,36 @@ TRACE = """Traceback (most recent call last):
 ZeroDivisionError: division by zero"""
 
 
+def test_compound_sentence_is_split(db, box):
+    db.ingest(box, "I live in Leeds and I work at Maersk.")
+    assert stored(db, box, "Leeds").id != stored(db, box, "Maersk").id
+
+
+def test_memory_names_its_speaker(db, box):
+    db.ingest(box, "I live in Leeds and my dog is called Biscuit.", speaker="Nadia")
+    assert db.current(box) and all("Nadia" in text for text in db.current(box))
+
+
+def test_pronoun_is_resolved_where_that_is_safe(db, box):
+    db.ingest(box, "Priya is my manager. She lives in Reno.")
+    assert "Priya" in stored(db, box, "Reno").content
+
+
 def test_nuance_and_negation_are_kept(db, box):
     db.ingest(box, "I don't eat pork. I usually cycle to work unless it rains.")
     assert any(word in stored(db, box, "pork").content for word in ("not", "n't"))
     assert all(word in stored(db, box, "work").content for word in ("usually", "rains"))
+
+
+def test_memories_are_classified(db, box):
+    db.ingest(box, "I work at Maersk. I love jazz. I ran a race yesterday.", said_at=JAN)
+    assert [stored(db, box, word).kind for word in ("Maersk", "jazz", "race")] == ["fact", "preference", "episode"]
+
+
+def test_identity_traits_are_static(db, box):
+    db.ingest(box, "My name is Nadia. I was born in Tunis. I am reading a thriller.")
+    assert stored(db, box, "name").is_static and stored(db, box, "Tunis").is_static
+    assert not stored(db, box, "thriller").is_static
 
 
 @pytest.mark.parametrize(
@@ -34,10 +60,22 @@ def test_assistants_general_advice_is_not_remembered(db, box):
     assert "Caffeine" in db.found(box, "caffeine")
 
 
+def test_what_the_assistant_says_about_the_user_is_remembered(db, box):
+    converse(db, box, assistant("You are allergic to peanuts."))
+    assert "User" in stored(db, box, "peanuts").content
+
+
 def test_system_and_tool_messages_are_not_facts_about_the_user(db, box):
     system = {"role": "system", "content": "You are a helpful travel agent."}
     converse(db, box, system, {"role": "tool", "content": '{"city": "Oslo"}'}, user("Hello!"))
     assert db.current(box) == []
+
+
+@pytest.mark.parametrize("text", ["我住在北京", "Abito a Torino"])
+def test_other_language_is_kept_whole(db, box, text):
+    db.ingest(box, text)
+    (memory,) = db.current(box)
+    assert text in memory
 
 
 CLEAN = "I'm allergic to peanuts.\nI don't eat pork.\nI live in Málaga.\nMy sister's dog is called Rex."
@@ -49,6 +87,19 @@ MESSY = {
     "no full stops": CLEAN.replace(".", ""),
     "decomposed accents": unicodedata.normalize("NFD", CLEAN),
 }
+
+
+@pytest.mark.parametrize("mess", MESSY)
+def test_messy_text_gives_the_same_facts(db, box, mess):
+    def facts(container, text):
+        db.ingest(container, text, said_at=JAN)
+        db.ingest(container, "I moved to Ghent.")
+        rows = view(db, "versions", container)
+        return sorted((row.content.lower().rstrip("."), row.kind, row.is_latest) for row in rows)
+
+    clean = facts(f"{box}clean", CLEAN)
+    assert len(clean) == 5
+    assert facts(box, MESSY[mess]) == clean
 
 
 @pytest.mark.parametrize("mess", MESSY)

@@ -97,3 +97,9 @@ def test_retired_versions_do_not_crowd_out_current_ones(db, box):
     db.run("SELECT mem_add(%s, 'Build ' || n || ' is green.', key => 'build') FROM generate_series(1, 60) n", box)
     db.add(box, "Omar owns a canoe.")
     assert [hit.content for hit in db.search(box, "green build", k=2)] == ["Build 60 is green.", "Omar owns a canoe."]
+
+
+def test_filter_does_not_uncover_a_superseded_version(db, box):
+    db.ingest(box, "I live in Leeds.", said_at="2025-01-10", metadata={"year": "old"})
+    db.ingest(box, "I moved to Ghent.", said_at="2025-02-10", metadata={"year": "new"})
+    assert "Leeds" not in db.found(box, "where do I live?", filter={"year": "old"})

@@ -24,6 +24,17 @@ def projects(db, box):
     return box
 
 
+def test_passage_that_matched_only_in_a_stale_span_is_dropped(db, box):
+    first, _ = say(db, box, "I live in Leeds. Could you send me the brochure?", "I moved to Ghent.")
+    assert first not in [hit.document_id for hit in db.search(box, "Leeds", min_score=0.3)]
+
+
+def test_superseded_text_is_in_documents_mode_only(db, box):
+    say(db, box, "I live in Leeds.", "I moved to Ghent.")
+    assert "I live in Leeds." in db.found(box, "Leeds", mode="documents")
+    assert "Leeds" not in db.found(box, "Leeds", include_forgotten=True)
+
+
 def test_include_forgotten_brings_it_back_marked(db, box):
     memory = db.add(box, "Nadia has asthma.")
     db.call("mem_forget", box, memory)

@@ -80,6 +80,15 @@ def test_rollback_to_a_savepoint_brings_the_old_fact_back(db, box):
     assert "Leeds" in found and "Ghent" not in found
 
 
+def test_writes_in_one_statement_see_each_other(db, box):
+    db.run(
+        "SELECT mem_ingest(%s, text, said_at => at::timestamptz) FROM (VALUES (%s, %s), (%s, %s)) AS said (text, at)",
+        *(box, HOME, JAN, "I moved to Ghent.", FEB),
+    )
+    (home,) = db.current(box)
+    assert "Ghent" in home
+
+
 def test_without_extraction_the_text_is_only_searchable(db, box):
     db.ingest(box, HOME, extract_facts=False)
     assert db.current(box) == []
@@ -92,6 +101,15 @@ def test_long_document_is_split_into_passages(db, box):
     assert len(view(db, "chunks", box)) > 1
     best = db.search(box, "where is the spare key?")[0]
     assert "barometer" in best.content and len(best.content) < len(filler)
+
+
+def test_message_ids_names_and_times_reach_the_memory(db, box):
+    converse(db, box, user(HOME, id="m1", name="Nadia", at=FEB), user(JOB, id="m2", name="Omar"), said_at=MAR)
+    home, job = stored(db, box, "Leeds"), stored(db, box, "Maersk")
+    assert (home.message_id, home.said_at) == ("m1", utc(FEB))
+    assert (job.message_id, job.said_at) == ("m2", utc(MAR))
+    assert "Nadia" in home.content and "Omar" in job.content
+    assert db.search(box, "Maersk")[0].message_id == "m2"
 
 
 def test_chunk_never_spans_two_messages(db, box):

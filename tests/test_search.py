@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from support import JAN, MAR, converse, say, user, utc
+from support import FEB, JAN, MAR, configure, converse, say, stored, user, utc
 
 FACTS = [
     "I live in Leeds.",
@@ -179,6 +179,32 @@ def test_also_reads_more_containers(db, box):
     assert sorted(hit.container for hit in hits) == [box, f"{box}team"]
 
 
+def test_first_containers_priorities_hide_the_loser_across_containers(db, box):
+    team = f"{box}team"
+    configure(db, box, source_priority=["handbook", "chat"])
+    db.ingest(team, "The Pro plan costs $20 a month.", source="handbook", said_at=JAN)
+    db.ingest(box, "The Pro plan costs $35 a month.", source="chat", said_at=FEB)
+    found = db.found(box, "price of the Pro plan", also=[team])
+    assert "$20" in found and "$35" not in found
+    assert "$35" in db.found(box, "price of the Pro plan")
+
+
+def test_related_brings_what_extends_a_hit(db, box):
+    say(db, box, "Priya works at Nokia as a designer.", "Priya leads a team of six at Nokia.")
+    job, detail = stored(db, box, "designer"), stored(db, box, "six")
+
+    def related(**named):
+        return next(
+            hit.related for hit in db.search(box, "Priya designer", mode="memories", **named) if hit.id == job.id
+        )
+
+    assert not related()
+    (linked,) = related(related=True)
+    assert (linked["id"], linked["relation"], linked["content"]) == (str(detail.id), "extends", detail.content)
+    db.call("mem_forget", box, detail.id)
+    assert not related(related=True)
+
+
 def test_newer_of_two_answers_ranks_first(db, box):
     db.ingest(box, "I keep my bike in the shed.", said_at=MAR, extract_facts=False)
     db.ingest(box, "I keep my bike in the garage.", said_at=JAN, extract_facts=False)
@@ -206,3 +232,9 @@ def test_embeddings_are_unit_vectors_that_follow_meaning(db):
 def test_own_embedding_of_the_query_changes_nothing(db, person):
     given = db.search(person, "my dog", embedding=db.scalar("mem_embed", "my dog"))
     assert given[0].id == db.search(person, "my dog")[0].id
+
+
+def test_stale_span_lends_no_score_to_its_neighbours(db, box):
+    converse(db, box, user("I have chronic asthma."), user("I own a canoe."))
+    db.call("mem_forget", box, stored(db, box, "asthma").id)
+    assert db.search(box, "chronic asthma", min_score=0.3) == []

@@ -4,16 +4,20 @@ import random
 
 import pytest
 from support import (
+    APR,
     FEB,
     JAN,
     MAR,
     assert_sound_chains,
+    assistant,
     configure,
     converse,
+    now_true,
     say,
     stored,
     user,
     utc,
+    version,
     view,
 )
 
@@ -49,6 +53,16 @@ def only_fact(db, box):
     return text
 
 
+@pytest.mark.parametrize(("first", "second", "old", "new"), UPDATES)
+def test_conflicting_statement_retires_the_old_one(db, box, first, second, old, new):
+    db.ingest(box, first, said_at=JAN)
+    before = stored(db, box, old)
+    db.ingest(box, second, said_at=FEB)
+    assert not version(db, box, before.id).is_latest
+    assert new.lower() in now_true(db, box).lower()
+    assert before.id not in [hit.id for hit in db.search(box, first)]
+
+
 @pytest.mark.parametrize(("first", "second"), COMPATIBLE)
 def test_compatible_statements_both_stay(db, box, first, second):
     documents = say(db, box, first, second)
@@ -56,9 +70,19 @@ def test_compatible_statements_both_stay(db, box, first, second):
     assert documents[0] in [row.document_id for row in view(db, "memories", box)]
 
 
+def test_two_speakers_do_not_replace_each_other(db, box):
+    converse(db, box, user("I live in Leeds.", name="Ana"), user("I live in Ghent.", name="Ben"))
+    assert len(db.current(box)) == 2
+
+
 def test_later_message_of_one_conversation_wins(db, box):
     converse(db, box, user("I live in Leeds."), user("I live in Ghent."), said_at=JAN)
     assert "Ghent" in only_fact(db, box)
+
+
+def test_paraphrase_reinforces(db, box):
+    say(db, box, "I work at Maersk.", "I work for Maersk.")
+    assert [row.source_count for row in view(db, "versions", box)] == [2]
 
 
 def test_update_is_linked_and_bounds_validity(db, box):
@@ -67,6 +91,15 @@ def test_update_is_linked_and_bounds_validity(db, box):
     assert (old.valid_from, old.valid_until, new.valid_from, new.valid_until) == (utc(JAN), utc(FEB), utc(FEB), None)
     assert [(row.memory_id, row.relation, row.target_id) for row in view(db, "links", box)] == [
         (new.id, "updates", old.id)
+    ]
+
+
+def test_detail_extends_and_both_stay(db, box):
+    say(db, box, "Tariq works at Adyen as an analyst.", "Tariq leads a team of four on fraud tooling.")
+    job, detail = stored(db, box, "Adyen"), stored(db, box, "fraud")
+    assert len(db.current(box)) == 2
+    assert [(row.memory_id, row.relation, row.target_id) for row in view(db, "links", box)] == [
+        (detail.id, "extends", job.id)
     ]
 
 
@@ -97,6 +130,12 @@ def test_late_arrival_splits_a_repeated_fact(db, box):
     assert "Ghent" in db.found(box, "where do I live?", as_of="2025-02-20")
 
 
+def test_reversal_loaded_before_the_habit_still_wins(db, box):
+    later = db.ingest(box, "I quit tea.", said_at="2025-06-10")
+    db.ingest(box, "I drink tea.", said_at=JAN)
+    assert [row.document_id for row in view(db, "memories", box)] == [later]
+
+
 def test_same_key_makes_versions_of_one_fact(db, box):
     first = db.add(box, "Sunny.", key="weather", said_at=JAN)
     third = db.add(box, "Bring an umbrella.", key="weather", said_at=MAR)
@@ -111,9 +150,62 @@ def test_different_keys_are_different_facts(db, box):
     assert len(db.current(box)) == 2
 
 
+@pytest.mark.parametrize("marker", ["UPDATE:", "CORRECTION:"])
+def test_marker_declares_a_conflict(db, box, marker):
+    say(db, box, "The warehouse ships with DHL.", f"{marker} the warehouse ships with UPS.")
+    assert "UPS" in only_fact(db, box)
+
+
 def test_marker_leaves_unrelated_facts_alone(db, box):
     say(db, box, "I live in Leeds.", "UPDATE: the warehouse ships with UPS.")
     assert len(db.current(box)) == 2
+
+
+def test_as_of_marker_dates_the_change(db, box):
+    db.ingest(box, OLD_PRICE, said_at=JAN)
+    db.ingest(box, f"AS OF 1 March 2025: {NEW_PRICE}", said_at=APR)
+    assert stored(db, box, "$25").valid_from == stored(db, box, "$20").valid_until == utc("2025-03-01")
+    assert "$25" in db.found(box, "Pro plan price", as_of=MAR)
+
+
+@pytest.mark.parametrize("reverse", [False, True], ids=["winner first", "winner last"])
+@pytest.mark.parametrize(
+    ("winner", "loser"),
+    [
+        pytest.param({"source": "handbook"}, {"source": "chat", "said_at": FEB}, id="higher source over later"),
+        pytest.param({"source": "chat"}, {"source": "web", "said_at": FEB}, id="listed source over unlisted"),
+        pytest.param({"source": "chat"}, {"said_at": FEB}, id="listed source over none"),
+        pytest.param({"source": "handbook"}, {"source": "chat", "mark": "UPDATE: "}, id="source over marker"),
+        pytest.param({"said_at": FEB}, {"mark": "UPDATE: "}, id="later over marker"),
+        pytest.param({"said_at": FEB, "importance": "low"}, {"importance": "very_high"}, id="later over important"),
+        pytest.param({"mark": "UPDATE: "}, {"importance": "very_high"}, id="marker over important"),
+        pytest.param({"importance": "high"}, {}, id="important over ordinary"),
+        pytest.param({"importance": "critical"}, {"said_at": FEB}, id="critical over a plain later one"),
+    ],
+)
+def test_order_of_precedence(db, box, winner, loser, reverse):
+    configure(db, box, source_priority=["handbook", "chat"])
+    statements = [(NEW_PRICE, winner), (OLD_PRICE, loser)]
+    for text, given in reversed(statements) if reverse else statements:
+        named = {"said_at": JAN, **given}
+        db.ingest(box, named.pop("mark", "") + text, **named)
+    assert "$25" in only_fact(db, box)
+    assert stored(db, box, "$20").root_id == stored(db, box, "$25").root_id
+    assert "$20" not in db.found(box, "Pro plan price")
+    assert_sound_chains(db, box)
+
+
+@pytest.mark.parametrize("change", ["CORRECTION: I live in Ghent.", "I live in Ghent now.", "I moved to Ghent."])
+def test_critical_memory_yields_to_words_of_change(db, box, change):
+    db.ingest(box, "I live in Leeds.", said_at=JAN, importance="critical")
+    db.ingest(box, change, said_at=FEB)
+    assert "Ghent" in only_fact(db, box)
+
+
+def test_user_outranks_a_later_assistant(db, box):
+    converse(db, box, user("I live in Leeds.", at=JAN), assistant("You live in Ghent.", at=FEB))
+    assert "Leeds" in only_fact(db, box)
+    assert "Ghent" not in db.found(box, "where do I live?")
 
 
 STATEMENTS = [

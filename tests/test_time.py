@@ -1,7 +1,9 @@
 """Dates in text, expiry, and reading the past."""
 
+from datetime import timedelta
+
 import pytest
-from support import FEB, JAN, MAR, clock, say, stored, utc, version, view
+from support import FEB, JAN, MAR, clock, configure, say, stored, utc, version, view
 
 WEDNESDAY = "2025-03-12 10:00"
 HOME = "where do I live?"
@@ -13,9 +15,69 @@ def said_on_wednesday(db, box, text):
     return row
 
 
+@pytest.mark.parametrize(
+    ("text", "first_day", "last_day"),
+    [
+        ("I ran a race yesterday.", "2025-03-11", "2025-03-11"),
+        ("I met Zoe last Friday.", "2025-03-07", "2025-03-07"),
+        ("I bought a kayak three days ago.", "2025-03-09", "2025-03-09"),
+        ("I went to Petra last month.", "2025-02-01", "2025-02-28"),
+        ("I got married on 4 July 2019.", "2019-07-04", "2019-07-04"),
+        ("I start at Ikea on Monday.", "2025-03-17", "2025-03-17"),
+    ],
+)
+def test_past_event_or_lasting_start_is_dated_and_does_not_expire(db, box, text, first_day, last_day):
+    row = said_on_wednesday(db, box, text)
+    assert first_day <= row.event_at.date().isoformat() <= last_day
+    assert row.forget_after is None
+
+
+def test_range_fills_both_ends(db, box):
+    row = said_on_wednesday(db, box, "I was in Oslo from 3 to 7 February 2025.")
+    assert row.event_at.date().isoformat() == "2025-02-03"
+    assert utc("2025-02-07") <= row.event_until <= utc("2025-02-08")
+
+
+@pytest.mark.parametrize(
+    ("text", "last_day"),
+    [
+        ("I have a driving test tomorrow.", "2025-03-13"),
+        ("I'm on leave until Friday.", "2025-03-14"),
+        ("I'm visiting Lima for a week from now.", "2025-03-19"),
+    ],
+)
+def test_end_pinned_to_a_date_expires(db, box, text, last_day):
+    assert utc(last_day) <= said_on_wednesday(db, box, text).forget_after <= utc(last_day) + timedelta(days=2)
+
+
 @pytest.mark.parametrize("text", ["I'm visiting Lima for a week.", "I swim every Tuesday.", "I live in Leeds."])
 def test_duration_or_habit_does_not_expire(db, box, text):
     assert said_on_wednesday(db, box, text).forget_after is None
+
+
+def test_dates_resolve_in_the_containers_time_zone(db, box):
+    configure(db, box, time_zone="Pacific/Auckland")
+    db.ingest(box, "I ran a race yesterday.", said_at="2025-03-12 20:00Z")
+    db.run("SET timezone = 'Pacific/Auckland'")
+    assert stored(db, box, "race").event_at.date().isoformat() == "2025-03-12"
+
+
+def test_sessions_time_zone_and_date_style_do_not_matter(db, connect, box):
+    other = connect()
+    other.run("SET timezone = 'Pacific/Auckland'; SET datestyle = 'SQL, DMY'")
+    other.ingest(box, "I ran a race yesterday.", said_at="2025-03-12 20:00Z")
+    assert stored(db, box, "race").event_at.date().isoformat() == "2025-03-11"
+
+
+def test_same_words_on_different_days_are_different_events(db, box):
+    say(db, box, "I ran a race yesterday.", "I ran a race yesterday.")
+    assert sorted(row.event_at.month for row in view(db, "memories", box)) == [1, 2]
+
+
+def test_expired_text_is_still_in_documents_and_comes_back_on_request(db, box):
+    db.ingest(box, "I have a dentist appointment tomorrow.", said_at=WEDNESDAY)
+    assert "dentist" in db.found(box, "dentist", mode="documents")
+    assert [hit.is_forgotten for hit in db.search(box, "dentist", mode="memories", include_forgotten=True)] == [True]
 
 
 def test_clearing_an_expiry_brings_the_memory_back(db, box):

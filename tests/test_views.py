@@ -3,7 +3,7 @@
 import psycopg
 import pytest
 from client import refused
-from support import BAD_VALUE, JAN, NULL_ARGUMENT, container_views, utc, version, view
+from support import BAD_VALUE, JAN, NULL_ARGUMENT, container_views, say, utc, version, view
 
 MEMORY_COLUMNS = """container id root_id parent_id version content kind is_latest is_static is_inference is_forgotten
     forget_after forget_reason importance strength source source_count document_id message_id said_at event_at
@@ -99,3 +99,11 @@ def test_other_views_cannot_be_written(db, box, name):
     db.ingest(box, "I live in Leeds.")
     with pytest.raises((psycopg.errors.InsufficientPrivilege, psycopg.errors.ObjectNotInPrerequisiteState)):
         db.run(f"DELETE FROM memory.{name} WHERE container = %s", box)
+
+
+def test_memories_join_an_application_table(db, box):
+    db.run("CREATE TEMP TABLE users AS SELECT %s::text AS handle, 'n@example.com' AS email", box)
+    say(db, box, "I live in Leeds.", "I moved to Ghent.")
+    (joined,) = db.rows("SELECT u.email, m.content FROM users u JOIN memory.memories m ON m.container = u.handle")
+    (searched,) = db.rows("SELECT u.email, s.content FROM users u, mem_search(u.handle, 'where do I live?') s")
+    assert joined == searched and "Ghent" in joined.content
