@@ -19,12 +19,14 @@ pub(crate) fn confidence(ranking: &Ranking, candidate: &Candidate) -> f32 {
     let item = &ranking.index[position];
     let is_reworded =
         ranking.question.about_user && item.kind() == ItemKind::Memory && item.traits.has(Traits::OF_SELF);
+    // Words nearby speak for a reply, but not for whatever else was said next.
+    let is_reply = ranking.index.get(item.before).is_some_and(|before| before.traits.has(Traits::ASKS));
     let log_odds = -5.6
         + 11.4 * evidence.cosine
         + 3.7 * evidence.lexical.min(1.2)
         + 4.6 * evidence.late()
         + 6.0 * evidence.code
-        + 3.0 * ranking.lexical.nearby[position as usize]
+        + 3.0 * f32::from(is_reply) * ranking.lexical.nearby[position as usize]
         + 2.0 * item.period_fit()
         + 0.6 * f32::from(is_reworded)
         - off_subject;

@@ -14,7 +14,7 @@ const DAY: f32 = 86_400.0;
 pub(crate) struct Item {
     pub ord: u32,
     pub document: u32,
-    turn: u32,
+    pub turn: u32,
     /// The position of a memory's chunk.
     pub passage: u32,
     /// The positions of the chunks that adjoin a chunk in its document.

@@ -148,3 +148,17 @@ fn the_reranker_favours_the_answer() {
     assert_eq!(hits.iter().map(|hit| hit.ord).collect::<Vec<_>>(), [0, 1, 2]);
     assert!(points(&hits[0]) > points(&hits[1]));
 }
+
+#[test]
+fn the_neighbour_of_an_answer_does_not_pass_for_one() {
+    let texts = ["I live in Leeds.", "I own a canoe."];
+    let embeddings = texts.map(embed);
+    let turn = |at: usize| Entry {
+        vector: Some(&embeddings[at].vector),
+        document: Some(0),
+        turn: at as u32,
+        ..entry(at as u32, Chunk, texts[at])
+    };
+    let hits = ask(&mut store_of(&[turn(0), turn(1)], 2), "where do I live");
+    assert!(hits[0].score >= 0.6 && hits[1].score < 0.3, "{hits:?}");
+}

@@ -134,3 +134,13 @@ fn weight_settles_a_tie() {
         assert_eq!(found(&mut store, &Query { k: 1, ..query("breakfast") }), [favoured]);
     }
 }
+
+#[test]
+fn a_chunk_indexed_again_still_shares_a_row_with_its_fact() {
+    let in_message = |entry| Entry { document: Some(3), turn: 2, ..entry };
+    let text = "I play the cello. The harbour looked wonderful at dusk.";
+    let mut store = store_of(&[fact(1, 0, "User plays the cello"), entry(2, Chunk, text)].map(in_message), 1);
+    store.visible.get_mut(&2).unwrap().facts.push(1);
+    assert_eq!(found(&mut store, &query("cello")).len(), 1);
+    assert_eq!(found(&mut store, &query("harbour")), [2]);
+}
