@@ -7,7 +7,7 @@ use crate::segment::Traits;
 
 /// The log-odds, and the scores, of text that shares nothing with the query, of the best that unrelated text usually
 /// reaches, and of the least that a right answer usually does.
-const ANCHORS: [(f32, f32); 3] = [(-6.0, 0.0), (-0.25, 0.3), (0.25, 0.6)];
+const ANCHORS: [(f32, f32); 3] = [(-6.0, 0.0), (-0.05, 0.3), (0.35, 0.6)];
 /// Log-odds beyond the last anchor at which a score is halfway from there to 1.
 const HALFWAY: f32 = 3.5;
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::codes::{self, Probe};
 use crate::index::{Item, NONE};
 use crate::queue::Queue;
-use crate::rank::{Evidence, Ranking};
+use crate::rank::{Evidence, Ranking, passage_score};
 use crate::tokens::Tokens;
 use crate::{Mode, Query, Row, Store, masking};
 
@@ -92,8 +92,11 @@ impl<'a> Pool<'a> {
 
     /// The number of waiting groups whose estimates are too near the best `count` scores to rule them out.
     pub fn contenders(&self, count: usize) -> usize {
-        let leaders = self.groups.iter().map(|group| &self.candidates[group.start]);
-        let mut scores: Vec<f32> = leaders.filter(|leader| !leader.is_hidden()).map(|leader| leader.score).collect();
+        let score = |group: &std::ops::Range<usize>| {
+            let members = self.candidates[group.clone()].iter().filter(|member| !member.is_hidden());
+            members.map(|member| member.score).reduce(passage_score)
+        };
+        let mut scores: Vec<f32> = self.groups.iter().filter_map(score).collect();
         if scores.len() < count {
             return 0;
         }

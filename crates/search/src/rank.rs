@@ -46,9 +46,9 @@ impl Evidence {
     }
 }
 
-/// The score of a chunk together with its best fact. The best of several facts is partly luck, so half its lead counts.
+/// The score of a chunk together with its best fact. The best of several facts is partly luck, so only part of its lead counts.
 pub(crate) fn passage_score(chunk: f32, fact: f32) -> f32 {
-    chunk + 0.5 * (fact - chunk).max(0.0)
+    chunk + 0.3 * (fact - chunk).max(0.0)
 }
 
 pub(crate) struct Ranking<'a> {
