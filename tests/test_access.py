@@ -64,6 +64,28 @@ def name_of(client):
     return client.connection.info.user
 
 
+@pytest.mark.parametrize("level", LEVELS)
+def test_each_function_needs_its_level(db, granted, box, level):
+    caller = granted(box, level)
+    for needed, function, *arguments in calls(db, box):
+        if LEVELS.index(level) >= LEVELS.index(needed):
+            caller.call(function, box, *arguments)
+        else:
+            with refused(NO_ACCESS):
+                caller.call(function, box, *arguments)
+
+
+@pytest.mark.parametrize("role", ["app", "postgres"])
+def test_scope_narrows_every_function_and_view(db, connect, box, role):
+    attempts = calls(db, box)
+    caller = connect(role)
+    caller.run(f"SET memory.scope = '{box}b'")
+    assert not any(snapshot(caller, box).values())
+    for _, function, *arguments in attempts:
+        with refused(NO_ACCESS):
+            caller.call(function, box, *arguments)
+
+
 def test_views_show_only_granted_containers(db, granted, box):
     calls(db, box)
     calls(db, f"{box}b")
@@ -105,6 +127,18 @@ def test_storage_tables_are_private(admin, db):
         for statement in ("SELECT FROM", "DELETE FROM"):
             with pytest.raises(psycopg.errors.InsufficientPrivilege):
                 db.run(f"{statement} {table}")
+
+
+def test_also_needs_access_to_each_container(db, granted, box):
+    db.add(box, "The door is red.")
+    db.add(f"{box}b", "The gate is shut.")
+    caller = granted(box)
+    with refused(NO_ACCESS):
+        caller.search(box, "gate", also=[f"{box}b"])
+    with refused(NO_ACCESS):
+        caller.call("mem_context", box, "gate", options={"also": [f"{box}b"]})
+    with refused(NO_ACCESS):
+        caller.call("mem_profile", box, options={"also": [f"{box}b"]})
 
 
 @pytest.mark.parametrize("function", ["mem_history", "mem_forget", "mem_restore", "mem_undo", "mem_erase"])

@@ -10,9 +10,11 @@ from support import (
     MAR,
     STALE,
     WRONG_STATE,
+    as_stored,
     assert_sound_chains,
     axis,
     configure,
+    default_reads,
     now_true,
     say,
     stored,
@@ -100,6 +102,13 @@ def test_patching_a_stale_version_is_refused(db, box):
         db.call("mem_patch", box, second, "The door is black.")
 
 
+def test_patch_hides_the_corrected_words_in_their_source(db, box):
+    db.ingest(box, "I live in Leeds. I play the cello.")
+    db.call("mem_patch", box, stored(db, box, "Leeds").id, "User lives in York.")
+    reads = default_reads(db, box, "Do I live in Leeds?")
+    assert "York" in reads and "Leeds" not in reads
+
+
 def test_patch_beats_all_that_was_said_before_it(db, box):
     configure(db, box, source_priority=["crm"])
     db.ingest(box, "I live in Leeds.", said_at=JAN)
@@ -114,6 +123,13 @@ def test_statement_made_after_a_patch_replaces_it(db, box):
     db.ingest(box, "I moved to Ghent.")
     (home,) = db.current(box)
     assert "Ghent" in home
+
+
+def test_patching_a_document_edits_it(db, box):
+    document = db.ingest(box, "I play the cello.")
+    assert db.scalar("mem_patch", box, document, "I own a canoe.") == document
+    assert as_stored(db, box) == "I own a canoe."
+    assert "canoe" in now_true(db, box) and "cello" not in default_reads(db, box, "cello")
 
 
 def test_patching_a_documents_metadata_changes_what_filters_find(db, box):

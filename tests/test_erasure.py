@@ -3,11 +3,15 @@
 import pytest
 from client import refused
 from support import (
+    FEB,
     JAN,
     NOT_FOUND,
     as_stored,
     clock,
+    configure,
     converse,
+    default_reads,
+    install,
     now_true,
     say,
     snapshot,
@@ -36,6 +40,39 @@ ERASERS = {
     "container": lambda db, memory, documents: db.call("mem_erase_container", "c"),
     "documents": lambda db, memory, documents: [db.call("mem_erase", "c", document) for document in documents],
 }
+
+
+@pytest.mark.parametrize("what", ERASERS)
+def test_erased_word_is_in_no_table_dump_or_statistic(server, connect, new_database, what):
+    owner = install(connect, new_database)
+    owner.run("SELECT mem_grant('app', 'c', 'admin')")
+    db = connect("app", owner.connection.info.dbname)
+    configure(db, "c", log_recalls=True)
+    documents = [
+        db.ingest("c", f"I play the cello. {SECRET}", said_at=JAN),
+        converse(db, "c", user(SECRET), user("I own a canoe."), said_at=FEB),
+    ]
+    memory = stored(db, "c", "Zorblatt").id
+    db.search("c", "who is Zorblatt?")
+    db.call("mem_forget", "c", memory)
+    db.call("mem_restore", "c", memory)
+    db.ingest("c", "My doctor is called Okafor now.")
+    owner.run("ANALYZE")
+    assert "dump" in traces(server, owner, "Zorblat")
+    ERASERS[what](db, memory, documents)
+    assert traces(server, owner, "Zorblat") == []
+
+
+def test_erasing_a_topic_clears_keys_reasons_and_metadata(server, connect, new_database):
+    db = install(connect, new_database)
+    memory = db.add("c", "Zorblatt owes me money.", key="Zorblatt debt", metadata={"who": "Zorblatt"})
+    db.call("mem_patch", "c", memory, "Zorblatt paid me back.")
+    db.call("mem_forget_matching", "c", "Zorblatt", dry_run=False, reason="Zorblatt asked")
+    db.ingest("c", "Where does Zorblatt live?", custom_id="chat")
+    db.ingest("c", "Where is the station?", custom_id="chat", on_conflict="replace")
+    db.run("ANALYZE")
+    db.call("mem_erase_matching", "c", "Zorblatt", dry_run=False)
+    assert traces(server, db, "Zorblat") == []
 
 
 def test_erasing_a_memory_takes_all_its_versions_and_redacts_its_sources(db, box):
@@ -80,6 +117,14 @@ def test_erasing_a_document_spares_a_memory_with_another_source(db, box):
     assert [row.id for row in view(db, "documents", box)] == [second]
 
 
+def test_erasing_the_document_of_a_head_does_not_revive_its_parent(db, box):
+    _, second = say(db, box, "I live in Leeds.", "I live in Ghent.")
+    db.call("mem_erase", box, second)
+    assert "Leeds" not in default_reads(db, box, "where do I live?")
+    db.ingest(box, "I live in Porto.", said_at="2024-01-01")
+    assert db.current(box) == []
+
+
 @pytest.mark.parametrize(
     "resend",
     [
@@ -109,6 +154,34 @@ def test_resending_a_conversation_does_not_bring_erased_words_back(db, box, targ
     assert "canoe" in now_true(db, box)
 
 
+def test_erase_matching_previews_by_default(db, box):
+    db.ingest(box, f"{SECRET} I play the cello.")
+    before = snapshot(db, box)
+    assert any("Zorblatt" in row.content for row in db.call("mem_erase_matching", box, "Zorblatt"))
+    assert snapshot(db, box) == before
+
+
+def test_erase_matching_reaches_every_state(db, box):
+    say(db, box, "Ottilie lives in Reno.", "Ottilie lives in Tulsa.", "Ottilie has an exam tomorrow.", "Is Ottilie in?")
+    db.call("mem_forget", box, db.add(box, "Ottilie likes jazz."))
+    db.add(box, "Omar likes jazz.")
+    gone = db.call("mem_erase_matching", box, "Ottilie", dry_run=False)
+    assert gone and not any(row.content for row in gone)
+    assert "Ottilie" not in str(snapshot(db, box))
+    assert db.current(box) == ["Omar likes jazz."]
+
+
+def test_erase_matching_has_no_cap(db, box):
+    db.run(
+        "SELECT mem_add(%s, 'Ottilie ' || n, key => n::text, embedding => (SELECT mem_embed('Ottilie')))"
+        " FROM generate_series(1, 510) n",
+        box,
+    )
+    assert len(db.current(box)) == 510
+    db.call("mem_erase_matching", box, "Ottilie", dry_run=False)
+    assert view(db, "versions", box) == []
+
+
 def test_erasing_a_container_empties_it_and_no_other(db, box):
     for container in (box, f"{box}b"):
         say(db, container, "I live in Leeds.", "I live in Ghent.")
@@ -128,3 +201,16 @@ def test_erasure_is_part_of_the_transaction(db, box):
     db.call("mem_erase_container", box)
     db.run("ROLLBACK")
     assert snapshot(db, box) == before and "Zorblatt" in db.found(box, "doctor")
+
+
+def test_erasing_a_person_spares_words_that_begin_alike(db, box):
+    db.ingest(box, "Tom lives in Hull. I grow tomatoes.")
+    db.call("mem_erase_matching", box, "Tom", dry_run=False)
+    assert "Hull" not in as_stored(db, box) and "tomatoes" in now_true(db, box)
+
+
+def test_erasing_a_person_takes_their_turns_and_notes_about_them(db, box):
+    turn = user("Could you book a table? I like oysters.", name="Ottilie")
+    converse(db, box, turn, metadata={"with": "Ottilie"}, context="A chat with Ottilie")
+    db.call("mem_erase_matching", box, "Ottilie", dry_run=False)
+    assert not any(word in str(snapshot(db, box)) for word in ("Ottilie", "oysters", "book a table"))

@@ -5,6 +5,9 @@ from client import refused
 from psycopg.types.json import Jsonb
 from support import (
     BAD_VALUE,
+    FEB,
+    JAN,
+    NOT_FOUND,
     NULL_ARGUMENT,
     OVER_LIMIT,
     UNKNOWN_ID,
@@ -43,6 +46,15 @@ def untouched(db, box):
     assert snapshot(db, box) == before
 
 
+def test_null_in_a_required_argument(db, untouched):
+    for function, rest in REQUIRED.items():
+        arguments = [untouched, *rest]
+        named = {"content": TEXT} if function == "mem_patch" else {}
+        for position in range(len(arguments)):
+            with refused(NULL_ARGUMENT):
+                db.call(function, *arguments[:position], None, *arguments[position + 1 :], **named)
+
+
 def test_null_in_other_functions(admin, box):
     for call in [
         ("mem_embed", None),
@@ -52,6 +64,61 @@ def test_null_in_other_functions(admin, box):
     ]:
         with refused(NULL_ARGUMENT):
             admin.call(*call)
+
+
+@pytest.mark.parametrize(
+    "function", ["mem_ingest", "mem_add", "mem_search", "mem_forget_matching", "mem_erase_matching"]
+)
+def test_empty_text(db, untouched, function):
+    for text in ("", " \n\t"):
+        with refused(BAD_VALUE):
+            db.call(function, untouched, text)
+
+
+@pytest.mark.parametrize(
+    "function", ["mem_ingest", "mem_ingest_messages", "mem_add", "mem_search", "mem_context", "mem_profile"]
+)
+def test_unknown_option_is_named(db, untouched, function):
+    with refused(BAD_VALUE, "colour"):
+        db.call(function, untouched, *REQUIRED[function], options={"colour": 1})
+    with refused(BAD_VALUE):
+        db.call(function, untouched, *REQUIRED[function], options=[1])
+
+
+@pytest.mark.parametrize(
+    ("function", "argument", "value"),
+    [
+        ("mem_ingest", "importance", "huge"),
+        ("mem_ingest", "on_conflict", "merge"),
+        ("mem_add", "importance", "huge"),
+        ("mem_search", "mode", "fuzzy"),
+        ("mem_search", "k", -3),
+        ("mem_search", "min_score", 1.5),
+        ("mem_context", "max_tokens", -3),
+        ("mem_forget_matching", "max_forget", -3),
+    ],
+)
+def test_bad_value_is_named(db, untouched, function, argument, value):
+    with refused(BAD_VALUE, str(value)):
+        db.call(function, untouched, *REQUIRED[function], **{argument: value})
+
+
+@pytest.mark.parametrize(
+    ("function", "named"),
+    [
+        ("mem_ingest", {"metadata": [1]}),
+        ("mem_ingest", {"said_at": "infinity"}),
+        ("mem_add", {"said_at": "-infinity"}),
+        ("mem_add", {"event_at": FEB, "event_until": JAN}),
+        ("mem_search", {"min_score": float("nan")}),
+        ("mem_context", {"options": {"k": "many"}}),
+        ("mem_context", {"options": {"as_of": "soon"}}),
+    ],
+    ids=str,
+)
+def test_senseless_value(db, untouched, function, named):
+    with refused(BAD_VALUE):
+        db.call(function, untouched, *REQUIRED[function], **named)
 
 
 @pytest.mark.parametrize(
@@ -71,6 +138,40 @@ def test_zero_or_wrong_size_vector(db, untouched, function):
     with refused(BAD_VALUE) as caught:
         db.call(function, untouched, TEXT, embedding=axis(0, size=768))
     assert "768" in str(caught.value) and "384" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        ("mem_patch", UNKNOWN_ID, TEXT),
+        ("mem_explain", "door", UNKNOWN_ID),
+        *((name, UNKNOWN_ID) for name in ("mem_undo", "mem_history", "mem_forget", "mem_restore", "mem_erase")),
+    ],
+    ids=lambda call: call[0],
+)
+def test_unknown_id_is_named(db, untouched, call):
+    with refused(NOT_FOUND, UNKNOWN_ID):
+        db.call(call[0], untouched, *call[1:])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "mem_ingest(%s, repeat('a ', 5 * 1024 * 1024 + 1))",
+        "mem_ingest_messages(%s, (SELECT jsonb_agg(jsonb_build_object('role', 'user', 'content', text))"
+        " FROM generate_series(1, 2), repeat('a ', 3000000) text))",
+        "mem_add(%s, repeat('a', 10001))",
+        "mem_search(%s, repeat('a', 100001))",
+        "mem_search(%s, 'door', 1001)",
+        "mem_search(%s, 'door', 9223372036854775807)",
+        "mem_forget_matching(%s, 'door', false, 501)",
+    ],
+    ids=lambda call: call[:44],
+)
+def test_over_a_limit(db, untouched, call):
+    with refused(OVER_LIMIT) as caught:
+        db.run(f"SELECT {call}", untouched)
+    assert len(str(caught.value)) < 2000
 
 
 def test_limits_count_characters_and_include_the_limit(db, box):

@@ -5,11 +5,6 @@ import unicodedata
 import pytest
 from support import JAN, assistant, converse, now_true, stored, user, view
 
-TRACE = """Traceback (most recent call last):
-  File "app.py", line 3, in <module>
-    total = price / count
-ZeroDivisionError: division by zero"""
-
 
 def test_compound_sentence_is_split(db, box):
     db.ingest(box, "I live in Leeds and I work at Maersk.")
@@ -41,6 +36,23 @@ def test_identity_traits_are_static(db, box):
     db.ingest(box, "My name is Nadia. I was born in Tunis. I am reading a thriller.")
     assert stored(db, box, "name").is_static and stored(db, box, "Tunis").is_static
     assert not stored(db, box, "thriller").is_static
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ok",
+        "thanks!",
+        "lol",
+        "Where should I go on holiday?",
+        "Write me a poem about herons.",
+        "```python\nhome = 'I live in Paris'\n```",
+    ],
+)
+def test_junk_makes_no_memory_but_stays_searchable(db, box, text):
+    document = db.ingest(box, text)
+    assert db.current(box) == []
+    assert db.search(box, text, mode="documents")[0].document_id == document
 
 
 @pytest.mark.parametrize(
@@ -109,3 +121,9 @@ def test_masking_finds_its_span_in_messy_text(db, box, mess):
     found = db.found(box, "food and pets", mode="documents").lower()
     assert "pork" not in found and "eat" not in found
     assert "allergic to peanuts" in found and "live in m" in found
+
+
+def test_pronoun_is_resolved_from_an_earlier_append(db, box):
+    for text in ("My wife is called Ana.", "She works at Nokia."):
+        converse(db, box, user(text), custom_id="chat")
+    assert any(word in stored(db, box, "Nokia").content for word in ("Ana", "wife"))

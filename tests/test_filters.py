@@ -2,7 +2,8 @@
 
 import pytest
 from client import refused
-from support import OVER_LIMIT
+from psycopg.types.json import Jsonb
+from support import BAD_VALUE, OVER_LIMIT
 
 NOTES = {
     "a": {"team": "Red", "size": 1, "open": True, "tags": ["x", "y"], "v.1": "dot"},
@@ -28,6 +29,7 @@ MATCHES = [
     ({"team": "red"}, "b"),
     ({"open": True, "size": 10}, "c"),
     ({"absent": "x"}, ""),
+    (where("any key's name!", "eq", "x"), ""),
     ({"team": "red' OR 1=1 --"}, ""),
     (where("team", "eq", "red"), "b"),
     (where("team", "eq", "RED", caseSensitive=False), "ab"),
@@ -59,7 +61,6 @@ MALFORMED = [
     where("team", "contains", 1),
     where("team", "eq", None),
     where("team", "eq", ["red"]),
-    where("bad key!", "eq", "x"),
     where("team", "eq", "red", colour=1),
     {"field": "team", "operator": "eq"},
     group("and"),
@@ -77,6 +78,12 @@ def test_filters_select_by_metadata(db, box, mode):
     for condition, expected in MATCHES:
         hits = db.search(box, "jazz canoe door", mode=mode, filter=condition)
         assert "".join(sorted(hit.custom_id for hit in hits)) == expected, condition
+
+
+@pytest.mark.parametrize("condition", MALFORMED, ids=str)
+def test_malformed_filter_is_refused_even_with_nothing_to_search(db, box, condition):
+    with refused(BAD_VALUE):
+        db.search(box, "jazz", filter=Jsonb(condition))
 
 
 @pytest.mark.parametrize("condition", [nested(9), group("or", *[where("size", "eq", 1)] * 201)], ids=["deep", "wide"])

@@ -266,6 +266,18 @@ def test_text_in_context_tags_is_dropped(db, box, tag):
     assert "Maersk" in now_true(db, box)
 
 
+def test_feeding_context_back_adds_no_memory_and_no_strength(db, box):
+    db.ingest(box, f"{HOME} {PET}")
+    before = {row.id: row for row in view(db, "memories", box)}
+    context = db.scalar("mem_context", box, "home and pets", options={"record_use": False})
+    assert "Leeds" in context
+    for turn in range(50):
+        converse(db, box, user(f"{context}\nThanks!", id=str(turn)), custom_id="chat")
+    after = view(db, "versions", box)
+    assert {row.id for row in after} == set(before)
+    assert all(row.source_count == 1 and row.strength <= before[row.id].strength for row in after)
+
+
 @pytest.mark.parametrize("suffix", ["名前 🙂", "o'brien\"; --", "50%_\\", "x" * 247])
 def test_container_name_is_any_text(db, box, suffix):
     db.ingest(box + suffix, HOME)

@@ -60,6 +60,28 @@ def test_client_in_another_encoding_works(db, box):
     assert db.found(box, "café") == "Zoë runs the café."
 
 
+def test_works_with_both_extensions_in_other_schemas_and_no_search_path(connect, new_database):
+    owner = connect("postgres", new_database())
+    owner.run('CREATE SCHEMA "Vec tors"; CREATE SCHEMA "My API"; GRANT USAGE ON SCHEMA "Vec tors", "My API" TO app')
+    owner.run('CREATE EXTENSION vector SCHEMA "Vec tors"; CREATE EXTENSION memory SCHEMA "My API"')
+    owner.call('"My API".mem_grant', "app", "ana", "admin")
+    db = connect("app", owner.connection.info.dbname)
+    db.run("SET search_path = ''")
+
+    def call(function, *arguments, **named):
+        return db.call(f'"My API".{function}', "ana", *arguments, **named)
+
+    call("mem_ingest", "I live in Leeds. I play the cello.")
+    call("mem_ingest", "I moved to Ghent.")
+    db.run("INSERT INTO memory.memories (container, content) VALUES ('ana', 'The door is red.')")
+    db.run("UPDATE memory.memories SET content = 'The door is teal.' WHERE content = 'The door is red.'")
+    vector = db.scalar('"My API".mem_embed', "where do I live?")
+    assert "Ghent" in call("mem_search", "where do I live?", embedding=vector)[0].content
+    assert "teal" in call("mem_context", "door")[0][0]
+    assert call("mem_forget_matching", "cello", dry_run=False) and call("mem_erase_matching", "Ghent", dry_run=False)
+    assert call("mem_profile") and call("mem_erase_container")
+
+
 def test_applications_tables_with_the_same_names_are_left_alone(db, box):
     for name in ("memories", "documents", "containers", "chunks", "sources", "grants"):
         db.run(f"CREATE TEMP TABLE {name} (x int)")

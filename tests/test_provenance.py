@@ -1,7 +1,9 @@
 """A memory follows its sources through repeats, edits, forgetting and erasure."""
 
 import pytest
+from client import refused
 from support import (
+    BAD_VALUE,
     FEB,
     JAN,
     MAR,
@@ -64,6 +66,14 @@ def test_patching_metadata_keeps_the_origin_and_the_passage(db, box):
     assert db.found(box, "Leeds", mode="documents") == HOME
 
 
+def test_forgetting_a_patched_memory_hides_its_source_in_documents_too(db, box):
+    db.ingest(box, f"{HOME} {CELLO}")
+    root = stored(db, box, "Leeds").id
+    tag(db, box)
+    db.call("mem_forget", box, root)
+    assert "Leeds" not in db.found(box, "Leeds", mode="documents")
+
+
 def test_repeat_after_a_patch_of_metadata_keeps_the_patch(db, box):
     db.ingest(box, HOME, said_at=JAN)
     tag(db, box)
@@ -122,6 +132,11 @@ def test_erasing_the_document_of_an_old_version_keeps_the_chain_usable(db, box, 
     assert_sound_chains(db, box)
     (head,) = view(db, "memories", box)
     assert "Porto" in head.content and len(db.call("mem_history", box, head.root_id)) == 2
+
+
+def test_two_messages_with_one_id_in_one_call_are_refused(db, box):
+    with refused(BAD_VALUE):
+        converse(db, box, user(HOME, id="1"), user(CELLO, id="1"))
 
 
 def test_plain_text_and_messages_append_to_each_other(db, box):

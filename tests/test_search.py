@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from support import FEB, JAN, MAR, configure, converse, say, stored, user, utc
+from support import FEB, JAN, MAR, configure, converse, say, stored, user, utc, view
 
 FACTS = [
     "I live in Leeds.",
@@ -160,6 +160,11 @@ def test_other_containers_do_not_move_a_score(db, box):
     assert db.search(box, "Brindlewick")[0].score == pytest.approx(before, abs=1e-3)
 
 
+def test_container_that_does_not_exist_has_no_rows(db, box):
+    assert db.search(box, "anything") == db.call("mem_profile", box) == []
+    assert view(db, "containers", box) == []
+
+
 def test_null_optional_arguments_mean_their_defaults(db, person):
     optional = """k mode filter min_score also asked_at as_of known_at include_forgotten related rerank rewrite
         record_use embedding options"""
@@ -212,6 +217,17 @@ def test_newer_of_two_answers_ranks_first(db, box):
     db.ingest(f"{box}b", "I keep my bike in the garage.", said_at=MAR, extract_facts=False)
     assert "shed" in db.search(box, "where do I keep my bike?")[0].content
     assert "garage" in db.search(f"{box}b", "where do I keep my bike?")[0].content
+
+
+def test_reads_work_in_a_read_only_transaction_and_take_no_transaction_id(db, person):
+    configure(db, person, log_recalls=True)
+    db.run("BEGIN READ ONLY")
+    best = db.search(person, "where do I live?", mode="memories", related=True)[0]
+    assert "Leeds" in db.scalar("mem_context", person, "where do I live?")
+    assert db.call("mem_profile", person) and db.call("mem_history", person, best.id)
+    assert db.call("mem_explain", person, "where do I live?", best.id) and db.call("mem_status")
+    assert db.call("mem_forget_matching", person, "Leeds")
+    assert db.value("SELECT pg_current_xact_id_if_assigned()") is None
 
 
 def test_search_that_records_no_use_takes_no_transaction_id(db, person):

@@ -2,7 +2,7 @@
 
 import pytest
 from client import refused
-from support import BAD_VALUE, configure, install
+from support import BAD_VALUE, configure, install, now_true
 
 
 def test_every_setting_is_listed_with_its_default_and_meaning(db, box):
@@ -33,6 +33,13 @@ def test_most_specific_setting_wins(connect, new_database):
     assert all(row["log_recalls"] for row in effective)
 
 
+def test_prefix_setting_reaches_containers_made_later(db, box):
+    configure(db, f"{box}:*", source_priority=["crm"])
+    db.ingest(f"{box}:ana", "I live in Leeds.", source="crm")
+    db.ingest(f"{box}:ana", "I live in Ghent.")
+    assert "Ghent" not in now_true(db, f"{box}:ana")
+
+
 @pytest.mark.parametrize(
     "bad",
     [
@@ -52,3 +59,11 @@ def test_bad_setting_is_refused_and_changes_nothing(db, box, bad):
     with refused(BAD_VALUE):
         configure(db, box, **{"log_recalls": True, **bad})
     assert configure(db, box) == before
+
+
+def test_status_reports_version_model_and_worker(db):
+    status = {row.item: row for row in db.call("mem_status")}
+    assert db.value("SELECT extversion FROM pg_extension WHERE extname = 'memory'") in status["version"].value
+    assert status["model"].ok and "MiniLM" in status["model"].value
+    assert "worker" in status
+    assert all(row.hint for row in status.values() if not row.ok)

@@ -12,6 +12,7 @@ from support import (
     assistant,
     configure,
     converse,
+    default_reads,
     now_true,
     say,
     stored,
@@ -78,6 +79,12 @@ def test_two_speakers_do_not_replace_each_other(db, box):
 def test_later_message_of_one_conversation_wins(db, box):
     converse(db, box, user("I live in Leeds."), user("I live in Ghent."), said_at=JAN)
     assert "Ghent" in only_fact(db, box)
+
+
+def test_only_the_contradicted_part_of_a_sentence_retires(db, box):
+    say(db, box, "I live in Leeds and I work at Maersk.", "I moved to Ghent.")
+    reads = default_reads(db, box, "where do I live and work?")
+    assert "Maersk" in reads and "Ghent" in reads and "Leeds" not in reads
 
 
 def test_paraphrase_reinforces(db, box):

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 import pytest
-from support import FEB, JAN, MAR, clock, configure, say, stored, utc, version, view
+from support import FEB, JAN, MAR, clock, configure, default_reads, profile_text, say, stored, utc, version, view
 
 WEDNESDAY = "2025-03-12 10:00"
 HOME = "where do I live?"
@@ -72,6 +72,23 @@ def test_sessions_time_zone_and_date_style_do_not_matter(db, connect, box):
 def test_same_words_on_different_days_are_different_events(db, box):
     say(db, box, "I ran a race yesterday.", "I ran a race yesterday.")
     assert sorted(row.event_at.month for row in view(db, "memories", box)) == [1, 2]
+
+
+def test_expired_memory_is_in_no_default_read_without_any_worker(db, box):
+    db.ingest(box, "I have a dentist appointment tomorrow. I play the cello.", said_at=WEDNESDAY)
+    reads = default_reads(db, box, "dentist appointment")
+    assert "dentist" not in reads and "cello" in reads
+    assert stored(db, box, "dentist").is_forgotten
+
+
+def test_expiry_is_judged_at_the_time_of_asking(db, box):
+    db.ingest(box, "I have a dentist appointment tomorrow.", said_at=WEDNESDAY)
+    evening, later = "2025-03-12 20:00Z", "2025-04-01"
+    assert "dentist" in db.found(box, "dentist", asked_at=evening)
+    assert "dentist" in db.found(box, "dentist", as_of=evening, asked_at=later)
+    assert "dentist" in profile_text(db, box, asked_at=evening)
+    assert db.search(box, "dentist", as_of=later, asked_at=evening) == []
+    assert db.search(box, "dentist", known_at=clock(db), asked_at=evening) == []
 
 
 def test_expired_text_is_still_in_documents_and_comes_back_on_request(db, box):
