@@ -6,6 +6,7 @@ import importlib
 NAMES = [
     "recall",
     "truth",
+    "speed",
 ]
 
 

@@ -1,0 +1,55 @@
+"""What a connection costs: its first search, and the memory that it keeps. Reads /proc, so it needs Linux."""
+
+import contextlib
+import re
+import statistics
+from pathlib import Path
+
+from bench.speed import corpus
+from bench.speed.stage import Stage
+from bench.speed.timing import at_most, show, timed
+
+CONNECTIONS = 20
+SEARCHES = 10
+
+
+def private_megabytes(pid: int) -> float:
+    """All the anonymous memory that is resident, even the pages still shared with the postmaster."""
+    return int(re.findall(r"RssAnon:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1000
+
+
+def model_megabytes(pid: int) -> float:
+    """The process's proportional share of the model files that it maps."""
+    shares = re.findall(r"\.int8\n(?:.*\n)*?Pss:\s+(\d+)", Path(f"/proc/{pid}/smaps").read_text())
+    return sum(map(int, shares)) / 1000
+
+
+def first_search(stage: Stage) -> None:
+    database, question = corpus.locomo(stage), corpus.questions(stage.locomo)
+    first, warm = [], []
+    for asked in question[:: len(question) // CONNECTIONS]:
+        with stage.connect(database) as db:
+            search = timed(lambda asked: corpus.search(db, asked))
+            first.append(search(asked))
+            warm.append(statistics.median(search(asked) for _ in range(SEARCHES)))
+    show("the first search on a new connection", f"{statistics.median(first) * 1000:.2f} ms")
+    show("the same search again", f"{statistics.median(warm) * 1000:.2f} ms")
+    at_most("first against warm", statistics.median(cold / hot for cold, hot in zip(first, warm, strict=True)), 5)
+
+
+def memory(stage: Stage) -> None:
+    database, questions = corpus.sized(stage), corpus.questions(stage.longmemeval)
+    with contextlib.ExitStack() as stack:
+        connections = [stack.enter_context(stage.connect(database)) for _ in range(CONNECTIONS)]
+        pids = [db.info.backend_pid for db in connections]
+        for size in corpus.SIZES:
+            for number, db in enumerate(connections):
+                for question in questions[number::CONNECTIONS][:SEARCHES]:
+                    corpus.search(db, question, corpus.container(size))
+            at_most(f"most private memory, after searching {size:,} rows", max(map(private_megabytes, pids)), 10, " MB")
+        show(f"the model, summed over {CONNECTIONS} connections", f"{sum(map(model_megabytes, pids)):.1f} MB")
+
+
+def measure(stage: Stage) -> None:
+    first_search(stage)
+    memory(stage)

@@ -1,0 +1,45 @@
+"""A container of 20 rows beside a million other rows, against the same container alone in a database."""
+
+import functools
+import itertools
+import statistics
+
+from bench.harness import Connection, latency
+from bench.speed import corpus, sizes
+from bench.speed.stage import Stage, sql
+from bench.speed.timing import at_least, at_most, interleaved, show, timed
+
+# It sorts into the middle of the copies.
+SMALL, SMALL_ROWS = "copy-000500-small", 20
+ORIGINAL, ORIGINAL_ROWS, COPIES = "original", 1_000, 999
+QUESTIONS = 500
+K = 10
+
+
+def load_small(stage: Stage, db: Connection, _: Connection) -> None:
+    for sentence, at, _number in itertools.islice(corpus.sentences(stage.locomo), SMALL_ROWS):
+        db.execute("SELECT mem_add(%s, %s, %s)", [SMALL, sentence, at])
+
+
+def load_crowd(stage: Stage, db: Connection, admin: Connection) -> None:
+    corpus.fill(db, ORIGINAL, ORIGINAL_ROWS, corpus.documents(stage.locomo))
+    admin.execute(sql("copy_container"))
+    admin.execute("CALL pg_temp.copy_container(%s, %s)", [ORIGINAL, COPIES])
+    load_small(stage, db, admin)
+
+
+def measure(stage: Stage) -> None:
+    with (
+        stage.connect(stage.loaded("alone", functools.partial(load_small, stage))) as alone,
+        stage.connect(stage.loaded("crowd", functools.partial(load_crowd, stage))) as crowd,
+    ):
+        # The vector is given, since the time of embedding would hide a difference.
+        cases = sizes.embedded(alone, corpus.questions(stage.locomo)[:QUESTIONS], SMALL)
+        sides = {"alone": sizes.asking(alone, "search_vector"), "beside": sizes.asking(crowd, "search_vector")}
+        texts = {name: [[hit.content for hit in ask(asked)] for asked in cases] for name, ask in sides.items()}
+        seconds = interleaved({name: timed(ask) for name, ask in sides.items()}, cases * sizes.PASSES)
+    show("alone", latency(seconds["alone"]))
+    show("beside a million rows", latency(seconds["beside"]))
+    at_most("beside against alone", statistics.median(seconds["beside"]) / statistics.median(seconds["alone"]), 1.5)
+    full = [len(beside) == K and beside == alone for alone, beside in zip(*texts.values(), strict=True)]
+    at_least(f"share of searches with the same {K} rows", statistics.mean(full), 1, "")
