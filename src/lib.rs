@@ -24,6 +24,7 @@ pgrx::pg_module_magic!(name, version);
 #[pgrx::pg_guard]
 pub extern "C-unwind" fn _PG_init() {
     config::register();
+    pg::install_planner_hooks();
     if pg::is_preloading() {
         model::preload();
         jobs::register();

@@ -14,15 +14,15 @@ WHERE m.container = $1 AND m.ord = ANY ($2)
 
 -- name: chunks
 SELECT c.*, d.custom_id, d.source, d.metadata
-FROM memory_store.chunks c,
-     LATERAL (SELECT * FROM memory_store.documents d WHERE d.container = $1 AND d.id = c.document_id OFFSET 0) d
+FROM memory_store.chunks c
+JOIN memory_store.documents d ON d.container = $1 AND d.id = c.document_id
 WHERE c.container = $1 AND c.ord = ANY ($2)
 
 -- name: said_in
 SELECT s.chunk_ord, s.span_start, s.span_end,
        m.ord, m.id, m.is_latest, m.valid_from, m.valid_until, m.forget_after, m.forget_cause, m.known_from
-FROM memory_store.sayings s,
-     LATERAL (SELECT * FROM memory_store.memories m WHERE m.container = $1 AND m.id = s.memory_id OFFSET 0) m
+FROM memory_store.sayings s
+JOIN memory_store.memories m ON m.container = $1 AND m.id = s.memory_id
 WHERE s.container = $1 AND s.chunk_ord = ANY ($2)
 
 -- name: past_state

@@ -5,15 +5,17 @@ use std::collections::HashMap;
 use std::ffi::{CStr, CString};
 use std::slice;
 
-use memory_core::{Code, Error, Result};
+use memory_core::Result;
 use pgrx::pg_sys::{self, Datum, Oid};
 
-use super::value::{FromSql, ToSql, fixed, same_type, varlena, with_bytes};
+use super::planner::FixedPlans;
+use super::row::Row;
+use super::value::{FromSql, ToSql};
 
 /// A statement from `sql/queries`. Its parameters take the types of the values that it is run with.
 pub struct Query(pub &'static CStr);
 
-/// Plans are cached for the life of a connection, so they must not depend on how small the tables once were.
+/// With `FixedPlans`, these leave index scans and nested loops, which cost the same however large the tables grow.
 const PLANNER_SETTINGS: [(&CStr, &CStr); 4] =
     [(c"enable_seqscan", c"off"), (c"enable_hashjoin", c"off"), (c"enable_mergejoin", c"off"), (c"jit", c"off")];
 
@@ -40,6 +42,7 @@ impl Db {
 
     fn enter<T>(one_snapshot: bool, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
         let owner = super::storage_owner()?;
+        let _plans = FixedPlans::of(super::storage_schema());
         let (mut caller, mut security) = (Oid::INVALID, 0);
         // SAFETY: the steps that the server takes around a SECURITY DEFINER function, undone in reverse order.
         // If `work` raises an error, aborting the (sub)transaction undoes them.
@@ -128,12 +131,12 @@ impl Db {
 
     /// The first column of every row.
     pub fn column<T: FromSql>(&self, query: &'static Query, values: &[&dyn ToSql]) -> Vec<T> {
-        self.all(query, values, |row| row.at(1))
+        self.all(query, values, |row| row.at(0))
     }
 
     /// The first column of the first row, unless there is none or it is NULL.
     pub fn value<T: FromSql>(&self, query: &'static Query, values: &[&dyn ToSql]) -> Option<T> {
-        self.first(query, values, |row| row.at(1)).flatten()
+        self.first(query, values, |row| row.at(0)).flatten()
     }
 }
 
@@ -174,121 +177,18 @@ fn execute(plan: pg_sys::SPIPlanPtr, values: &[&dyn ToSql], read_only: bool, mut
         let (count, table) = (pg_sys::SPI_processed, pg_sys::SPI_tuptable);
         if !table.is_null() {
             pg_sys::CurrentMemoryContext = scratch;
-            for &tuple in slice::from_raw_parts((*table).vals, count as usize) {
-                pgrx::check_for_interrupts!();
-                visit(&Row { tuple, columns: (*table).tupdesc });
+            if count > 0 {
+                let mut row = Row::described_by((*table).tupdesc);
+                for &tuple in slice::from_raw_parts((*table).vals, count as usize) {
+                    pgrx::check_for_interrupts!();
+                    row.load(tuple);
+                    visit(&row);
+                }
             }
             pg_sys::SPI_freetuptable(table);
         }
         pg_sys::CurrentMemoryContext = outer;
         pg_sys::MemoryContextDelete(scratch);
         count
-    }
-}
-
-pub struct Row {
-    tuple: pg_sys::HeapTuple,
-    columns: pg_sys::TupleDesc,
-}
-
-impl Row {
-    pub fn get<T: FromSql>(&self, column: &CStr) -> T {
-        self.at(self.number(column))
-    }
-
-    /// Lends the bytes of a variable-length column without copying them. NULL reads as empty.
-    pub fn bytes<T>(&self, column: &CStr, read: impl FnOnce(&[u8]) -> T) -> T {
-        let (datum, oid) = self.raw(self.number(column));
-        // SAFETY: the type is checked to be of variable length before the datum is read as one.
-        unsafe {
-            assert!(oid == pg_sys::BYTEAOID || pg_sys::get_typlen(oid) == -1, "{column:?} has a fixed length");
-            match datum {
-                Some(datum) => with_bytes(datum, read),
-                None => read(&[]),
-            }
-        }
-    }
-
-    /// Keeps the row past the end of the `Db`, to be returned as it is.
-    pub fn copy(&self) -> CopiedRow {
-        // SAFETY: the descriptor outlives the row.
-        let count = unsafe { (*self.columns).natts };
-        let copy = |number| {
-            let (datum, oid) = self.raw(number);
-            let (mut length, mut by_value) = (0, false);
-            // SAFETY: each datum is read as the catalog says that its type is stored.
-            let value = datum.map(|datum| unsafe {
-                pg_sys::get_typlenbyval(oid, &mut length, &mut by_value);
-                match usize::try_from(length) {
-                    _ if by_value => Copied::Word(datum),
-                    Ok(length) => Copied::Fixed(slice::from_raw_parts(datum.cast_mut_ptr(), length).to_vec()),
-                    Err(_) => Copied::Variable(with_bytes(datum, <[u8]>::to_vec)),
-                }
-            });
-            CopiedValue { oid, value }
-        };
-        CopiedRow((1..=count).map(copy).collect())
-    }
-
-    fn at<T: FromSql>(&self, number: i32) -> T {
-        let (datum, oid) = self.raw(number);
-        assert!(same_type(T::OID, oid), "column {number} is of type {oid:?}, not {}", std::any::type_name::<T>());
-        match datum {
-            // SAFETY: the type was checked just above.
-            Some(datum) => unsafe { T::from_datum(datum) }.unwrap_or_else(|error| super::raise(error)),
-            None => T::from_null().unwrap_or_else(|| {
-                let message = format!("a stored row has no value in column {number}, which needs one");
-                super::raise(Error::new(Code::Damaged, message, "Run mem_check(), or check the file being imported."))
-            }),
-        }
-    }
-
-    fn number(&self, column: &CStr) -> i32 {
-        // SAFETY: the descriptor outlives the row.
-        let number = unsafe { pg_sys::SPI_fnumber(self.columns, column.as_ptr()) };
-        assert!(number > 0, "the query has no column {column:?}");
-        number
-    }
-
-    fn raw(&self, number: i32) -> (Option<Datum>, Oid) {
-        let mut null = false;
-        // SAFETY: the tuple and its descriptor outlive the row, and both functions check the number.
-        unsafe {
-            let datum = pg_sys::SPI_getbinval(self.tuple, self.columns, number, &mut null);
-            ((!null).then_some(datum), pg_sys::SPI_gettypeid(self.columns, number))
-        }
-    }
-}
-
-pub struct CopiedRow(Vec<CopiedValue>);
-
-struct CopiedValue {
-    oid: Oid,
-    value: Option<Copied>,
-}
-
-enum Copied {
-    Word(Datum),
-    Fixed(Vec<u8>),
-    Variable(Vec<u8>),
-}
-
-impl ToSql for CopiedValue {
-    fn oid(&self) -> Oid {
-        self.oid
-    }
-
-    fn datum(&self) -> Option<Datum> {
-        self.value.as_ref().map(|value| match value {
-            Copied::Word(datum) => *datum,
-            Copied::Fixed(bytes) => fixed(bytes),
-            Copied::Variable(bytes) => varlena(bytes),
-        })
-    }
-}
-
-impl super::Record for CopiedRow {
-    fn columns(&self) -> Vec<&dyn ToSql> {
-        self.0.iter().map(|value| value as &dyn ToSql).collect()
     }
 }

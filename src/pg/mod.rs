@@ -3,6 +3,8 @@
 
 mod call;
 mod db;
+mod planner;
+mod row;
 mod server;
 mod transaction;
 mod value;
@@ -10,7 +12,9 @@ mod worker;
 
 pub use call::{Args, Record, dispatch};
 pub(crate) use call::{export, record};
-pub use db::{CopiedRow, Db, Query, Row};
+pub use db::{Db, Query};
+pub use planner::install_planner_hooks;
+pub use row::{CopiedRow, Row};
 pub use server::*;
 pub use transaction::{Transactions, catching};
 pub use value::{Regclass, ToSql, Vector};

@@ -92,11 +92,17 @@ pub fn owns_database(role: Oid) -> bool {
     unsafe { pg_sys::has_privs_of_role(role, pg_sys::ROLE_PG_DATABASE_OWNER.into()) }
 }
 
+/// Invalid if there is none.
+pub(super) fn storage_schema() -> Oid {
+    // SAFETY: a catalog lookup.
+    unsafe { pg_sys::get_namespace_oid(STORAGE_SCHEMA.as_ptr(), true) }
+}
+
 pub(super) fn storage_owner() -> Result<Oid> {
     let cache = pg_sys::SysCacheIdentifier::NAMESPACEOID as i32;
     // SAFETY: catalog lookups; the tuple is checked, read and then released.
     unsafe {
-        let tuple = pg_sys::SearchSysCache1(cache, pg_sys::get_namespace_oid(STORAGE_SCHEMA.as_ptr(), true).into());
+        let tuple = pg_sys::SearchSysCache1(cache, storage_schema().into());
         if tuple.is_null() {
             return Err(out_of_date());
         }

@@ -208,7 +208,8 @@ pub(super) unsafe fn with_bytes<T>(datum: Datum, read: impl FnOnce(&[u8]) -> T) 
     // SAFETY: detoasting gives a plain value, which is freed only if it is our own copy, and after its last use.
     unsafe {
         let stored = datum.cast_mut_ptr();
-        let plain = pg_sys::pg_detoast_datum_packed(stored);
+        let is_plain = !pgrx::varatt_is_1b_e(stored) && !pgrx::varatt_is_4b_c(stored);
+        let plain = if is_plain { stored } else { pg_sys::pg_detoast_datum_packed(stored) };
         let result = read(pgrx::varlena_to_byte_slice(plain));
         if plain != stored {
             pg_sys::pfree(plain.cast());
@@ -217,7 +218,13 @@ pub(super) unsafe fn with_bytes<T>(datum: Datum, read: impl FnOnce(&[u8]) -> T) 
     }
 }
 
+/// Most metadata is `{}`, which is only a header, so it need not go through the server's parser or printer.
+const EMPTY_OBJECT: [u8; 4] = pg_sys::JB_FOBJECT.to_ne_bytes();
+
 fn jsonb_from_text(text: &str) -> Datum {
+    if text == "{}" {
+        return varlena(&EMPTY_OBJECT);
+    }
     let text = CString::new(text).expect("JSON text holds no NUL");
     // SAFETY: jsonb_in takes a C string, and keeps no pointer to it.
     unsafe { pg_sys::OidInputFunctionCall(pg_sys::F_JSONB_IN.into(), text.as_ptr().cast_mut(), pg_sys::JSONBOID, -1) }
@@ -228,6 +235,11 @@ fn jsonb_from_text(text: &str) -> Datum {
 unsafe fn jsonb_to_text(datum: Datum) -> Json {
     // SAFETY: jsonb_out returns a fresh C string.
     unsafe {
+        if pgrx::varsize_any_exhdr(datum.cast_mut_ptr()) == EMPTY_OBJECT.len()
+            && with_bytes(datum, |bytes| bytes == EMPTY_OBJECT)
+        {
+            return Json::default();
+        }
         let text = pg_sys::OidOutputFunctionCall(pg_sys::F_JSONB_OUT.into(), datum);
         let json = Json::trusted(CStr::from_ptr(text).to_string_lossy().into_owned());
         pg_sys::pfree(text.cast());

@@ -1,0 +1,56 @@
+"""A call reads about as many rows as it needs, whatever the statistics say. Rows are counted, not time."""
+
+import pytest
+
+LARGE = 1500
+# The index on segments is left out: its first reader meets the entries of all that have been merged away.
+ROWS_READ = """
+SELECT sum(pg_stat_get_xact_tuples_returned(oid))::bigint FROM pg_class
+WHERE relnamespace = 'memory_store'::regnamespace AND relname <> 'segments_pkey'
+"""
+VECTOR = "ARRAY(SELECT sin(n * d + d * d) FROM generate_series(1, 384) d)::real[]::vector"
+ADD_MANY = f"""
+SELECT count(mem_add('large', 'Parcel P' || n || ' arrived.', embedding => {VECTOR})) FROM generate_series(1, %s) n
+"""
+ADD_ONE_EACH = f"SELECT count(mem_add('one-' || n, 'A note.', embedding => {VECTOR})) FROM generate_series(1, %s) n"
+
+
+def rows_read(db, action):
+    with db.connection.transaction():
+        before = db.value(ROWS_READ)
+        action()
+        return db.value(ROWS_READ) - before
+
+
+@pytest.fixture
+def owner(connect, new_database):
+    client = connect("postgres", new_database())
+    client.run("CREATE EXTENSION memory CASCADE")
+    return client
+
+
+@pytest.mark.parametrize("containers", [0, 1, 400], ids=["never analysed", "analysed when tiny", "one row each"])
+def test_calls_do_not_read_a_whole_container(owner, containers):
+    if containers:
+        owner.run(ADD_ONE_EACH, containers)
+        owner.ingest("one-1", "I live in Leeds.")
+        owner.run("ANALYZE")
+    owner.run(ADD_MANY, LARGE)
+    owner.ingest("large", "I live in Leeds. I work at Ikea.", said_at="2026-01-10")
+    memory = owner.add("large", "The gate code is 4471.")
+
+    for action in [
+        lambda: owner.search("large", "where do I live?"),
+        lambda: owner.ingest("large", "I moved to Ghent last week.", said_at="2026-09-14"),
+        lambda: owner.call("mem_patch", "large", memory, "The gate code is 9902."),
+        lambda: owner.call("mem_history", "large", memory),
+        lambda: owner.call("mem_forget", "large", memory),
+    ]:
+        assert 0 < rows_read(owner, action) < LARGE / 3
+
+
+def test_a_users_own_query_is_planned_from_statistics(owner):
+    owner.run(ADD_MANY, 20)
+    owner.run("ANALYZE")
+    (plan,) = owner.value("EXPLAIN (FORMAT JSON) SELECT FROM memory.versions")
+    assert plan["Plan"]["Plan Rows"] <= 20
