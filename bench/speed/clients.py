@@ -1,5 +1,6 @@
 """Eight clients searching the LoCoMo containers, first alone and then while others write to the same containers."""
 
+import functools
 import itertools
 import random
 import time
@@ -21,7 +22,7 @@ SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query L
 def read(stage: Stage, number: int, until: float) -> list[float]:
     questions, chance, seconds = corpus.questions(stage.locomo), random.Random(number), []
     with stage.connect(DATABASE) as db:
-        search = timed(lambda question: corpus.search(db, question))
+        search = timed(functools.partial(corpus.search, db))
         while time.monotonic() < until:
             seconds.append(search(chance.choice(questions)))
     return seconds

@@ -1,6 +1,7 @@
 """What a connection costs: its first search, and the memory that it keeps. Reads /proc, so it needs Linux."""
 
 import contextlib
+import functools
 import re
 import statistics
 from pathlib import Path
@@ -29,7 +30,7 @@ def first_search(stage: Stage) -> None:
     first, warm = [], []
     for asked in question[:: len(question) // CONNECTIONS]:
         with stage.connect(database) as db:
-            search = timed(lambda asked: corpus.search(db, asked))
+            search = timed(functools.partial(corpus.search, db))
             first.append(search(asked))
             warm.append(statistics.median(search(asked) for _ in range(SEARCHES)))
     show("the first search on a new connection", f"{statistics.median(first) * 1000:.2f} ms")
