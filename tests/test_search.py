@@ -250,6 +250,13 @@ def test_own_embedding_of_the_query_changes_nothing(db, person):
     assert given[0].id == db.search(person, "my dog")[0].id
 
 
+def test_unrelated_neighbour_of_an_answer_does_not_pass_for_one(db, box):
+    db.ingest(box, "I live in Leeds. I play the cello.", custom_id="notes", said_at=JAN)
+    db.ingest(box, "I own a canoe.", custom_id="notes", said_at=FEB)
+    db.ingest(box, "I live in Ghent.", said_at=MAR)
+    assert ["Ghent" in hit.content for hit in db.search(box, "where do I live", min_score=0.6)] == [True]
+
+
 def test_stale_span_lends_no_score_to_its_neighbours(db, box):
     converse(db, box, user("I have chronic asthma."), user("I own a canoe."))
     db.call("mem_forget", box, stored(db, box, "asthma").id)
