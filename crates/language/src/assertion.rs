@@ -36,7 +36,8 @@ pub(crate) mod family {
     pub const USE: Word = Word::ascii("use");
     pub const SWITCH: Word = Word::ascii("switch");
     pub const MEMBER: Word = Word::ascii("member");
-    /// Ends whatever tie there was: "sold", "gave up".
+    pub const INTEND: Word = Word::ascii("intend");
+/// Ends whatever tie there was: "sold", "gave up".
     pub const ANY: Word = Word::ascii("any");
     /// Ends a tie, unless it only says where something was left or dropped.
     pub const LEAVE: Word = Word::ascii("leave");
@@ -84,7 +85,9 @@ pub(crate) struct Assertion {
     /// A different value replaces this one even without words of change.
     pub strict: bool,
     pub change: bool,
-    /// "also", "a second": it stands beside other values.
+    /// It holds now or again, which need not be in place of anything: "lately", "started".
+pub fresh: bool,
+/// "also", "a second": it stands beside other values.
     pub additive: bool,
     /// It comes from a main clause, so the memory stands or falls with it.
     pub primary: bool,
@@ -111,7 +114,9 @@ pub(crate) struct Value {
     pub modifiers: Words,
     pub head: Option<Word>,
     pub kind: Option<Word>,
-    /// It is one of a list.
+    /// "my old phone", which is not the present one.
+pub former: bool,
+/// It is one of a list.
     pub partial: bool,
 }
 

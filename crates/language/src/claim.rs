@@ -40,7 +40,11 @@ pub struct Claim {
     pub(crate) happened: bool,
     /// "years ago", "as a child".
     pub(crate) distant: bool,
-    pub(crate) marker: bool,
+    /// It has the form "Label: value", as a row of a list has.
+pub(crate) labelled: bool,
+/// It is about the speaker or something of theirs.
+pub(crate) personal: bool,
+pub(crate) marker: bool,
     pub(crate) change: bool,
     pub(crate) taste: bool,
     /// An event that leaves a lasting state, such as a move.
@@ -261,7 +265,7 @@ impl Reader<'_> {
             let claimed = match clause.link {
                 Link::Main => true,
                 Link::Complement => previous.vouches,
-                Link::Relative => clause.body > clause.range.start,
+                Link::Relative => clause.body > clause.range.start && clause.subject.start == clause.body,
                 Link::Subordinate => clause.subordinator(tokens).is_some_and(|word| {
                     word.is_any([
                         "since",
@@ -311,21 +315,23 @@ impl Reader<'_> {
         let range = clause.subject.clone();
         let read = |range| Entity::read(tokens, range, &self.referents);
         let object = || previous.object.clone().map(|range| read(range.start..phrase_end(tokens, range)));
-        let others = || previous.subjects.iter().filter(|subject| !subject.is_speaker).cloned();
+        let gives_value = tokens[clause.subject.end..clause.range.end].iter().any(|token| token.code || token.name || token.has(NUMBER | WEEKDAY | CHANGE));
+let others = || previous.subjects.iter().filter(|subject| !subject.is_speaker).cloned();
         match &tokens[range.clone()] {
             [] if previous.subjects.is_empty() => vec![Entity::speaker(&self.referents)],
             [] => previous.subjects.clone(),
-            [word] if word.is_any(["he", "she"]) => others()
+            [word] if word.is("there") => vec![Entity { range, owner: [USER].into_iter().collect(), ..Entity::default() }],
+[word] if word.is_any(["he", "she"]) => others()
                 .find(|subject| subject.is_person)
                 .or_else(|| object().filter(|object| object.head.has(PERSON)))
                 .into_iter()
                 .collect(),
-            [word] if word.is_any(["which", "who"]) => object().into_iter().collect(),
+            [word] if word.is_any(["which", "who"]) && tokens[clause.subject.start - 1].is(",") => object().into_iter().collect(),
             [word] if word.is_any(["it", "they"]) => others()
                 .next()
                 .or_else(|| {
                     object()
-                        .filter(|object| object.is_definite || object.is_new)
+                        .filter(|object| (object.is_definite || object.is_new) && gives_value)
                         .map(|object| Entity { is_vague: !object.is_attribute && object.is_vague, ..object })
                 })
                 .into_iter()
@@ -352,7 +358,11 @@ impl Reader<'_> {
         changes: bool,
     ) {
         let main = &tokens[verb.main];
-        let mut predicate = Predicate {
+// "The doctor switched me to insulin" is about me.
+let patient = tokens[verb.main + 1..clause.range.end].first_chunk().filter(|[object, next]| (object.is("me") || self.referents.speaker.has(object.word)) && next.is_any(["to", "from", "on", "off", "onto"]));
+let speaker = patient.filter(|_| LEXICON.class(main.lemma).meets(CHANGING) || ["put", "take", "start"].iter().any(|lemma| main.means(lemma))).map(|_| Entity::speaker(&self.referents));
+let subject = speaker.as_ref().unwrap_or(subject);
+let mut predicate = Predicate {
             tokens,
             clause: clause.body..clause.range.end,
             subject,
@@ -362,11 +372,13 @@ impl Reader<'_> {
             base: Assertion::default(),
         };
         let announced = predicate.announces_change();
+let fresh = announced || verb.begun || predicate.words().iter().any(|token| token.has(RECENT | CHANGE));
         predicate.base = Assertion {
             verb: LEXICON.attribute(main.stem),
             holds: !verb.negated && !verb.ended,
             change: announced || self.claim.marker || changes && verb.is_present(),
-            additive: predicate.is_additive(),
+            fresh,
+additive: predicate.is_additive(),
             primary: matches!(clause.link, Link::Main | Link::Complement),
             historical: tokens[verb.finite].is("used"),
             ..Assertion::default()
@@ -402,7 +414,7 @@ impl Reader<'_> {
 
         let claim = &mut self.claim;
         let event = matches.iter().any(|found| matches!(found.sign, Sign::Starts | Sign::Ends));
-        claim.change |= announced || !claim.marker && assertions.iter().any(|assertion| assertion.change) || event;
+        claim.change |= announced || verb.begun || !claim.marker && assertions.iter().any(|assertion| assertion.change) || event;
         claim.lasting |= event
             && assertions.iter().any(|assertion| {
                 assertion.shape != Shape::Tie
@@ -417,7 +429,10 @@ impl Reader<'_> {
                     assertion.shape == Shape::Tie && [family::LIKE, family::PREFER].contains(&assertion.facet)
                 });
         }
-        if claim.verb.is_none() && predicate.base.primary {
+        if claim.verb.is_some() {
+// A memory is not retired for an afterthought.
+assertions.iter_mut().filter(|tie| tie.shape == Shape::Tie && tie.facet != family::LIKE).for_each(|tie| tie.primary = false);
+} else if predicate.base.primary {
             let passive =
                 tokens.get(predicate.complement()).filter(|_| main.has(BE) || main.means("get")).unwrap_or(main);
             let occasion = subject.head.has(OCCASION)
@@ -430,6 +445,8 @@ impl Reader<'_> {
             (claim.subject, claim.verb) = (subject.words.clone(), Some(predicate.base.verb));
             (claim.about_speaker, claim.about_person) = (subject.is_speaker, subject.is_person);
             claim.happened = verb.happened();
+claim.personal = subject.is_speaker || subject.role.is_some() || tokens[subject.range.clone()].iter().any(|token| token.has(SPEAKER) || self.referents.speaker.has(token.word));
+claim.labelled = main.is(":");
             claim.distant = predicate.words().iter().any(|token| token.has(DISTANT))
                 || verb.tense == Tense::Past && tokens.iter().any(|token| token.is("when")) && !announced;
             claim.passing = verb.tense == Tense::Past && !changes
@@ -455,9 +472,10 @@ fn is_identity(assertion: &Assertion, subject: &Entity) -> bool {
 /// "Allergies: peanuts, shellfish" reads as if the colon were "is".
 fn labelled(tokens: &[Token], clause: &Clause) -> Option<Clause> {
     let colon =
-        (clause.body + 1..clause.range.end.saturating_sub(1)).take(6).find(|&at| tokens[at].is_any([":", "="]))?;
+        (clause.body + 1..clause.range.end.saturating_sub(1)).take(6).find(|&at| tokens[at].is(":") && tokens[at].span.end < tokens[at + 1].span.start)?;
+let plain = tokens[clause.body..colon].iter().all(|token| !token.has(PUNCTUATION)) && clause.range.end - colon <= 8;
     let verb = Some(Verb { finite: colon, main: colon, ..Verb::default() });
-    (clause.mood == Mood::Fragment).then(|| Clause {
+    (plain && clause.mood == Mood::Fragment).then(|| Clause {
         mood: Mood::Statement,
         subject: clause.body..colon,
         verb,

@@ -182,7 +182,7 @@ fn opening(tokens: &[Token]) -> Clause {
     // "Living in Berlin now" leaves "I am" unsaid; a longer phrase is more likely the subject of a verb we missed.
     let phrase = tokens[at..].iter().take_while(|token| !token.has(PUNCTUATION));
     let is_remark = !phrase.clone().any(|token| token.is_auxiliary() || token.has(GENITIVE | COORDINATOR))
-        && (word.form == Form::Past || phrase.clone().any(|token| token.has(CHANGE | TIME) || token.name));
+        && (word.form == Form::Past || phrase.clone().any(|token| token.has(CHANGE | RECENT | TIME) || token.name));
     match word.form {
         Form::Base if continues && !labels && !word.has(ADJECTIVE) => command(at),
         Form::Past | Form::Gerund
@@ -455,7 +455,7 @@ fn shared_subject(tokens: &[Token], at: usize, body: usize, current: &Clause) ->
             .count();
     let (verb, next) = (tokens.get(finite)?, tokens.get(finite + 1)?);
     let coordinated = tokens[at..body].iter().any(|token| token.has(COORDINATOR));
-    let marked = tokens[at..finite].iter().any(|token| token.has(CHANGE | CEASED) || token.is("but"));
+    let marked = tokens[at..finite].iter().any(|token| token.has(CHANGE | RECENT | CEASED) || token.is("but"));
     let complement = next.name
         || next.has(DETERMINER | PREPOSITION | POSSESSIVE | PRONOUN | NUMBER | PARTICLE | GENITIVE) && !next.is("of")
         || next.form == Form::Gerund;

@@ -36,12 +36,14 @@ fn same_attribute(old: &Assertion, new: &Assertion) -> bool {
         || new.change
             && (new.context.is_empty()
                 || old.context.is_empty() && new.value.kind.is_none_or(|kind| !LEXICON.is_exclusive(kind)));
-    let aspects = agree(old.aspect, new.aspect)
+    let understood = |rate: Option<Word>| new.change || rate.is_none_or(|rate| ["month", "year"].iter().any(|period| rate == Word::ascii(period)));
+let rates = old.rate == new.rate || agree(old.rate, new.rate) && understood(old.rate.or(new.rate));
+let aspects = agree(old.aspect, new.aspect)
         || old.shape == Shape::Slot
             && new.shape == Shape::Slot
             && [old, new].iter().any(|slot| slot.facet != facet::IS)
         || [facet::DAY, facet::CLOCK].contains(&new.facet);
-    same_topic(old, new) && same_facet(old, new) && contexts && aspects && agree(old.rate, new.rate)
+    same_topic(old, new) && same_facet(old, new) && contexts && aspects && rates
 }
 
 fn same_topic(old: &Assertion, new: &Assertion) -> bool {
@@ -87,7 +89,8 @@ fn same_facet(old: &Assertion, new: &Assertion) -> bool {
         && [old, new]
             .iter()
             .all(|side| side.shape == Shape::Measure && ![facet::DAY, facet::FREQUENCY].contains(&side.facet));
-    unitless && (new.change || !old.owner.has(old.head)) && !(old.facet == facet::AGE && old.owner.has(old.head))
+    let of_a_person = old.owner.has(old.head);
+unitless && (!of_a_person || new.change && new.facet == facet::NUMBER && ![facet::AGE, facet::DURATION].contains(&old.facet))
         || [facet::IS, facet::PLACE, facet::TOOL].iter().any(|&other| either(facet::ANY, other))
         || either(facet::IS, facet::TOOL)
         || either(facet::IS, facet::NAME) && (new.change || old.holder || new.holder)
@@ -97,24 +100,20 @@ fn differs(old: &Assertion, new: &Assertion) -> bool {
     let (a, b) = (&old.value.words, &new.value.words);
     let nested = a.within(b) || b.within(a);
     match (old.holds, new.holds) {
-        (true, false) if b.is_empty() => !old.additive,
+        (true, false) if b.is_empty() => !old.additive && old.verb != new.verb,
         (true, false) => nested && b.within(&old.value.detail),
         (false, true) => !old.historical && (a.is_empty() || a.same(b)),
         (false, false) => false,
-        _ if old.additive
-            || new.additive
-            || old.value.partial && !new.change && old.shape == Shape::Slot && !old.strict =>
-        {
-            false
-        }
         _ if new.facet == facet::STATE => a.iter().any(|a| b.iter().any(|b| LEXICON.opposed(a, b))),
+_ if old.additive || new.additive
+            || old.value.partial && !new.change && old.shape == Shape::Slot && !old.strict => false,
         _ => {
             let rank = |words: Words| words.iter().any(|word| LEXICON.class(word).meets(RANK));
             let promoted = new.head == Word::ascii("occupation")
                 && old.value.head == new.value.head
                 && rank(b.without(a))
                 && (new.change || rank(a.without(b)));
-            let exclusive = new.change
+            let exclusive = new.change && (old.strict || old.shape != Shape::Measure || old.unit == new.unit || new.unit.is_none())
                 || new.strict
                     && (old.strict
                         || old.shape == Shape::Slot && new.context.is_empty() && old.head != Word::ascii("occupation"));
@@ -187,7 +186,7 @@ fn ends(old: &Assertion, new: &Assertion) -> bool {
             && names(named, &old.value, old.verb)
             && named.distinctive().shared(&old.value.words) > 0;
         let whole = named.distinctive();
-        let by_topic = !whole.is_empty()
+        let by_topic = !whole.is_empty() && !named.former
             && whole.within(&old.topic)
             && (whole.has(old.head)
                 || old.shape == Shape::Measure && old.owner.has(old.head) && old.facet != facet::COUNT
@@ -216,13 +215,15 @@ fn ends(old: &Assertion, new: &Assertion) -> bool {
                 family::USE => {
                     by_value && old.facet != facet::PLACE && !old.is_about_work() || by_topic && old.verb == new.verb
                 }
-                _ => by_value && old.verb == new.verb && old.facet == facet::STATE,
+                _ if named.words.is_empty() => old.is_about_work() && old.value.head == Some(new.verb),
+_ => by_value && old.verb == new.verb && old.facet == facet::STATE,
             };
     }
     let same_family = old.facet == new.facet || old.verb == new.verb && !tastes.contains(&old.facet);
     let held = [family::USE, family::SWITCH, family::MEMBER, family::HAVE];
     let applies = match new.facet {
-        family::OUTGOING => old.facet != family::LIKE || new.verb == family::LIKE,
+        family::OUTGOING if old.facet == family::LIKE => new.verb == family::LIKE,
+family::OUTGOING => !LEXICON.class(old.verb).meets(INTENT) && (old.verb == new.verb || !LEXICON.class(old.verb).meets(BE) && new.context.is_empty() || held.contains(&old.facet) || tastes.contains(&old.facet) || named.words.has(old.verb)),
         family::ANY | family::GONE => {
             !tastes.contains(&old.facet)
                 && (old.facet != family::BE
@@ -230,16 +231,22 @@ fn ends(old: &Assertion, new: &Assertion) -> bool {
                     || !LEXICON.class(new.verb).meets(VERB)
                     || new.change)
                 && !old.value.words.has(Word::ascii("allergic"))
-                && !LEXICON.class(old.verb).meets(INTENT)
-        }
-        family::LEAVE => !tastes.contains(&old.facet) && old.facet != family::HAVE && new.context.is_empty(),
-        family::FINISH => old.ongoing || old.facet == family::USE && old.verb != family::USE,
+                && (old.facet != family::INTEND && !LEXICON.class(old.verb).meets(INTENT) || ["cancel", "abandon", "scrap", "shelve", "give", "call"].iter().any(|verb| new.verb == Word::ascii(verb))) }
+family::INTEND => new.change && (old.facet == family::INTEND || old.ongoing),
+        family::LEAVE => !tastes.contains(&old.facet) && old.facet != family::HAVE && new.context.is_empty() && !LEXICON.class(old.verb).meets(INTENT),
+        family::FINISH => old.ongoing && !LEXICON.class(old.verb).meets(INTENT) || old.facet == family::USE && old.verb != family::USE,
         family::LIKE => tastes.contains(&old.facet),
+family::BE => same_family && named.words.within(&old.value.detail),
         family::HAVE => held.contains(&old.facet),
         family::USE => same_family || old.facet == family::SWITCH,
         _ => same_family || old.facet == family::SWITCH,
     };
-    if !old.topic.same(&new.topic) || old.value.partial && !named.partial {
+    // "I gave up my plan to emigrate" ends "My plan is to emigrate".
+let its_subject = new.facet == family::ANY && old.facet == family::BE && old.owner.same(&new.topic) && !old.topic.same(&old.owner) && named.words.has(old.head) && LEXICON.class(old.head).meets(SEVERAL | INTENT) && old.value.detail.shared(&named.detail) > 0;
+if its_subject {
+return true;
+}
+if !old.topic.same(&new.topic) || old.value.partial && !named.partial {
         return false;
     }
     if named.words.is_empty() {
@@ -254,30 +261,32 @@ fn ends(old: &Assertion, new: &Assertion) -> bool {
         && old.facet == new.facet
         && new.facet != family::LIKE;
     // A plain denial must name the whole thing: not liking "the idea" says nothing against "the idea of a trip".
-    let whole = new.change || old.value.distinctive().within(&named.detail) || old.value.head == named.head;
-    applies && !elsewhere && whole && names(named, &old.value, old.verb)
+    let whole = new.fresh || old.value.distinctive().within(&named.detail) || old.value.head == named.head;
+    let direct = tastes.contains(&old.facet) || new.facet == family::OUTGOING || named.words.shared(&old.value.words) > 0 || named.words.has(old.verb);
+applies && direct && !elsewhere && whole && names(named, &old.value, old.verb)
 }
 
 fn resumes(old: &Assertion, new: &Assertion) -> bool {
     let same_family = old.facet == new.facet || old.verb == new.verb && old.facet != family::LIKE;
-    let habit = old.facet == family::ANY && new.change && new.facet != family::LIKE && !new.historical;
-    let same_thing = if old.value.words.is_empty() {
-        same_family && new.value.head.is_none() && new.change
+    let habit = old.facet == family::ANY && new.fresh && new.facet != family::LIKE && !new.historical;
+    let same_thing = if old.facet == family::BE {
+old.value.words.same(&new.value.detail)
+} else if old.value.words.is_empty() {
+        same_family && new.value.head.is_none() && new.fresh
     } else {
         names(&old.value, &new.value, new.verb)
-            && (new.value.distinctive().within(&old.value.detail) || new.change && old.value.head == new.value.head)
+            && (new.value.distinctive().within(&old.value.detail) || new.fresh && old.value.head == new.value.head && old.facet != family::HAVE)
     };
     old.topic.same(&new.topic)
-        && (same_family || habit)
-        && same_thing
-        && (!old.historical || old.facet == family::LIKE && new.change)
+        && (same_family || habit) && old.facet != family::INTEND && same_thing
+        && (!old.historical || old.facet == family::LIKE && new.fresh)
 }
 
 /// Two things of one kind, of which the newer takes the place of the older.
 fn replaces(old: &Assertion, new: &Assertion) -> bool {
     let (a, b) = (&old.value, &new.value);
     let (gone, come) = (a.words.without(&b.words), b.words.without(&a.words));
-    let open_ended = [family::LIKE, family::HAVE, family::BE, family::MEMBER];
+    let open_ended = [family::LIKE, family::HAVE, family::BE, family::MEMBER, family::INTEND];
     let switched = new.facet == family::SWITCH && !open_ended.contains(&old.facet);
     if !old.topic.same(&new.topic)
         || !(old.facet == new.facet || switched)
@@ -298,7 +307,11 @@ fn replaces(old: &Assertion, new: &Assertion) -> bool {
     }
     let same_head =
         a.head.is_some() && a.head == b.head && a.head.is_some_and(|head| !a.media.has(head) || prefers && new.change);
-    let same_kind = a.kind.is_some() && a.kind == b.kind;
+    let colors = [&gone, &come].iter().all(|words| words.iter().all(|word| LEXICON.get(word).is_some_and(|entry| entry.kind == Some(facet::COLOR))));
+if same_head && new.change && same_context && (new.facet == family::BE || new.facet == family::HAVE && colors) {
+return true;
+}
+let same_kind = a.kind.is_some() && a.kind == b.kind;
     let same_purpose = same_context && !new.context.is_empty();
     let deliberate = prefers || switched;
     !open_ended.contains(&new.facet)

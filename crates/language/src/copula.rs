@@ -14,8 +14,8 @@ const FAVORITE: Word = Word::ascii("favorite");
 pub(crate) fn read(predicate: &Predicate, out: &mut Vec<Assertion>) {
     state(predicate, out);
     let (at, end) = (predicate.complement(), predicate.end());
-    let is = predicate.main().has(BE) || predicate.main().means("remain") || predicate.main().is_any([":", "="]);
-    if !is || !predicate.verb.is_present() || at >= end {
+    let is = predicate.main().has(BE) || predicate.main().means("remain") || predicate.main().is(":");
+    if !is || predicate.subject.words.is_empty() || !predicate.verb.is_present() || at >= end {
         return;
     }
     if predicate.tokens[at].has(PREPOSITION) {
@@ -101,12 +101,14 @@ fn place(predicate: &Predicate, at: usize, out: &mut Vec<Assertion>) {
 /// "Jonas is the on-call lead", "tacos are my favourite food".
 fn holder(predicate: &Predicate, at: usize, out: &mut Vec<Assertion>) -> bool {
     let (tokens, subject) = (predicate.tokens, predicate.subject);
-    let role = predicate.entity(at..predicate.end());
+    let mut role = predicate.entity(at..predicate.end());
+// "The lead engineer" is one person, although "an engineer" is not.
+role.is_attribute |= tokens[at].is("the") && role.head.of_kind("job") && !role.head.plural && subject.is_person;
     let titled = role.head.has(PERSON)
         && subject.is_person
         && (role.words.len() > 1 || role.head.of_kind("office"))
         && !role.head.plural;
-    let praise = tokens[at].is("the") && !role.head.has(ATTRIBUTE) && !role.words.has(Word::ascii("default"));
+    let praise = tokens[at].is("the") && !role.head.has(ATTRIBUTE) && !role.head.of_kind("job") && !role.words.has(Word::ascii("default"));
     let selected = subject.words.iter().any(|word| LEXICON.class(word).meets(SELECTOR));
     if !role.is_attribute
         || role.is_vague
@@ -118,12 +120,12 @@ fn holder(predicate: &Predicate, at: usize, out: &mut Vec<Assertion>) -> bool {
     {
         return false;
     }
-    let value = predicate.subject_value();
-    let first = out.len();
-    attribute(predicate, &role, value, out);
-    if let Some(slot) = out.get_mut(first) {
-        slot.change |= role.is_new;
-    }
+    if LEXICON.attribute(role.head.stem) == Word::ascii("partner") && !role.head.means("partner") {
+// Someone's wife is no longer their girlfriend.
+let stage = if role.head.is_any(["wife", "husband", "spouse"]) { "married" } else if role.head.is_any(["girlfriend", "boyfriend"]) { "dating" } else { "engaged" };
+out.push(slot(predicate, subject, facet::STATE, Value::of([Word::ascii(stage)].into_iter().collect()), "the two states exclude each other"));
+}
+let value = predicate.subject_value(); let first = out.len(); attribute(predicate, &role, value, out); out[first].change |= role.is_new;
     true
 }
 
@@ -144,13 +146,15 @@ fn identity(predicate: &Predicate, at: usize, out: &mut Vec<Assertion>) {
             || matches!(first.form, Form::Past | Form::Participle)
             || head.has(ADJECTIVE | EVALUATIVE | VAGUE)
             || LEXICON.is_state(head.word));
-    let identifies = tokens[phrase.clone()].iter().any(|token| {
+    let graded_code = subject.head.means("type") && tokens[at].span.len() <= 2;
+let identifies = graded_code || tokens[phrase.clone()].iter().any(|token| {
         token.name && !token.of_kind("tongue")
             || token.code
             || token.kind.is_some_and(|kind| LEXICON.is_exclusive(kind))
     });
     let named = passes("name", tokens, phrase.clone()) && !head.of_kind("tongue");
     let mut value = predicate.value(at..end);
+if graded_code { value = Value::of(tokens[at..end].iter().filter(|token| !token.has(PUNCTUATION | ADVERB)).map(|token| token.word).collect()); }
     if head.of_kind("color")
         && !selected
         && !subject.head.means("color")
@@ -174,7 +178,10 @@ fn identity(predicate: &Predicate, at: usize, out: &mut Vec<Assertion>) {
             tokens[at..end].iter().filter(|token| !token.has(PUNCTUATION | ADVERB)).map(|token| token.stem).collect(),
         );
     }
-    if fits {
+    // "Title: …" and "URL: …" could be of anything, and a long complement describes rather than names.
+let anonymous = predicate.main().is(":") && subject.words.len() == 1 && !subject.is_definite;
+let rambles = tokens[at..end].iter().filter(|token| token.is_content()).count() > 6 && !subject.words.has(FAVORITE) && !tokens[subject.range.start].has(POSSESSIVE) && subject.range.len() < 3 || tokens[phrase].len() > 8;
+if fits && !rambles && !(anonymous && !subject.head.has(PERSON | IDENTITY) && !subject.head.means("email") && !subject.head.means("address") || anonymous && subject.head.means("title")) {
         attribute(predicate, subject, value, out);
     }
 }
@@ -189,8 +196,9 @@ pub(crate) fn attribute(predicate: &Predicate, entity: &Entity, value: Value, ou
         _ => "it has one value at a time",
     };
     let mut slot = slot(predicate, entity, facet, value, reason);
-    slot.holder = entity.head.has(PERSON) && !favorite;
-    slot.strict = !(entity.head.has(SEVERAL) && !favorite && !entity.is_new && !entity.head.means("language")
+    slot.holder = (entity.head.has(PERSON) || entity.head.of_kind("job")) && !favorite;
+let titled = entity.words.iter().any(|word| LEXICON.class(word).meets(RANK | SELECTOR)) || slot.holder && predicate.tokens[entity.range.start].is("the");
+    slot.strict = !(entity.head.has(SEVERAL) && !favorite && !titled && !entity.is_new && !entity.head.means("language")
         || entity.head.has(VAGUE) && !entity.head.has(ATTRIBUTE));
     slot.context = predicate.context(predicate.complement()..predicate.end(), false);
     if favorite {

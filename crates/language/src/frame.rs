@@ -202,7 +202,8 @@ fn capture(name: &str, guard: &str, rest: &[Element], tokens: &[Token], start: u
     }
     let reach =
         tokens[start..].iter().take(MAX_CAPTURE).take_while(|token| !token.has(PUNCTUATION) || token.quoted).count();
-    let mut ends = if rest.is_empty() { tokens.len()..=tokens.len() } else { start + 1..=start + reach };
+    let determined = first.has(POSSESSIVE | DETERMINER) && !first.has(POINTER) && !first.is("her") && name != "_";
+let mut ends = if rest.is_empty() { tokens.len()..=tokens.len() } else { start + 1 + usize::from(determined)..=start + reach };
     let end = ends
         .find(|&end| passes(guard, tokens, start..phrase_end(tokens, start..end)) && fits(rest, tokens, end, captures));
     let range = end.map(|end| start..end);
@@ -217,7 +218,7 @@ fn capture(name: &str, guard: &str, rest: &[Element], tokens: &[Token], start: u
 
 /// Whether a noun phrase is of the sort that a pattern asks for. Capitals help, but nothing depends on them.
 pub(crate) fn passes(guard: &str, tokens: &[Token], range: Range<usize>) -> bool {
-    let phrase = &tokens[range.clone()];
+    let (phrase, range_start) = (&tokens[range.clone()], range.start);
     let Some(first) = phrase.first() else { return false };
     let Some(head) = head_of(tokens, range).map(|at| &tokens[at]) else {
         return guard.is_empty()
@@ -229,9 +230,7 @@ pub(crate) fn passes(guard: &str, tokens: &[Token], range: Range<usize>) -> bool
     let undetermined = !first.has(DETERMINER | POSSESSIVE);
     let plain = head.has(ADJECTIVE | PERSON | OCCASION)
         || head.form == Form::Gerund
-        || head.of_kind("dwelling")
-        || head.of_kind("field")
-        || head.of_kind("tongue");
+        || ["dwelling", "surroundings", "whereabouts", "field", "tongue"].iter().any(|kind| head.of_kind(kind));
     let named = !common
         && !first.has(INDEFINITE | POSSESSIVE)
         && (head.name || undetermined && !plain && head.form != Form::Base && !(head.plural && head.kind.is_some()));
@@ -247,11 +246,9 @@ pub(crate) fn passes(guard: &str, tokens: &[Token], range: Range<usize>) -> bool
         "org" => {
             !common
                 && !head.is_any(["home", "myself", "themselves", "free", "work"])
-                && (head.name || !head.of_kind("field") && !head.has(OCCASION | ADJECTIVE) && !head.means("living"))
+                && (head.name || !head.of_kind("field") && !head.has(OCCASION | ADJECTIVE | ABSTRACT) && !phrase.iter().any(|token| token.has(NUMBER | APPROXIMATE)) && !head.means("living"))
         }
-        "company" => {
-            (named
-                && !head.is_place()
+        "company" => { (named && !first.is("the") && !head.is_place()
                 && !head.of_kind("service")
                 && !head.has(PERSON | ABSTRACT)
                 && !head.is_any(["work", "home", "school"])
@@ -271,8 +268,7 @@ pub(crate) fn passes(guard: &str, tokens: &[Token], range: Range<usize>) -> bool
                         || token.is_any(["keen", "amateur", "avid", "volunteer", "home", "aspiring", "hobby"])
                 })
         }
-        "role" => {
-            head.has(ATTRIBUTE) && head.has(PERSON) && !first.has(INDEFINITE)
+        "role" => { (head.has(ATTRIBUTE) || first.is("the") || first.has(RANK)) && (head.has(PERSON) || head.of_kind("job")) && !first.has(INDEFINITE)
                 || phrase.iter().any(|token| token.has(SELECTOR)) && !undetermined && !first.has(INDEFINITE)
         }
         "attribute" => head.has(ATTRIBUTE) || phrase.iter().any(|token| token.has(SELECTOR)),
@@ -281,10 +277,13 @@ pub(crate) fn passes(guard: &str, tokens: &[Token], range: Range<usize>) -> bool
         }
         "a" => !common && !head.has(PERSON) && (first.has(INDEFINITE) || head.of_kind("car")),
         "thing" | "fan" => !common && !head.has(NUMBER),
-        "taste" => {
+        "club" => named && head.kind.is_none() && tokens[..range_start].iter().any(|token| token.has(SPEAKER | SUBJECT)),
+"color" => head.of_kind("color") && phrase.iter().all(|token| token.of_kind("color") || token.has(ADJECTIVE | INDEFINITE)),
+"state" => phrase.len() == 1 && LEXICON.is_state(head.word),
+"taste" => {
             !common && !first.has(INDEFINITE) && !head.of_kind("school") && !head.is_any(["trouble", "debt", "shape"])
         }
-        "self" => head.means("user") || head.has(SPEAKER),
+        "self" => phrase.len() == 1 && (head.means("user") || head.name),
         "tool" => phrase.iter().any(|token| token.kind.is_some_and(|kind| LEXICON.is_exclusive(kind))),
         "team" => {
             ["team", "squad", "department", "division", "unit"].iter().any(|noun| head.means(noun))

@@ -11,6 +11,9 @@ use crate::lexicon::*;
 /// An event this long before the older statement is history, which that statement already took into account.
 const HISTORY: TimeDelta = TimeDelta::days(330);
 
+/// Beyond this many words a statement has more in it than the analyser can account for.
+const PLAIN_WORDS: usize = 9;
+
 /// Pure and deterministic. Claims whose keys do not meet are unrelated.
 pub fn judge(older: &Claim, newer: &Claim) -> Verdict {
     if !older.keys.meet(&newer.keys) {
@@ -57,26 +60,43 @@ fn updates(older: &Claim, newer: &Claim) -> Option<&'static str> {
     if newer.happened && history && !newer.marker {
         return None;
     }
-    let mut pairs = newer.assertions.iter().flat_map(|new| older.assertions.iter().map(move |old| (old, new)));
+    if older.labelled && newer.labelled && older.said_at == newer.said_at && !newer.marker {
+return None;
+}
+let plain = newer.marker || older.words.len().max(newer.words.len()) <= PLAIN_WORDS;
+let mut pairs = newer.assertions.iter().flat_map(|new| older.assertions.iter().map(move |old| (old, new)));
     let found = pairs.find_map(|(old, new)| {
         conflict((older, old), (newer, new))
-            .filter(|_| old.primary && !(old.by_role && new.by_role) && !reaffirms(newer, old))
+            .filter(|_| old.primary && (plain || is_sure(older, old, newer, new)) && !(old.by_role && new.by_role) && !reaffirms(newer, old))
     });
     found.or_else(|| withdraws_taste(older, newer)).or_else(|| corrects(older, newer))
 }
 
+/// The conflicts that are trusted even between long statements.
+fn is_sure(older: &Claim, old: &Assertion, newer: &Claim, new: &Assertion) -> bool {
+    let personal = older.personal && newer.personal;
+    match new.shape {
+        _ if [family::LIKE, family::PREFER].contains(&old.facet) => true,
+        Shape::Tie => {
+            let named_in_full = old.shape != Shape::Tie || old.value.distinctive().same(&new.value.distinctive());
+            !new.holds && new.change && named_in_full && newer.words.len() <= 2 * PLAIN_WORDS && (personal || older.said_at != newer.said_at)
+        }
+        _ => personal || new.change || older.said_at != newer.said_at && newer.words.len().max(older.words.len()) <= 2 * PLAIN_WORDS,
+    }
+}
+
 /// Whether the newer claim itself says that the old value still holds.
 fn reaffirms(newer: &Claim, old: &Assertion) -> bool {
+let replaced = newer.assertions.iter().any(|other| other.facet == family::OUTGOING);
     newer.assertions.iter().any(|new| {
-        new.shape == old.shape
+// "I replaced milk with oat milk" leaves "I drink oat milk" alone.
+let incoming = new.shape == Shape::Tie && old.shape == Shape::Tie && new.holds && old.holds && new.value.words.len() > 1 && new.value.words.within(&old.value.words) && replaced && new.value.detail.len() == new.value.words.len();
+incoming || new.shape == old.shape
             && new.facet == old.facet
             && new.holds == old.holds
             && new.topic.same(&old.topic)
             && !old.value.words.is_empty()
-            && new.value.words.same(&old.value.words)
-            && new.context.same(&old.context)
-    })
-}
+            && new.value.detail.same(&old.value.detail) && new.context.same(&old.context) && !(new.shape == Shape::Tie && replaced) }) }
 
 /// A taste is often told at length ("I read Dune and loved it"), and withdrawn by naming its object alone.
 fn withdraws_taste(older: &Claim, newer: &Claim) -> Option<&'static str> {
@@ -89,7 +109,7 @@ fn withdraws_taste(older: &Claim, newer: &Claim) -> Option<&'static str> {
     let withdrawn = |new: &Assertion| {
         let named = new.value.distinctive();
         let ends =
-            new.shape == Shape::Tie && !new.holds && new.change && [family::LIKE, family::PREFER].contains(&new.facet);
+            new.shape == Shape::Tie && !new.holds && new.fresh && [family::LIKE, family::PREFER].contains(&new.facet);
         let shared = named.shared(&older.words);
         let covered = shared == named.len() || shared >= 2 && shared * 2 > named.len();
         let spared = likes().any(|old| {

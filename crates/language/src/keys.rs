@@ -148,6 +148,9 @@ impl Keys {
             return;
         }
         keys().for_each(|key| self.offer(key));
+if tie.facet == family::PREFER {
+tie.context.iter().chain(tie.value.detail.iter().next_back()).take(2).for_each(|word| self.offer(key(subject, word)));
+}
         keys().take(1).for_each(|key| self.seek(key));
         let state = tie.value.words.iter().any(|word| LEXICON.is_state(word)).then_some(tie.facet.then(facet::STATE));
         let rivals = [

@@ -25,7 +25,7 @@ classes! {
     TIME WEEKDAY MONTH FREQUENCY NUMBER ORDINAL APPROXIMATE TITLE ABBREVIATION MARKER
     VERB LIGHT PHATIC REPORTING INTENT CHANGING ASKING AGREEING
     ADJECTIVE EVALUATIVE REACTION PERSON SEVERAL ATTRIBUTE SELECTOR DIMENSION VAGUE MEDIUM OCCASION
-    IDENTITY MILESTONE WORK RANK GROUP TIMELESS GENERIC HABIT ABSTRACT CHATTY FOREIGN FEMALE MALE
+    IDENTITY MILESTONE WORK RANK GROUP RECENT TIMELESS GENERIC HABIT ABSTRACT CHATTY FOREIGN FEMALE MALE
     PUNCTUATION GENITIVE
 }
 
@@ -90,7 +90,7 @@ pub(crate) struct Entry {
     pub kind: Option<Word>,
     /// The noun that stands for it as the name of an attribute.
     pub attribute: Option<Word>,
-    /// Whether other places lie in it, and it is not itself a city.
+    /// Whether places that we do not know may lie in it.
     pub is_region: bool,
     /// What a unit measures.
     pub dimension: Option<Word>,
@@ -204,7 +204,7 @@ impl Lexicon {
             let Some((region, places)) = line.split_once(':') else { continue };
             let entry = self.entry(region);
             entry.region.get_or_insert(Word::ascii("earth"));
-            entry.is_region |= heading != "cities";
+            entry.is_region = true;
             places.split_ascii_whitespace().for_each(|place| {
                 let entry = self.entry(place);
                 entry.region = Some(Word::of(region));

@@ -165,7 +165,8 @@ fn quantity(tokens: &[Token], at: usize) -> Option<Quantity> {
                     && !word.is("page")
                     && word.form == Form::None
             });
-            amount.loose = labels && !token.is_decimal;
+            let versioned = tokens[..at].iter().any(|token| ["require", "run", "target", "need"].iter().any(|verb| token.means(verb)) || token.is("on"));
+amount.loose = labels && !token.is_decimal && !versioned;
         }
     }
     amount.loose |= described;
@@ -244,7 +245,8 @@ pub(crate) fn read(predicate: &Predicate, out: &mut Vec<Assertion>) {
     let entity = object.as_ref().unwrap_or(predicate.subject);
     // After a change, only what follows "to" is the value; a date beyond that says when it changed.
     let (found, taken) = quantities(tokens, from..end, changing);
-    if found.is_empty() || entity.is_vague {
+    // Many figures in one clause make a report, not an attribute.
+if found.is_empty() || entity.is_vague || taken.len() > 5 || entity.head.has(VAGUE) && !entity.is_attribute {
         return;
     }
     let others = (from..end)
@@ -261,7 +263,11 @@ pub(crate) fn read(predicate: &Predicate, out: &mut Vec<Assertion>) {
             words.add(LEXICON.attribute(token.stem));
         }
     }
-    let idle = ["use", "own", "weigh", "wear", "renew", "turn"].iter().any(|lemma| main.means(lemma))
+    // "At the club I have 200 points" is about the club; "I have 200 points there" could be about anywhere.
+let opening = &tokens[predicate.clause.start..entity.range.start.clamp(predicate.clause.start, verb.finite)];
+opening.iter().filter(|token| object.is_none() && token.name && !token.has(TIME | SUBJECT) && !predicate.referents.speaker.has(token.word)).for_each(|token| words.add(token.stem));
+if tokens[from..end].iter().any(|token| token.is("there")) { return; }
+let idle = ["use", "own", "weigh", "wear", "renew", "turn", "meet", "arrive"].iter().any(|lemma| main.means(lemma))
         || class.meets(LIGHT | CHANGING)
         || main.is_auxiliary();
     let measured = found.iter().any(|quantity| ![DAY, CLOCK, FREQUENCY].contains(&quantity.facet));
@@ -278,8 +284,9 @@ pub(crate) fn read(predicate: &Predicate, out: &mut Vec<Assertion>) {
             continue;
         }
         let mut about = words.with(&quantity.nouns);
-        let mut facet = quantity.facet;
-        if facet == PLAIN && entity.is_person && about.is_empty() && (main.has(BE) && !directed || main.means("turn"))
+        if entity.words.is_empty() && about.len() < 2 { continue; }
+let mut facet = quantity.facet;
+        if facet == PLAIN && entity.is_person && about.is_empty() && aspect.is_none() && (main.has(BE) && !directed || main.means("turn"))
             || aspect == Some(AGE)
         {
             facet = AGE;
@@ -308,7 +315,8 @@ pub(crate) fn read(predicate: &Predicate, out: &mut Vec<Assertion>) {
             && object.is_none()
             && (when && (quantity.facet == DAY || days.is_some() || main.has(HAVE | BE) || verb.progressive)
                 || days.is_some() && !recurs);
-        let bare = Entity { aspect, ..entity.clone() };
+        let hours = quantity.facet == DAY && recurs && found.len() > 1 && !main.has(BE);
+let bare = Entity { aspect, ..entity.clone() };
         out.push(Assertion {
             shape: Shape::Measure,
             topic: topic(entity.words.with(&about)),
@@ -317,7 +325,7 @@ pub(crate) fn read(predicate: &Predicate, out: &mut Vec<Assertion>) {
             rate: quantity.rate,
             value: Value::of(quantity.value.clone()),
             context: dated.map(|days| days.value.clone()).unwrap_or_default(),
-            strict: !quantity.loose && !plans && (entity.is_person || !entity.head.has(SEVERAL)),
+            strict: !quantity.loose && !hours && !plans && (entity.is_person || !entity.head.has(SEVERAL)),
             change: predicate.base.change || changed,
             ongoing: verb.tense == Tense::Perfect && !changed,
             reason: match facet {

@@ -39,7 +39,7 @@ impl Predicate<'_> {
         let stops = |&at: &usize| {
             let token = &self.tokens[at];
             token.has(CAUSE | CONTRAST | SUBORDINATOR) && !token.is("until")
-                || token.has(NEGATION) && self.tokens[at - 1].is_any([",", "and", "-"])
+                || token.is("not") && self.tokens[at - 1].is_any([",", "-"])
                 || token.is_any([";", "("])
         };
         (self.verb.main + 1..limit).find(stops).unwrap_or(limit)
@@ -53,12 +53,10 @@ impl Predicate<'_> {
 
     pub fn announces_change(&self) -> bool {
         let new = |at: usize| self.tokens[at].is("new") && self.main().has(BE | HAVE | LIGHT);
-        self.verb.begun
-            || self.verb.ended
+        self.verb.ended
             || self.subject.is_new
             || self.clause.clone().any(|at| {
-                self.tokens[at].has(CHANGE | CEASED)
-                    && !(self.tokens[at].is_any(["recently", "lately", "again"]) && self.verb.tense == Tense::Past)
+                self.tokens[at].has(CHANGE | CEASED) && !(self.verb.tense == Tense::Perfect && self.tokens[at.saturating_sub(1)].has(TIME))
                     || at > self.verb.main
                         && new(at)
                         && self.tokens[at - 1].has(POSSESSIVE | GENITIVE | DETERMINER)
@@ -98,7 +96,7 @@ impl Predicate<'_> {
         let adverbial = |&at: &usize| {
             let token = &self.tokens[at];
             token.has(PUNCTUATION) && !token.quoted
-                || token.has(COORDINATOR | RELATIVE | CHANGE | CEASED | TEMPORARY)
+                || token.has(COORDINATOR | RELATIVE | CHANGE | RECENT | CEASED | TEMPORARY)
                 || token.is_any(["last", "next", "from", "with", "yesterday"])
                 || token.has(PREPOSITION) && self.tokens.get(at + 1).is_some_and(|next| next.has(TIME | NUMBER))
         };
@@ -117,8 +115,9 @@ impl Predicate<'_> {
     /// The value whose noun phrase starts at `range.start`.
     pub fn value(&self, range: Range<usize>) -> Value {
         let range = self.resolved(range);
-        let tokens = self.tokens;
-        let mut end = phrase_end(tokens, range.clone());
+let tokens = self.tokens;
+let range = range.start..range.clone().find(|&at| starts_date(&tokens[at..range.end])).unwrap_or(range.end);
+let mut end = phrase_end(tokens, range.clone());
         // "books about public health": a word such as "books" alone says too little.
         while end < range.end
             && !tokens[range.start..end].iter().any(|token| {
@@ -152,6 +151,7 @@ impl Predicate<'_> {
             modifiers: (range.start..end.saturating_sub(1)).filter(qualifies).map(|at| word(&tokens[at])).collect(),
             head: head_of(tokens, range.start..end).map(|at| word(&tokens[at])),
             kind: None,
+former: tokens[range.start..end].iter().any(|token| token.has(FORMER)),
             partial: tokens[..range.end].get(end).is_some_and(|next| {
                 next.is("and") || next.is(",") && tokens[end..range.end].iter().take(5).any(|token| token.is("and"))
             }),
@@ -192,6 +192,16 @@ impl Predicate<'_> {
             self.subject.range.start >= self.clause.start && self.subject.role.is_none() && !self.subject.is_speaker;
         let value = self.value(self.subject.range.clone());
         if own && !value.words.is_empty() { value } else { Value::of(self.subject.words.clone()) }
+    }
+}
+
+/// "last month", "in May", "two years ago".
+fn starts_date(tokens: &[Token]) -> bool {
+    match tokens {
+        [first, second, ..] if first.is_any(["last", "next", "this"]) => second.has(TIME),
+        [first, second, ..] if first.is("in") => second.has(MONTH) || second.is_year,
+        [first, ..] if first.has(NUMBER | DETERMINER) => tokens.iter().take(3).any(|token| token.is_any(["ago", "years_ago"])),
+        _ => false,
     }
 }
 

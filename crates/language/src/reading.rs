@@ -17,9 +17,11 @@ use crate::{Options, copula, measure};
 pub(crate) fn read(predicate: &Predicate, options: &Options) -> (Vec<Assertion>, Vec<Match>) {
     let mut out = Vec::new();
     let verb = predicate.verb;
-    let admits = |sign| match sign {
+    // "I have lived here for years" is still so; "I have lived in Rome" need not be.
+let lasts = predicate.main().has(BE) || predicate.main().is("got") || predicate.words().iter().any(|token| token.is_any(["for", "since", "always", "never", "liked", "loved", "enjoyed"]) || token.has(CHANGE | RECENT));
+let admits = |sign| match sign {
         Sign::Starts | Sign::Ends => verb.happened() || verb.is_present() && !verb.negated && predicate.main().has(BE),
-        _ => verb.is_present(),
+        _ => verb.is_present() && (verb.tense != Tense::Perfect || verb.progressive || lasts),
     };
     let mut matches = frame::matches(predicate.tokens, verb.main..predicate.end(), admits);
     matches.retain(|found| from_frame(predicate, found, &mut out).is_some());
@@ -67,8 +69,9 @@ fn contrast(predicate: &Predicate) -> Option<Range<usize>> {
     let after = at + 1 + usize::from(tokens.get(at + 1).is_some_and(|next| next.has(PREPOSITION)));
     let than = (predicate.verb.main + 2..end.saturating_sub(1))
         .find(|&at| tokens[at].is("more_than") || tokens[at].is("than") && tokens[at - 1].is("so"));
-    let outgrown = than.filter(|&at| predicate.base.change && !tokens[at + 1].has(NUMBER)).map(|at| at + 1..end);
-    fronted.or(outgrown).or((after < end && tokens[at].has(CONTRAST | NEGATION)).then_some(after..end))
+    let outgrown = than.filter(|&at| predicate.base.fresh && !tokens[at + 1].has(NUMBER)).map(|at| at + 1..end);
+    let without = (predicate.verb.main + 1..end).find(|&at| tokens[at].is("without") && predicate.base.change);
+fronted.or(outgrown).or(without.map(|at| at + 1..end)).or((after < end && tokens[at].has(CONTRAST | NEGATION)).then_some(after..end))
 }
 
 fn from_frame(predicate: &Predicate, found: &Match, out: &mut Vec<Assertion>) -> Option<()> {
@@ -85,7 +88,11 @@ fn from_frame(predicate: &Predicate, found: &Match, out: &mut Vec<Assertion>) ->
             Value::of(alone.map(|token| token.word).into_iter().collect())
         }),
     };
-    let by_herself = found.captures.value.is_some()
+    let value = match found.captures.value.as_ref().filter(|_| frame.facet == facet::STATE && frame.value == Term::Value) {
+Some(range) => Value::of([predicate.tokens[range.start].word].into_iter().collect()),
+None => value,
+};
+let by_herself = found.captures.value.is_some()
         && value.words.is_empty()
         && frame.topic.contains(&Term::Word(Word::ascii("household")));
     let value = if by_herself { Value::of([Word::ascii("alone")].into_iter().collect()) } else { value };
@@ -99,10 +106,17 @@ fn from_frame(predicate: &Predicate, found: &Match, out: &mut Vec<Assertion>) ->
         if frame.is_tie { tie(predicate, frame.facet, value) } else { slot(predicate, found, object.as_ref(), value)? };
     assertion.holds = predicate.base.holds != ends;
     assertion.change |= event;
+assertion.fresh |= event;
     assertion.historical |= !frame.is_tie && found.sign == Sign::Ends && assertion.value.words.is_empty();
     assertion.context =
         predicate.context(after_value.min(end)..end, frame.is_tie || frame.facet == facet::TOOL && object.is_none());
-    if assertion.facet == family::DISLIKE {
+    if frame.relation == Some("works_as") {
+// Two titles at one employer exclude each other.
+let employer = predicate.tokens[after_value.min(end)..end].first().is_some_and(|next| next.is("at"));
+assertion.context = if employer { predicate.value(after_value + 1..end).words } else { Words::default() };
+assertion.strict |= employer;
+}
+if assertion.facet == family::DISLIKE {
         (assertion.facet, assertion.holds) = (family::LIKE, !assertion.holds);
     } else if assertion.facet == family::GONE {
         if subject.is_speaker || subject.is_vague || predicate.main().means("die") && !subject.is_person {
@@ -110,13 +124,16 @@ fn from_frame(predicate: &Predicate, found: &Match, out: &mut Vec<Assertion>) ->
         }
         let owner = if subject.is_definite { subject.owner.clone() } else { [USER].into_iter().collect() };
         (assertion.value, assertion.topic) = (Value::of(subject.words.without(&owner)), owner);
-    } else if assertion.facet == family::HAVE && event {
+    } else if assertion.facet == family::LEAVE && predicate.words().iter().any(|token| token.is_any(["early", "late", "at"])) && !assertion.value.words.has(Word::ascii("occupation")) {
+return None;
+} else if assertion.facet == family::HAVE && event {
         // Buying one does not say that another has gone.
         assertion.change = predicate.base.change;
         assertion.historical = true;
     }
     let personal = frame.topic.contains(&Term::Subject) && subject.is_person;
-    if personal && predicate.is_temporary(event) || frame.is_tie && subject.is_vague {
+    let intangible = assertion.facet == family::HAVE && assertion.value.head.is_some_and(|head| LEXICON.class(head).meets(ABSTRACT | TIME | SEVERAL) && !LEXICON.class(head).meets(PERSON));
+if intangible || personal && predicate.is_temporary(event) || frame.is_tie && subject.is_vague {
         return None;
     }
     narrow_denial(predicate, &mut assertion, event);
@@ -126,13 +143,12 @@ fn from_frame(predicate: &Predicate, found: &Match, out: &mut Vec<Assertion>) ->
 
 /// "I don't drink coffee after noon" denies less than "I don't drink coffee".
 fn narrow_denial(predicate: &Predicate, assertion: &mut Assertion, event: bool) {
-    let withdrawn = assertion.facet == family::LIKE && assertion.change;
+    let withdrawn = assertion.facet == family::LIKE && assertion.fresh;
     if assertion.shape == Shape::Tie && !assertion.holds && !event && !withdrawn {
         let rest = predicate.tokens[predicate.verb.main + 1..predicate.clause.end]
             .iter()
             .take_while(|token| !token.has(PUNCTUATION | SUBORDINATOR | CONTRAST) || token.quoted);
-        let limits = rest
-            .skip_while(|token| !token.has(PREPOSITION))
+        let limits = rest.skip_while(|token| !token.has(PREPOSITION | RELATIVE | QUESTION))
             .filter(|token| tells(token) && (token.has(WEEKDAY) && token.plural || !predicate.verb.ended));
         let limits: Words = limits.map(|token| LEXICON.attribute(token.stem)).collect();
         let first = predicate.tokens[predicate.verb.main + 1..predicate.clause.end]
@@ -150,11 +166,9 @@ fn slot(predicate: &Predicate, found: &Match, object: Option<&Entity>, value: Va
         found.captures.value.as_ref().is_some_and(|range| starts_quantity(predicate.tokens, range.start, range.end));
     let people = object.is_none() && (subject.is_speaker || subject.head.has(PERSON) || subject.role.is_some());
     let of_subject = frame.topic.contains(&Term::Subject);
-    if entity.is_vague
-        && !(entity.is_new && entity.is_attribute && open)
-        && frame.topic.len() + usize::from(of_subject || object.is_some()) > 1
+    if entity.is_vague && (of_subject || object.is_some())
         || measured && (open || frame.facet == facet::PLACE)
-        || open && people && of_subject
+        || (open || frame.relation == Some("located_in")) && people && of_subject
     {
         return None;
     }
@@ -167,8 +181,7 @@ fn slot(predicate: &Predicate, found: &Match, object: Option<&Entity>, value: Va
     };
     let named: Words =
         frame.topic.iter().filter_map(|term| if let Term::Word(word) = term { Some(*word) } else { None }).collect();
-    if entity.is_vague
-        || !of_subject && object.is_some() && !entity.is_definite && entity.is_attribute && frame.value != Term::Subject
+    if !of_subject && object.is_some() && !entity.is_definite && entity.is_attribute && frame.value != Term::Subject
     {
         // "I got a new phone", "Sam changed dentists": it is the subject's.
         (slot.topic, slot.owner) = (topic(slot.topic.with(&subject.words)), subject.words.clone());
@@ -194,17 +207,23 @@ fn slot(predicate: &Predicate, found: &Match, object: Option<&Entity>, value: Va
 fn plain_tie(predicate: &Predicate) -> Option<Assertion> {
     let (main, at, end) = (predicate.main(), predicate.complement(), predicate.end());
     let class = LEXICON.class(main.lemma);
+if predicate.verb.tense == Tense::Future && predicate.subject.is_person && !main.is_auxiliary() {
+let plan = tie(predicate, family::INTEND, predicate.value(predicate.verb.main..end));
+return Some(plan).filter(|plan| plan.value.words.len() > 1);
+}
     let state =
         predicate.verb.tense == Tense::Present || predicate.verb.progressive || main.has(BE) && !predicate.verb.negated;
     if !predicate.verb.is_present()
         || !state
-        || class.meets(PHATIC) && !main.means("see")
-        || predicate.subject.is_vague
-        || predicate.is_temporary(false)
+        || class.meets(PHATIC | CHATTY) && !main.means("see") || main.has(BE) && predicate.tokens[at..end].iter().any(|token| token.is_any(["it", "them"])) || predicate.subject.is_vague || predicate.subject.words.is_empty() || predicate.is_temporary(false)
     {
         return None;
     }
-    let object = at + predicate.tokens[at..end].iter().take_while(|token| token.has(PREPOSITION)).count();
+    let first = predicate.tokens[at..end].first();
+if first.is_some_and(|first| first.has(REACTION | RELATIVE | QUESTION) && !first.has(DETERMINER) || first.is("that") && end - at > 3 || first.has(EVALUATIVE) && main.has(BE)) {
+return None;
+}
+let object = at + predicate.tokens[at..end].iter().take_while(|token| token.has(PREPOSITION)).count();
     let mut tie = tie(predicate, LEXICON.attribute(main.stem), predicate.value(object..end));
     let direct = object == at
         && at < end
@@ -226,7 +245,7 @@ fn plain_tie(predicate: &Predicate) -> Option<Assertion> {
 /// Using Vim says which editor one uses.
 fn kind_slot(predicate: &Predicate, tie: &Assertion) -> Option<Assertion> {
     let kind = tie.value.kind.filter(|&kind| LEXICON.is_exclusive(kind))?;
-    let opinion = [family::LIKE, family::PREFER, family::MEMBER].contains(&tie.facet)
+    let opinion = [family::LIKE, family::PREFER, family::MEMBER, family::INTEND].contains(&tie.facet)
         || LEXICON.class(tie.verb).meets(INTENT)
         || tie.facet == Word::ascii("learn")
         || tie.verb == Word::ascii("work");

@@ -56,7 +56,7 @@ pub(crate) fn names(text: &str, tokens: &[Token], clauses: &[Clause], names: &mu
         while end < tokens.len() {
             let joins = end > at
                 && (tokens[end].is_any(["of", "de", "van", "von", "da", "&"]) && !tokens[end - 1].has(PERSON)
-                    || tokens[end].is(".") && (tokens[end - 1].has(TITLE) || tokens[end - 1].span.len() == 1))
+                    )
                 && end + 1 < tokens.len()
                 && is_name(end + 1);
             let numbered = end > at
@@ -87,10 +87,7 @@ impl Writer<'_> {
     /// A noun phrase without its article, if it is short enough to be an entity.
     fn phrase(&self, range: Range<usize>) -> Option<String> {
         let tokens = self.predicate.tokens;
-        let mut end = phrase_end(tokens, range.clone());
-        if end + 1 < range.end && tokens[end].is(".") {
-            end = phrase_end(tokens, end + 1..range.end);
-        }
+        let end = phrase_end(tokens, range.clone());
         let idle = tokens[range.start..end]
             .iter()
             .take_while(|token| token.has(DETERMINER | POSSESSIVE | CURRENT | ADVERB) && !token.capital)

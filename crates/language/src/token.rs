@@ -110,7 +110,8 @@ pub(crate) fn tokenize(text: &str, range: Range<usize>) -> Vec<Token> {
         }
         at += length;
     }
-    join_phrases(&mut tokens);
+    join_abbreviations(&mut tokens);
+join_phrases(&mut tokens);
     mark_quotations(&mut tokens);
     mark_names(&mut tokens, &text[range]);
     read_clitics(&mut tokens);
@@ -319,6 +320,16 @@ fn inflect(token: &mut Token, text: &str) {
     if base.has(VERB) {
         token.form = Form::Third;
     }
+}
+
+/// The full stop of "Dr." or "J." belongs to the word.
+fn join_abbreviations(tokens: &mut Vec<Token>) {
+    let last = tokens.last().map_or(0, |token| token.span.end);
+    tokens.dedup_by(|stop, word| {
+        let joins = stop.is(".") && stop.span.start == word.span.end && stop.span.end < last && (word.has(ABBREVIATION) || word.span.len() == 1 || word.is_any(["a.m", "p.m"]));
+        if joins { word.span.end = stop.span.end; }
+        joins
+    });
 }
 
 fn join_phrases(tokens: &mut Vec<Token>) {

@@ -38,7 +38,8 @@ impl Verb {
     pub fn read(tokens: &[Token], from: usize, finite: usize) -> Verb {
         let mut verb = Verb { finite, main: finite, ..Verb::default() };
         verb.negated = tokens[from..finite].iter().any(|token| token.has(NEGATION));
-        let ambiguous = tokens[finite].has(TIMELESS) && !tokens[finite].is("read");
+        verb.unreal = tokens[from..finite].iter().any(|token| token.is_any(["almost", "nearly"]));
+let ambiguous = tokens[finite].has(TIMELESS) && !tokens[finite].is("read");
         verb.tense = match tokens[finite].form {
             _ if tokens[finite].is("been") => Tense::Perfect,
             Form::Past | Form::Participle => Tense::Past,

@@ -130,7 +130,8 @@ fn about_speaker(tokens: &[Token], verb: Verb, predicate: &[Token], words: &[Tok
             informative > 1 && (specific || informative > 2 && !class.meets(CHATTY | LIGHT))
                 || informative > 0 && specific
         }
-        _ if points => informative > 1 || specific,
+        _ if (verb.ended || verb.begun) && !predicate.iter().any(Token::is_content) && !predicate.iter().any(|token| token.has(PRONOUN)) => true,
+_ if points => informative > 1 || specific,
         _ => {
             informative > 0
                 || informs(main)
@@ -175,7 +176,7 @@ fn about_another(
     match () {
         _ if informative == 0 || impression && !owned => false,
         _ if demonstrative => specific && informative > 1 && !praises,
-        _ if owned => informative > 1 || specific,
+        _ if owned => informative > 1 || specific || predicate.iter().any(|token| token.is_any(["gone", "over", "off"]) || LEXICON.is_state(token.word)) || verb.negated || verb.ended,
         _ if praises && (conversation || informative < 2) => {
             specific && (mine || informative > 2) || proper && informative > 2
         }
