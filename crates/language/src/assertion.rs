@@ -37,7 +37,7 @@ pub(crate) mod family {
     pub const SWITCH: Word = Word::ascii("switch");
     pub const MEMBER: Word = Word::ascii("member");
     pub const INTEND: Word = Word::ascii("intend");
-/// Ends whatever tie there was: "sold", "gave up".
+    /// Ends whatever tie there was: "sold", "gave up".
     pub const ANY: Word = Word::ascii("any");
     /// Ends a tie, unless it only says where something was left or dropped.
     pub const LEAVE: Word = Word::ascii("leave");
@@ -77,6 +77,7 @@ pub(crate) struct Assertion {
     pub aspect: Option<Word>,
     pub unit: Option<Word>,
     pub rate: Option<Word>,
+    pub amount: Option<u32>,
     pub value: Value,
     /// Where or what for: "for billing", "at weekends".
     pub context: Words,
@@ -86,8 +87,8 @@ pub(crate) struct Assertion {
     pub strict: bool,
     pub change: bool,
     /// It holds now or again, which need not be in place of anything: "lately", "started".
-pub fresh: bool,
-/// "also", "a second": it stands beside other values.
+    pub fresh: bool,
+    /// "also", "a second": it stands beside other values.
     pub additive: bool,
     /// It comes from a main clause, so the memory stands or falls with it.
     pub primary: bool,
@@ -115,8 +116,8 @@ pub(crate) struct Value {
     pub head: Option<Word>,
     pub kind: Option<Word>,
     /// "my old phone", which is not the present one.
-pub former: bool,
-/// It is one of a list.
+    pub former: bool,
+    /// It is one of a list.
     pub partial: bool,
 }
 

@@ -13,12 +13,11 @@ use crate::predicate::{Predicate, tells};
 use crate::token::{Token, tokenize};
 use crate::verb::{Tense, Verb};
 use crate::word::{Word, Words};
-use crate::{Kind, Options, Relation, marker, reading, relation, sentences};
+use crate::{Kind, Options, Relation, marker, reading, relation, sentences, signature};
 
 /// Only this many sentences and clauses of a long memory are compared.
 const MAX_SENTENCES: usize = 4;
 const MAX_CLAUSES: usize = 8;
-const MAX_WORDS: usize = 64;
 
 /// What a memory says. It is recomputed from the content whenever it is needed, and never stored.
 #[derive(Clone, Debug, Default)]
@@ -26,6 +25,10 @@ pub struct Claim {
     /// Equal for two wordings of the same statement.
     pub(crate) signature: Word,
     pub(crate) words: Words,
+    /// Ordinals and codes, which may be steps of a scale.
+    pub(crate) grades: Words,
+    /// It says that its subject changed to something.
+    pub(crate) moved: bool,
     /// The words in quotes.
     pub(crate) title: Words,
     pub(crate) subject: Words,
@@ -41,10 +44,10 @@ pub struct Claim {
     /// "years ago", "as a child".
     pub(crate) distant: bool,
     /// It has the form "Label: value", as a row of a list has.
-pub(crate) labelled: bool,
-/// It is about the speaker or something of theirs.
-pub(crate) personal: bool,
-pub(crate) marker: bool,
+    pub(crate) labelled: bool,
+    /// It is about the speaker or something of theirs.
+    pub(crate) personal: bool,
+    pub(crate) marker: bool,
     pub(crate) change: bool,
     pub(crate) taste: bool,
     /// An event that leaves a lasting state, such as a move.
@@ -109,7 +112,7 @@ pub fn analyse(content: &str, speaker: Option<&str>, anchor: Anchor, marker: boo
         drop_resolved_dates(&mut tokens);
         mark_speaker(&mut tokens, &reader.referents.speaker);
         let clauses = clauses(&mut tokens);
-        reader.sign(&tokens);
+        signature::extend(&mut reader.claim, &tokens, &reader.referents.speaker);
         if index < MAX_SENTENCES {
             dated |= tokens.iter().any(|token| token.has(TIME | TEMPORARY) || token.is_date || token.is_year);
             reader.sentence(&tokens, &clauses);
@@ -188,61 +191,6 @@ struct Previous {
 }
 
 impl Reader<'_> {
-    /// Adds a sentence to the signature, leaving out whatever differs between two wordings of one statement.
-    fn sign(&mut self, tokens: &[Token]) {
-        let claim = &mut self.claim;
-        for (at, token) in tokens.iter().enumerate() {
-            let emphasis = token.is_any([
-                "really",
-                "actually",
-                "still",
-                "just",
-                "very",
-                "definitely",
-                "currently",
-                "now",
-                "absolutely",
-                "honestly",
-                "also",
-                "too",
-                "do",
-                "does",
-                "the",
-                "a",
-                "an",
-                "that",
-            ]);
-            let opens = at == 0 && token.has(FILLER) && tokens.get(1).is_some_and(|next| next.is(","));
-            if token.has(PUNCTUATION | GENITIVE) && !token.is_any(["?", "<", ">", "+", "="]) || emphasis || opens {
-                continue;
-            }
-            let mine = token.has(SPEAKER)
-                || token.is("their")
-                    && claim.words.iter().next().is_some_and(|first| self.referents.speaker.has(first));
-            let past = matches!(token.form, Form::Past | Form::Participle);
-            let word = match () {
-                _ if token.is("enjoy") || token.is("enjoys") => family::LIKE,
-                _ if past || token.plural && token.form == Form::None && !token.is("likes") => token.word,
-                _ => token.stem,
-            };
-            if token.quoted && claim.title.len() < MAX_WORDS {
-                claim.title.add(token.stem);
-            }
-            let spoken = self.referents.speaker.iter().filter(|_| mine);
-            for word in spoken.chain((!mine).then_some(word)) {
-                claim.signature = claim.signature.then(word);
-            }
-            if claim.words.len() < MAX_WORDS && (mine || token.stem == USER || tells(token)) {
-                let words = if mine {
-                    self.referents.speaker.clone()
-                } else {
-                    [LEXICON.attribute(token.stem)].into_iter().collect()
-                };
-                words.iter().for_each(|word| claim.words.add(word));
-            }
-        }
-    }
-
     fn sentence(&mut self, tokens: &[Token], clauses: &[Clause]) {
         relation::names(self.text, tokens, clauses, &mut self.claim.names);
         if clauses.iter().any(|clause| clause.is_conditional(tokens)) {
@@ -315,18 +263,24 @@ impl Reader<'_> {
         let range = clause.subject.clone();
         let read = |range| Entity::read(tokens, range, &self.referents);
         let object = || previous.object.clone().map(|range| read(range.start..phrase_end(tokens, range)));
-        let gives_value = tokens[clause.subject.end..clause.range.end].iter().any(|token| token.code || token.name || token.has(NUMBER | WEEKDAY | CHANGE));
-let others = || previous.subjects.iter().filter(|subject| !subject.is_speaker).cloned();
+        let gives_value = tokens[clause.subject.end..clause.range.end]
+            .iter()
+            .any(|token| token.code || token.name || token.has(NUMBER | WEEKDAY | CHANGE));
+        let others = || previous.subjects.iter().filter(|subject| !subject.is_speaker).cloned();
         match &tokens[range.clone()] {
             [] if previous.subjects.is_empty() => vec![Entity::speaker(&self.referents)],
             [] => previous.subjects.clone(),
-            [word] if word.is("there") => vec![Entity { range, owner: [USER].into_iter().collect(), ..Entity::default() }],
-[word] if word.is_any(["he", "she"]) => others()
+            [word] if word.is("there") => {
+                vec![Entity { range, owner: [USER].into_iter().collect(), ..Entity::default() }]
+            }
+            [word] if word.is_any(["he", "she"]) => others()
                 .find(|subject| subject.is_person)
                 .or_else(|| object().filter(|object| object.head.has(PERSON)))
                 .into_iter()
                 .collect(),
-            [word] if word.is_any(["which", "who"]) && tokens[clause.subject.start - 1].is(",") => object().into_iter().collect(),
+            [word] if word.is_any(["which", "who"]) && tokens[clause.subject.start - 1].is(",") => {
+                object().into_iter().collect()
+            }
             [word] if word.is_any(["it", "they"]) => others()
                 .next()
                 .or_else(|| {
@@ -358,11 +312,19 @@ let others = || previous.subjects.iter().filter(|subject| !subject.is_speaker).c
         changes: bool,
     ) {
         let main = &tokens[verb.main];
-// "The doctor switched me to insulin" is about me.
-let patient = tokens[verb.main + 1..clause.range.end].first_chunk().filter(|[object, next]| (object.is("me") || self.referents.speaker.has(object.word)) && next.is_any(["to", "from", "on", "off", "onto"]));
-let speaker = patient.filter(|_| LEXICON.class(main.lemma).meets(CHANGING) || ["put", "take", "start"].iter().any(|lemma| main.means(lemma))).map(|_| Entity::speaker(&self.referents));
-let subject = speaker.as_ref().unwrap_or(subject);
-let mut predicate = Predicate {
+        // "The doctor switched me to insulin" is about me.
+        let patient = tokens[verb.main + 1..clause.range.end].first_chunk().filter(|[object, next]| {
+            (object.is("me") || self.referents.speaker.has(object.word))
+                && next.is_any(["to", "from", "on", "off", "onto"])
+        });
+        let speaker = patient
+            .filter(|_| {
+                LEXICON.class(main.lemma).meets(CHANGING)
+                    || ["put", "take", "start"].iter().any(|lemma| main.means(lemma))
+            })
+            .map(|_| Entity::speaker(&self.referents));
+        let subject = speaker.as_ref().unwrap_or(subject);
+        let mut predicate = Predicate {
             tokens,
             clause: clause.body..clause.range.end,
             subject,
@@ -372,13 +334,13 @@ let mut predicate = Predicate {
             base: Assertion::default(),
         };
         let announced = predicate.announces_change();
-let fresh = announced || verb.begun || predicate.words().iter().any(|token| token.has(RECENT | CHANGE));
+        let fresh = announced || verb.begun || predicate.words().iter().any(|token| token.has(RECENT | CHANGE));
         predicate.base = Assertion {
-            verb: LEXICON.attribute(main.stem),
+            verb: main.verb(),
             holds: !verb.negated && !verb.ended,
             change: announced || self.claim.marker || changes && verb.is_present(),
             fresh,
-additive: predicate.is_additive(),
+            additive: predicate.is_additive(),
             primary: matches!(clause.link, Link::Main | Link::Complement),
             historical: tokens[verb.finite].is("used"),
             ..Assertion::default()
@@ -414,7 +376,8 @@ additive: predicate.is_additive(),
 
         let claim = &mut self.claim;
         let event = matches.iter().any(|found| matches!(found.sign, Sign::Starts | Sign::Ends));
-        claim.change |= announced || verb.begun || !claim.marker && assertions.iter().any(|assertion| assertion.change) || event;
+        claim.change |=
+            announced || verb.begun || !claim.marker && assertions.iter().any(|assertion| assertion.change) || event;
         claim.lasting |= event
             && assertions.iter().any(|assertion| {
                 assertion.shape != Shape::Tie
@@ -430,9 +393,12 @@ additive: predicate.is_additive(),
                 });
         }
         if claim.verb.is_some() {
-// A memory is not retired for an afterthought.
-assertions.iter_mut().filter(|tie| tie.shape == Shape::Tie && tie.facet != family::LIKE).for_each(|tie| tie.primary = false);
-} else if predicate.base.primary {
+            // A memory is not retired for an afterthought.
+            assertions
+                .iter_mut()
+                .filter(|tie| tie.shape == Shape::Tie && tie.facet != family::LIKE)
+                .for_each(|tie| tie.primary = false);
+        } else if predicate.base.primary {
             let passive =
                 tokens.get(predicate.complement()).filter(|_| main.has(BE) || main.means("get")).unwrap_or(main);
             let occasion = subject.head.has(OCCASION)
@@ -442,11 +408,19 @@ assertions.iter_mut().filter(|tie| tie.shape == Shape::Tie && tie.facet != famil
                     || token.is_any(["tomorrow", "next"])
                     || token.has(WEEKDAY | MONTH) && !token.plural
             }) && !predicate.words().iter().any(|token| token.is_any(["every", "since"]));
-            (claim.subject, claim.verb) = (subject.words.clone(), Some(predicate.base.verb));
+            let changed =
+                Some(passive).filter(|word| LEXICON.class(word.lemma).meets(CHANGING) && word.form != Form::None);
+            claim.moved = changed.is_some() && verb.happened() && predicate.words().iter().any(|token| token.is("to"));
+            (claim.subject, claim.verb) =
+                (subject.words.clone(), Some(changed.map_or(predicate.base.verb, |word| word.stem)));
             (claim.about_speaker, claim.about_person) = (subject.is_speaker, subject.is_person);
             claim.happened = verb.happened();
-claim.personal = subject.is_speaker || subject.role.is_some() || tokens[subject.range.clone()].iter().any(|token| token.has(SPEAKER) || self.referents.speaker.has(token.word));
-claim.labelled = main.is(":");
+            claim.personal = subject.is_speaker
+                || subject.role.is_some()
+                || tokens[subject.range.clone()]
+                    .iter()
+                    .any(|token| token.has(SPEAKER) || self.referents.speaker.has(token.word));
+            claim.labelled = main.is(":");
             claim.distant = predicate.words().iter().any(|token| token.has(DISTANT))
                 || verb.tense == Tense::Past && tokens.iter().any(|token| token.is("when")) && !announced;
             claim.passing = verb.tense == Tense::Past && !changes
@@ -471,9 +445,10 @@ fn is_identity(assertion: &Assertion, subject: &Entity) -> bool {
 
 /// "Allergies: peanuts, shellfish" reads as if the colon were "is".
 fn labelled(tokens: &[Token], clause: &Clause) -> Option<Clause> {
-    let colon =
-        (clause.body + 1..clause.range.end.saturating_sub(1)).take(6).find(|&at| tokens[at].is(":") && tokens[at].span.end < tokens[at + 1].span.start)?;
-let plain = tokens[clause.body..colon].iter().all(|token| !token.has(PUNCTUATION)) && clause.range.end - colon <= 8;
+    let colon = (clause.body + 1..clause.range.end.saturating_sub(1))
+        .take(6)
+        .find(|&at| tokens[at].is(":") && tokens[at].span.end < tokens[at + 1].span.start)?;
+    let plain = tokens[clause.body..colon].iter().all(|token| !token.has(PUNCTUATION)) && clause.range.end - colon <= 8;
     let verb = Some(Verb { finite: colon, main: colon, ..Verb::default() });
     (plain && clause.mood == Mood::Fragment).then(|| Clause {
         mood: Mood::Statement,

@@ -21,13 +21,30 @@ pub(crate) fn conflict((older, old): (&Claim, &Assertion), (newer, new): (&Claim
             let overlap = older.period.zip(newer.period).map(|(a, b)| a.start < b.end && b.start < a.end);
             let same_day = new.facet == facet::DAY && older.period.is_some() && older.period == newer.period;
             let other_period = (old.ongoing || new.ongoing) && overlap == Some(false) && !newer.marker;
-            (same_attribute(old, new) && !same_day && !other_period && differs(old, new)).then_some(if new.holds {
-                new.reason
-            } else {
-                "it was said to have ended"
-            })
+            ((same_attribute(old, new) || has_grown(old, new)) && !same_day && !other_period && differs(old, new))
+                .then_some(if new.holds { new.reason } else { "it was said to have ended" })
         }
     }
+}
+
+/// A running total that is larger although it counts no more widely: "20 videos so far", "30 videos of the series".
+fn has_grown(old: &Assertion, new: &Assertion) -> bool {
+    let counted = |side: &Assertion| side.topic.iter().filter(|&word| word != side.verb).collect::<Words>();
+    let (before, after) = (counted(old).without(&old.owner), counted(new));
+    let acquired = |side: &Assertion| ["buy", "get", "have"].iter().any(|verb| side.verb == Word::ascii(verb));
+    let comparable = old.ongoing
+        && new.ongoing
+        && old.facet == new.facet
+        && old.unit == new.unit
+        && old.rate == new.rate
+        && old.owner.same(&new.owner);
+    let grew = old.amount.zip(new.amount).is_some_and(|(old, new)| new > old);
+    comparable
+        && grew
+        && (old.verb == new.verb || acquired(old) && acquired(new))
+        && !before.is_empty()
+        && before.within(&after)
+        && after.without(&before).len() <= 4
 }
 
 fn same_attribute(old: &Assertion, new: &Assertion) -> bool {
@@ -36,9 +53,13 @@ fn same_attribute(old: &Assertion, new: &Assertion) -> bool {
         || new.change
             && (new.context.is_empty()
                 || old.context.is_empty() && new.value.kind.is_none_or(|kind| !LEXICON.is_exclusive(kind)));
-    let understood = |rate: Option<Word>| new.change || rate.is_none_or(|rate| ["month", "year"].iter().any(|period| rate == Word::ascii(period)));
-let rates = old.rate == new.rate || agree(old.rate, new.rate) && understood(old.rate.or(new.rate));
-let aspects = agree(old.aspect, new.aspect)
+    let counted = [old, new].iter().any(|side| side.facet == facet::NUMBER && side.owner.has(side.head));
+    let understood = |rate: Option<Word>| {
+        new.change && !counted
+            || rate.is_none_or(|rate| ["month", "year"].iter().any(|period| rate == Word::ascii(period)))
+    };
+    let rates = old.rate == new.rate || agree(old.rate, new.rate) && understood(old.rate.or(new.rate));
+    let aspects = agree(old.aspect, new.aspect)
         || old.shape == Shape::Slot
             && new.shape == Shape::Slot
             && [old, new].iter().any(|slot| slot.facet != facet::IS)
@@ -52,6 +73,10 @@ fn same_topic(old: &Assertion, new: &Assertion) -> bool {
     }
     if !new.change || !old.owner.same(&new.owner) {
         return false;
+    }
+    // "The Growth team was renamed" is about the team called Growth.
+    if old.facet == facet::NAME && new.topic.same(&old.topic.with(&old.value.words)) {
+        return true;
     }
     // After "the team meeting is on Monday", "the meeting has moved" is about it; the reverse is not safe.
     let named = new.topic.without(&new.owner);
@@ -90,8 +115,14 @@ fn same_facet(old: &Assertion, new: &Assertion) -> bool {
             .iter()
             .all(|side| side.shape == Shape::Measure && ![facet::DAY, facet::FREQUENCY].contains(&side.facet));
     let of_a_person = old.owner.has(old.head);
-unitless && (!of_a_person || new.change && new.facet == facet::NUMBER && ![facet::AGE, facet::DURATION].contains(&old.facet))
+    unitless
+        && (!of_a_person
+            || new.change && new.facet == facet::NUMBER && ![facet::AGE, facet::DURATION].contains(&old.facet))
         || [facet::IS, facet::PLACE, facet::TOOL].iter().any(|&other| either(facet::ANY, other))
+        || new.facet == facet::ANY
+            && old.facet == facet::STATE
+            && new.value.detail.len() == 1
+            && old.value.words.iter().any(|state| new.value.words.iter().any(|word| LEXICON.opposed(state, word)))
         || either(facet::IS, facet::TOOL)
         || either(facet::IS, facet::NAME) && (new.change || old.holder || new.holder)
 }
@@ -105,15 +136,20 @@ fn differs(old: &Assertion, new: &Assertion) -> bool {
         (false, true) => !old.historical && (a.is_empty() || a.same(b)),
         (false, false) => false,
         _ if new.facet == facet::STATE => a.iter().any(|a| b.iter().any(|b| LEXICON.opposed(a, b))),
-_ if old.additive || new.additive
-            || old.value.partial && !new.change && old.shape == Shape::Slot && !old.strict => false,
+        _ if old.additive
+            || new.additive
+            || old.value.partial && !new.change && old.shape == Shape::Slot && !old.strict =>
+        {
+            false
+        }
         _ => {
             let rank = |words: Words| words.iter().any(|word| LEXICON.class(word).meets(RANK));
             let promoted = new.head == Word::ascii("occupation")
                 && old.value.head == new.value.head
                 && rank(b.without(a))
                 && (new.change || rank(a.without(b)));
-            let exclusive = new.change && (old.strict || old.shape != Shape::Measure || old.unit == new.unit || new.unit.is_none())
+            let exclusive = new.change
+                && (old.strict || old.shape != Shape::Measure || old.unit == new.unit || new.unit.is_none())
                 || new.strict
                     && (old.strict
                         || old.shape == Shape::Slot && new.context.is_empty() && old.head != Word::ascii("occupation"));
@@ -186,7 +222,8 @@ fn ends(old: &Assertion, new: &Assertion) -> bool {
             && names(named, &old.value, old.verb)
             && named.distinctive().shared(&old.value.words) > 0;
         let whole = named.distinctive();
-        let by_topic = !whole.is_empty() && !named.former
+        let by_topic = !whole.is_empty()
+            && !named.former
             && whole.within(&old.topic)
             && (whole.has(old.head)
                 || old.shape == Shape::Measure && old.owner.has(old.head) && old.facet != facet::COUNT
@@ -216,14 +253,22 @@ fn ends(old: &Assertion, new: &Assertion) -> bool {
                     by_value && old.facet != facet::PLACE && !old.is_about_work() || by_topic && old.verb == new.verb
                 }
                 _ if named.words.is_empty() => old.is_about_work() && old.value.head == Some(new.verb),
-_ => by_value && old.verb == new.verb && old.facet == facet::STATE,
+                _ => by_value && old.verb == new.verb && old.facet == facet::STATE,
             };
     }
     let same_family = old.facet == new.facet || old.verb == new.verb && !tastes.contains(&old.facet);
     let held = [family::USE, family::SWITCH, family::MEMBER, family::HAVE];
     let applies = match new.facet {
         family::OUTGOING if old.facet == family::LIKE => new.verb == family::LIKE,
-family::OUTGOING => !LEXICON.class(old.verb).meets(INTENT) && (old.verb == new.verb || !LEXICON.class(old.verb).meets(BE) && new.context.is_empty() || held.contains(&old.facet) || tastes.contains(&old.facet) || named.words.has(old.verb)),
+        family::OUTGOING => {
+            !LEXICON.class(old.verb).meets(INTENT)
+                && (old.verb == new.verb
+                    || LEXICON.class(new.verb).meets(CHANGING)
+                    || !LEXICON.class(old.verb).meets(BE) && new.context.is_empty()
+                    || held.contains(&old.facet)
+                    || tastes.contains(&old.facet)
+                    || named.words.has(old.verb))
+        }
         family::ANY | family::GONE => {
             !tastes.contains(&old.facet)
                 && (old.facet != family::BE
@@ -231,22 +276,40 @@ family::OUTGOING => !LEXICON.class(old.verb).meets(INTENT) && (old.verb == new.v
                     || !LEXICON.class(new.verb).meets(VERB)
                     || new.change)
                 && !old.value.words.has(Word::ascii("allergic"))
-                && (old.facet != family::INTEND && !LEXICON.class(old.verb).meets(INTENT) || ["cancel", "abandon", "scrap", "shelve", "give", "call"].iter().any(|verb| new.verb == Word::ascii(verb))) }
-family::INTEND => new.change && (old.facet == family::INTEND || old.ongoing),
-        family::LEAVE => !tastes.contains(&old.facet) && old.facet != family::HAVE && new.context.is_empty() && !LEXICON.class(old.verb).meets(INTENT),
-        family::FINISH => old.ongoing && !LEXICON.class(old.verb).meets(INTENT) || old.facet == family::USE && old.verb != family::USE,
+                && (old.facet != family::INTEND && !LEXICON.class(old.verb).meets(INTENT)
+                    || ["cancel", "abandon", "scrap", "shelve", "give", "call"]
+                        .iter()
+                        .any(|verb| new.verb == Word::ascii(verb)))
+        }
+        family::INTEND => new.change && (old.facet == family::INTEND || old.ongoing),
+        family::LEAVE => {
+            !tastes.contains(&old.facet)
+                && old.facet != family::HAVE
+                && new.context.is_empty()
+                && !LEXICON.class(old.verb).meets(INTENT)
+        }
+        family::FINISH => {
+            old.ongoing && !LEXICON.class(old.verb).meets(INTENT) && LEXICON.class(old.verb).meets(VERB)
+                || old.facet == family::USE && old.verb != family::USE
+        }
         family::LIKE => tastes.contains(&old.facet),
-family::BE => same_family && named.words.within(&old.value.detail),
+        family::BE => same_family && named.words.within(&old.value.detail),
         family::HAVE => held.contains(&old.facet),
         family::USE => same_family || old.facet == family::SWITCH,
         _ => same_family || old.facet == family::SWITCH,
     };
     // "I gave up my plan to emigrate" ends "My plan is to emigrate".
-let its_subject = new.facet == family::ANY && old.facet == family::BE && old.owner.same(&new.topic) && !old.topic.same(&old.owner) && named.words.has(old.head) && LEXICON.class(old.head).meets(SEVERAL | INTENT) && old.value.detail.shared(&named.detail) > 0;
-if its_subject {
-return true;
-}
-if !old.topic.same(&new.topic) || old.value.partial && !named.partial {
+    let its_subject = new.facet == family::ANY
+        && old.facet == family::BE
+        && old.owner.same(&new.topic)
+        && !old.topic.same(&old.owner)
+        && named.words.has(old.head)
+        && LEXICON.class(old.head).meets(SEVERAL | INTENT)
+        && old.value.detail.shared(&named.detail) > 0;
+    if its_subject {
+        return true;
+    }
+    if !old.topic.same(&new.topic) || old.value.partial && !named.partial {
         return false;
     }
     if named.words.is_empty() {
@@ -262,23 +325,34 @@ if !old.topic.same(&new.topic) || old.value.partial && !named.partial {
         && new.facet != family::LIKE;
     // A plain denial must name the whole thing: not liking "the idea" says nothing against "the idea of a trip".
     let whole = new.fresh || old.value.distinctive().within(&named.detail) || old.value.head == named.head;
-    let direct = tastes.contains(&old.facet) || new.facet == family::OUTGOING || named.words.shared(&old.value.words) > 0 || named.words.has(old.verb);
-applies && direct && !elsewhere && whole && names(named, &old.value, old.verb)
+    let direct = tastes.contains(&old.facet)
+        || new.facet == family::OUTGOING
+        || named.words.shared(&old.value.words) > 0
+        || named.words.has(old.verb)
+        || named.kind.is_some_and(|kind| LEXICON.is_exclusive(kind));
+    applies && direct && !elsewhere && whole && names(named, &old.value, old.verb)
 }
 
 fn resumes(old: &Assertion, new: &Assertion) -> bool {
     let same_family = old.facet == new.facet || old.verb == new.verb && old.facet != family::LIKE;
-    let habit = old.facet == family::ANY && new.fresh && new.facet != family::LIKE && !new.historical;
+    let habit = (old.facet == family::ANY && old.verb != family::BE
+        || old.facet == family::BE && old.value.words.has(new.verb))
+        && new.fresh
+        && new.facet != family::LIKE
+        && !new.historical;
     let same_thing = if old.facet == family::BE {
-old.value.words.same(&new.value.detail)
-} else if old.value.words.is_empty() {
+        old.value.words.same(&new.value.detail) || old.value.words.has(new.verb) && old.value.words.len() == 1
+    } else if old.value.words.is_empty() {
         same_family && new.value.head.is_none() && new.fresh
     } else {
         names(&old.value, &new.value, new.verb)
-            && (new.value.distinctive().within(&old.value.detail) || new.fresh && old.value.head == new.value.head && old.facet != family::HAVE)
+            && (new.value.distinctive().within(&old.value.detail)
+                || new.fresh && old.value.head == new.value.head && old.facet != family::HAVE)
     };
     old.topic.same(&new.topic)
-        && (same_family || habit) && old.facet != family::INTEND && same_thing
+        && (same_family || habit)
+        && old.facet != family::INTEND
+        && same_thing
         && (!old.historical || old.facet == family::LIKE && new.fresh)
 }
 
@@ -287,7 +361,9 @@ fn replaces(old: &Assertion, new: &Assertion) -> bool {
     let (a, b) = (&old.value, &new.value);
     let (gone, come) = (a.words.without(&b.words), b.words.without(&a.words));
     let open_ended = [family::LIKE, family::HAVE, family::BE, family::MEMBER, family::INTEND];
-    let switched = new.facet == family::SWITCH && !open_ended.contains(&old.facet);
+    let switched = new.facet == family::SWITCH
+        && !open_ended.contains(&old.facet)
+        && !LEXICON.class(old.verb).meets(PHATIC | INTENT);
     if !old.topic.same(&new.topic)
         || !(old.facet == new.facet || switched)
         || gone.is_empty()
@@ -307,11 +383,13 @@ fn replaces(old: &Assertion, new: &Assertion) -> bool {
     }
     let same_head =
         a.head.is_some() && a.head == b.head && a.head.is_some_and(|head| !a.media.has(head) || prefers && new.change);
-    let colors = [&gone, &come].iter().all(|words| words.iter().all(|word| LEXICON.get(word).is_some_and(|entry| entry.kind == Some(facet::COLOR))));
-if same_head && new.change && same_context && (new.facet == family::BE || new.facet == family::HAVE && colors) {
-return true;
-}
-let same_kind = a.kind.is_some() && a.kind == b.kind;
+    let colors = [&gone, &come]
+        .iter()
+        .all(|words| words.iter().all(|word| LEXICON.get(word).is_some_and(|entry| entry.kind == Some(facet::COLOR))));
+    if same_head && new.change && same_context && (new.facet == family::BE || new.facet == family::HAVE && colors) {
+        return true;
+    }
+    let same_kind = a.kind.is_some() && a.kind == b.kind;
     let same_purpose = same_context && !new.context.is_empty();
     let deliberate = prefers || switched;
     !open_ended.contains(&new.facet)

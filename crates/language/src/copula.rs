@@ -102,13 +102,16 @@ fn place(predicate: &Predicate, at: usize, out: &mut Vec<Assertion>) {
 fn holder(predicate: &Predicate, at: usize, out: &mut Vec<Assertion>) -> bool {
     let (tokens, subject) = (predicate.tokens, predicate.subject);
     let mut role = predicate.entity(at..predicate.end());
-// "The lead engineer" is one person, although "an engineer" is not.
-role.is_attribute |= tokens[at].is("the") && role.head.of_kind("job") && !role.head.plural && subject.is_person;
+    // "The lead engineer" is one person, although "an engineer" is not.
+    role.is_attribute |= role.is_definite && role.head.of_kind("job") && !role.head.plural && subject.is_person;
     let titled = role.head.has(PERSON)
         && subject.is_person
         && (role.words.len() > 1 || role.head.of_kind("office"))
         && !role.head.plural;
-    let praise = tokens[at].is("the") && !role.head.has(ATTRIBUTE) && !role.head.of_kind("job") && !role.words.has(Word::ascii("default"));
+    let praise = tokens[at].is("the")
+        && !role.head.has(ATTRIBUTE)
+        && !role.head.of_kind("job")
+        && !role.words.has(Word::ascii("default"));
     let selected = subject.words.iter().any(|word| LEXICON.class(word).meets(SELECTOR));
     if !role.is_attribute
         || role.is_vague
@@ -121,11 +124,26 @@ role.is_attribute |= tokens[at].is("the") && role.head.of_kind("job") && !role.h
         return false;
     }
     if LEXICON.attribute(role.head.stem) == Word::ascii("partner") && !role.head.means("partner") {
-// Someone's wife is no longer their girlfriend.
-let stage = if role.head.is_any(["wife", "husband", "spouse"]) { "married" } else if role.head.is_any(["girlfriend", "boyfriend"]) { "dating" } else { "engaged" };
-out.push(slot(predicate, subject, facet::STATE, Value::of([Word::ascii(stage)].into_iter().collect()), "the two states exclude each other"));
-}
-let value = predicate.subject_value(); let first = out.len(); attribute(predicate, &role, value, out); out[first].change |= role.is_new;
+        // Someone's wife is no longer their girlfriend.
+        let stage = if role.head.is_any(["wife", "husband", "spouse"]) {
+            "married"
+        } else if role.head.is_any(["girlfriend", "boyfriend"]) {
+            "dating"
+        } else {
+            "engaged"
+        };
+        out.push(slot(
+            predicate,
+            subject,
+            facet::STATE,
+            Value::of([Word::ascii(stage)].into_iter().collect()),
+            "the two states exclude each other",
+        ));
+    }
+    let value = predicate.subject_value();
+    let first = out.len();
+    attribute(predicate, &role, value, out);
+    out[first].change |= role.is_new;
     true
 }
 
@@ -147,14 +165,19 @@ fn identity(predicate: &Predicate, at: usize, out: &mut Vec<Assertion>) {
             || head.has(ADJECTIVE | EVALUATIVE | VAGUE)
             || LEXICON.is_state(head.word));
     let graded_code = subject.head.means("type") && tokens[at].span.len() <= 2;
-let identifies = graded_code || tokens[phrase.clone()].iter().any(|token| {
-        token.name && !token.of_kind("tongue")
-            || token.code
-            || token.kind.is_some_and(|kind| LEXICON.is_exclusive(kind))
-    });
+    let identifies = graded_code
+        || tokens[phrase.clone()].iter().any(|token| {
+            token.name && !token.of_kind("tongue")
+                || token.code
+                || token.kind.is_some_and(|kind| LEXICON.is_exclusive(kind))
+        });
     let named = passes("name", tokens, phrase.clone()) && !head.of_kind("tongue");
     let mut value = predicate.value(at..end);
-if graded_code { value = Value::of(tokens[at..end].iter().filter(|token| !token.has(PUNCTUATION | ADVERB)).map(|token| token.word).collect()); }
+    if graded_code {
+        value = Value::of(
+            tokens[at..end].iter().filter(|token| !token.has(PUNCTUATION | ADVERB)).map(|token| token.word).collect(),
+        );
+    }
     if head.of_kind("color")
         && !selected
         && !subject.head.means("color")
@@ -179,9 +202,40 @@ if graded_code { value = Value::of(tokens[at..end].iter().filter(|token| !token.
         );
     }
     // "Title: …" and "URL: …" could be of anything, and a long complement describes rather than names.
-let anonymous = predicate.main().is(":") && subject.words.len() == 1 && !subject.is_definite;
-let rambles = tokens[at..end].iter().filter(|token| token.is_content()).count() > 6 && !subject.words.has(FAVORITE) && !tokens[subject.range.start].has(POSSESSIVE) && subject.range.len() < 3 || tokens[phrase].len() > 8;
-if fits && !rambles && !(anonymous && !subject.head.has(PERSON | IDENTITY) && !subject.head.means("email") && !subject.head.means("address") || anonymous && subject.head.means("title")) {
+    let anonymous = predicate.main().is(":")
+        && subject.words.len() == 1
+        && !subject.is_definite
+        && !subject.head.has(PERSON | IDENTITY)
+        && !subject.head.is_any(["email", "address"]);
+    let rambles = tokens[at..end].iter().filter(|token| token.is_content()).count() > 6
+        && !subject.words.has(FAVORITE)
+        && !tokens[subject.range.start].has(POSSESSIVE)
+        && subject.range.len() < 3
+        || tokens[phrase].len() > 8;
+    let participle = matches!(first.form, Form::Past | Form::Participle)
+        && !first.has(ADJECTIVE)
+        && at + 2 < end
+        && tokens[at + 1].has(PREPOSITION);
+    if participle
+        && !subject.is_person
+        && !starts_quantity(tokens, at + 2, end)
+        && !LEXICON.class(first.lemma).meets(SHARED)
+    {
+        // "The flat is heated by gas": a later "now" replaces it.
+        let means = slot(predicate, subject, first.stem, predicate.value(at + 2..end), "it has one value at a time");
+        out.push(Assertion { strict: false, ..means });
+    } else if !fits
+        && !anonymous
+        && !describes
+        && !rambles
+        && !subject.is_person
+        && head.form != Form::Gerund
+        && !first.has(NUMBER)
+        && tokens[at..end].iter().filter(|token| token.is_content()).count() <= 3
+    {
+        let identity = slot(predicate, subject, facet::IS, value, "it has one value at a time");
+        out.push(Assertion { strict: false, ..identity });
+    } else if fits && !rambles && !anonymous {
         attribute(predicate, subject, value, out);
     }
 }
@@ -197,9 +251,12 @@ pub(crate) fn attribute(predicate: &Predicate, entity: &Entity, value: Value, ou
     };
     let mut slot = slot(predicate, entity, facet, value, reason);
     slot.holder = (entity.head.has(PERSON) || entity.head.of_kind("job")) && !favorite;
-let titled = entity.words.iter().any(|word| LEXICON.class(word).meets(RANK | SELECTOR)) || slot.holder && predicate.tokens[entity.range.start].is("the");
-    slot.strict = !(entity.head.has(SEVERAL) && !favorite && !titled && !entity.is_new && !entity.head.means("language")
-        || entity.head.has(VAGUE) && !entity.head.has(ATTRIBUTE));
+    let titled = entity.words.iter().any(|word| LEXICON.class(word).meets(RANK | SELECTOR))
+        || slot.holder && predicate.tokens[entity.range.start].is("the");
+    slot.strict =
+        !(entity.head.has(SEVERAL) && !favorite && !titled && !entity.is_new && !entity.head.means("language")
+            || entity.head.has(VAGUE) && !entity.head.has(ATTRIBUTE));
+    slot.strict &= titled || favorite || entity.head.has(ATTRIBUTE) || !entity.head.of_kind("job");
     slot.context = predicate.context(predicate.complement()..predicate.end(), false);
     if favorite {
         // "Black is her favourite": the value shows which favourite is meant.

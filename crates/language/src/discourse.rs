@@ -66,9 +66,14 @@ impl Discourse {
                     female: gender(&tokens[clause.subject.clone()]),
                 });
             }
-            let possessor = clause.subject.clone().find(|&at| tokens[at].has(GENITIVE)).filter(|_| people.is_empty() && !tokens[clause.subject.start].has(DETERMINER | POSSESSIVE));
-people.extend(possessor.map(|end| Person { name: name(clause.subject.start..end), female: None }));
-if !subject.head.has(PERSON) && !subject.is_vague {
+            let possessor = clause
+                .subject
+                .clone()
+                .skip(1)
+                .find(|&at| tokens[at].has(GENITIVE))
+                .filter(|_| people.is_empty() && !tokens[clause.subject.start].has(DETERMINER | POSSESSIVE));
+            people.extend(possessor.map(|end| Person { name: name(clause.subject.start..end), female: None }));
+            if !subject.head.has(PERSON) && !subject.is_vague {
                 things.push((name(clause.subject.clone()), subject.head.plural && subject.is_definite));
             }
         }
@@ -114,8 +119,9 @@ if !subject.head.has(PERSON) && !subject.is_vague {
                 {
                     people.push(Person { name: name(start..end), female: None });
                 }
-                let direct = at == verb.main + 1 && !tokens[verb.main].has(BE) || at == verb.main + 2 && tokens[at - 1].has(PREPOSITION) && !tokens[verb.main].has(BE);
-if !about_a_thing && direct && !entity.head.has(ADJECTIVE) && phrase.len() <= 6 {
+                let direct = at == verb.main + 1 && !tokens[verb.main].has(BE)
+                    || at == verb.main + 2 && tokens[at - 1].has(PREPOSITION) && !tokens[verb.main].has(BE);
+                if !about_a_thing && direct && !entity.head.has(ADJECTIVE) && phrase.len() <= 6 {
                     things.push((name(start..end), entity.head.plural));
                 }
             }

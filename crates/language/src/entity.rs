@@ -76,14 +76,16 @@ pub(crate) fn phrase_end(tokens: &[Token], range: Range<usize>) -> usize {
         let stops = token.has(PREPOSITION | COORDINATOR | SUBORDINATOR | RELATIVE | CAUSE | FREQUENCY)
             && !token.is_any(["of", "&"])
             && (seen_noun || !token.has(DETERMINER))
-            || at == range.start + 1 && token.has(ADVERB) && tokens[range.start].form == Form::Gerund || token.has(PUNCTUATION) && !token.quoted
+            || at == range.start + 1 && token.has(ADVERB) && tokens[range.start].form == Form::Gerund
+            || token.has(PUNCTUATION) && !token.quoted
             || token.is_auxiliary();
         if stops || seen_noun && (adverbial || starts_another || token.has(ADVERB) || token.is_any(["called", "named"]))
         {
             return at;
         }
-        let governs = at == range.start && (token.form == Form::Gerund || token.form == Form::Base && at > 0 && tokens[at - 1].is("to"));
-seen_noun |= token.is_content() && !token.has(ADJECTIVE | CURRENT | SELECTOR) && !governs
+        let governs = at == range.start
+            && (token.form == Form::Gerund || token.form == Form::Base && at > 0 && tokens[at - 1].is("to"));
+        seen_noun |= token.is_content() && !token.has(ADJECTIVE | CURRENT | SELECTOR) && !governs
             || token.has(PRONOUN) && !token.has(POSSESSIVE);
     }
     range.end
@@ -136,13 +138,19 @@ impl Entity {
                 && (!token.has(TITLE) || at == head)
                 && !(token.has(DIMENSION) && at != head && tokens[head].has(DIMENSION))
             {
-                entity.is_vague |= token.has(FORMER) && at != head || token.is_any(["other", "one"]) || token.is_any(["first", "second", "next"]) && tokens[head].has(VAGUE | SEVERAL);
+                entity.is_vague |= token.has(FORMER) && at != head
+                    || token.is_any(["other", "one"])
+                    || token.is_any(["first", "second", "next"]) && tokens[head].has(VAGUE | SEVERAL);
                 entity.is_attribute |= token.has(SELECTOR);
-                words.add(as_name(token, is_bare && (owns || range.len() == 1) || token.name));
+                let word = as_name(token, is_bare && (owns || range.len() == 1) || token.name);
+                // My manager's manager is not my manager.
+                words.add(if words.has(word) && word != USER { word.then(word) } else { word });
             }
         }
         let counted = phrase[0].has(INDEFINITE)
-            || phrase[0].has(DETERMINER) && !phrase[0].is_any(["the", "all"]) && !(phrase[0].is("this") && phrase.get(1).is_some_and(|next| next.has(TIME)))
+            || phrase[0].has(DETERMINER)
+                && !phrase[0].is_any(["the", "all"])
+                && !(phrase[0].is("this") && phrase.get(1).is_some_and(|next| next.has(TIME)))
             || phrase[0].is("one");
         entity.is_vague |= counted;
         entity.is_definite = !counted && (!is_bare || !entity.owner.is_empty());
@@ -154,10 +162,10 @@ impl Entity {
                 && !entity.head.has(OCCASION | DIMENSION)
                 && !phrase.iter().any(|token| token.has(NUMBER));
         // "My title" is my occupation; "the title" is not.
-if entity.owner.is_empty() && words.len() == 1 && words.has(Word::ascii("occupation")) {
-words = [entity.head.stem].into_iter().collect();
-}
-entity.words = topic(words);
+        if entity.owner.is_empty() && words.len() == 1 && words.has(Word::ascii("occupation")) {
+            words = [entity.head.stem].into_iter().collect();
+        }
+        entity.words = topic(words);
         entity.read_apposition(tokens, head);
         entity.is_vague |= entity.role.is_none() && entity.head.of_kind("acquaintance") && !entity.is_attribute;
         entity.is_speaker = entity.words.same(&referents.speaker);

@@ -367,9 +367,11 @@ struct Resolved {
 
 /// "Call me Kit" is a command in form only.
 fn introduction(text: &str, tokens: &[Token]) -> Option<String> {
-    let at = tokens.windows(2).take(6).position(|pair| pair[0].is("call") && pair[1].is("me"))?;
-    let polite =
-        tokens[..at].iter().all(|token| token.has(FILLER | ADVERB | PUNCTUATION) || token.is_any(["you", "can"]));
+    let at = tokens.windows(2).take(6).position(|pair| pair[0].is_any(["call", "calls"]) && pair[1].is("me"))?;
+    let polite = tokens[..at].iter().all(|token| {
+        token.has(FILLER | ADVERB | PUNCTUATION)
+            || token.is_any(["you", "can", "everyone", "everybody", "people", "most", "my", "friends"])
+    });
     let name: Vec<&Token> = tokens[at + 2..]
         .iter()
         .take_while(|token| token.is_content() && !token.has(TIME | PARTICLE | NUMBER | FILLER) || token.quoted)

@@ -203,9 +203,12 @@ fn capture(name: &str, guard: &str, rest: &[Element], tokens: &[Token], start: u
     let reach =
         tokens[start..].iter().take(MAX_CAPTURE).take_while(|token| !token.has(PUNCTUATION) || token.quoted).count();
     let determined = first.has(POSSESSIVE | DETERMINER) && !first.has(POINTER) && !first.is("her") && name != "_";
-let mut ends = if rest.is_empty() { tokens.len()..=tokens.len() } else { start + 1 + usize::from(determined)..=start + reach };
-    let end = ends
-        .find(|&end| passes(guard, tokens, start..phrase_end(tokens, start..end)) && fits(rest, tokens, end, captures));
+    let mut ends =
+        if rest.is_empty() { tokens.len()..=tokens.len() } else { start + 1 + usize::from(determined)..=start + reach };
+    let end = ends.find(|&end| {
+        (name == "_" && guard.is_empty() || passes(guard, tokens, start..phrase_end(tokens, start..end)))
+            && fits(rest, tokens, end, captures)
+    });
     let range = end.map(|end| start..end);
     match name {
         "v" if range.is_some() => captures.value = range,
@@ -246,9 +249,16 @@ pub(crate) fn passes(guard: &str, tokens: &[Token], range: Range<usize>) -> bool
         "org" => {
             !common
                 && !head.is_any(["home", "myself", "themselves", "free", "work"])
-                && (head.name || !head.of_kind("field") && !head.has(OCCASION | ADJECTIVE | ABSTRACT) && !phrase.iter().any(|token| token.has(NUMBER | APPROXIMATE)) && !head.means("living"))
+                && (head.name
+                    || !head.of_kind("field")
+                        && !head.has(OCCASION | ADJECTIVE | ABSTRACT)
+                        && !phrase.iter().any(|token| token.has(NUMBER | APPROXIMATE))
+                        && !head.means("living"))
         }
-        "company" => { (named && !first.is("the") && !head.is_place()
+        "company" => {
+            (named
+                && !first.is("the")
+                && !head.is_place()
                 && !head.of_kind("service")
                 && !head.has(PERSON | ABSTRACT)
                 && !head.is_any(["work", "home", "school"])
@@ -268,7 +278,10 @@ pub(crate) fn passes(guard: &str, tokens: &[Token], range: Range<usize>) -> bool
                         || token.is_any(["keen", "amateur", "avid", "volunteer", "home", "aspiring", "hobby"])
                 })
         }
-        "role" => { (head.has(ATTRIBUTE) || first.is("the") || first.has(RANK)) && (head.has(PERSON) || head.of_kind("job")) && !first.has(INDEFINITE)
+        "role" => {
+            (head.has(ATTRIBUTE) || first.is("the") || first.has(RANK))
+                && (head.has(PERSON) || head.of_kind("job"))
+                && !first.has(INDEFINITE)
                 || phrase.iter().any(|token| token.has(SELECTOR)) && !undetermined && !first.has(INDEFINITE)
         }
         "attribute" => head.has(ATTRIBUTE) || phrase.iter().any(|token| token.has(SELECTOR)),
@@ -277,10 +290,15 @@ pub(crate) fn passes(guard: &str, tokens: &[Token], range: Range<usize>) -> bool
         }
         "a" => !common && !head.has(PERSON) && (first.has(INDEFINITE) || head.of_kind("car")),
         "thing" | "fan" => !common && !head.has(NUMBER),
-        "club" => named && head.kind.is_none() && tokens[..range_start].iter().any(|token| token.has(SPEAKER | SUBJECT)),
-"color" => head.of_kind("color") && phrase.iter().all(|token| token.of_kind("color") || token.has(ADJECTIVE | INDEFINITE)),
-"state" => phrase.len() == 1 && LEXICON.is_state(head.word),
-"taste" => {
+        "club" => {
+            named && head.kind.is_none() && tokens[..range_start].iter().any(|token| token.has(SPEAKER | SUBJECT))
+        }
+        "color" => {
+            head.of_kind("color")
+                && phrase.iter().all(|token| token.of_kind("color") || token.has(ADJECTIVE | INDEFINITE))
+        }
+        "state" => phrase.len() == 1 && LEXICON.is_state(head.word),
+        "taste" => {
             !common && !first.has(INDEFINITE) && !head.of_kind("school") && !head.is_any(["trouble", "debt", "shape"])
         }
         "self" => phrase.len() == 1 && (head.means("user") || head.name),

@@ -87,7 +87,7 @@ fn presupposes_taste(tokens: &[Token], clause: &Clause) -> bool {
             .any(|lemma| tokens[verb.main].means(lemma))
             && verb.main + 1 < clause.range.end
     });
-    introduced && feels && tokens[clause.subject.start].is("i")
+    introduced && feels && tokens[clause.subject.clone()].first().is_some_and(|subject| subject.is("i"))
 }
 
 /// Whether a clause needs the one before it to say what "it" or "them" is.

@@ -7,12 +7,14 @@ use crate::assertion::{Assertion, Shape, facet, family};
 use crate::claim::Claim;
 use crate::conflict::conflict;
 use crate::lexicon::*;
+use crate::word::Words;
 
 /// An event this long before the older statement is history, which that statement already took into account.
 const HISTORY: TimeDelta = TimeDelta::days(330);
 
 /// Beyond this many words a statement has more in it than the analyser can account for.
 const PLAIN_WORDS: usize = 9;
+const SHORT_WORDS: usize = 5;
 
 /// Pure and deterministic. Claims whose keys do not meet are unrelated.
 pub fn judge(older: &Claim, newer: &Claim) -> Verdict {
@@ -60,16 +62,32 @@ fn updates(older: &Claim, newer: &Claim) -> Option<&'static str> {
     if newer.happened && history && !newer.marker {
         return None;
     }
-    if older.labelled && newer.labelled && older.said_at == newer.said_at && !newer.marker {
-return None;
-}
-let plain = newer.marker || older.words.len().max(newer.words.len()) <= PLAIN_WORDS;
-let mut pairs = newer.assertions.iter().flat_map(|new| older.assertions.iter().map(move |old| (old, new)));
+    // Rows of a list and steps of a story follow one another without replacing each other.
+    let sequence = older.labelled && newer.labelled
+        || !newer.personal && newer.happened && !newer.moved && older.words.len().max(newer.words.len()) > SHORT_WORDS;
+    let described = !newer.personal && !newer.change && older.words.len().max(newer.words.len()) > SHORT_WORDS + 1;
+    if (sequence || described) && older.said_at == newer.said_at && !newer.marker {
+        return None;
+    }
+    let plain = newer.marker || older.words.len().max(newer.words.len()) <= PLAIN_WORDS;
+    let retold = older.happened
+        && newer.happened
+        && older.verb == newer.verb
+        && newer.words.shared(&older.words) * 3 > older.words.len() * 2;
+    let mut pairs = newer.assertions.iter().flat_map(|new| older.assertions.iter().map(move |old| (old, new)));
     let found = pairs.find_map(|(old, new)| {
-        conflict((older, old), (newer, new))
-            .filter(|_| old.primary && (plain || is_sure(older, old, newer, new)) && !(old.by_role && new.by_role) && !reaffirms(newer, old))
+        conflict((older, old), (newer, new)).filter(|_| {
+            old.primary
+                && (plain || is_sure(older, old, newer, new))
+                && !(retold && new.shape == Shape::Tie)
+                && !(old.by_role && new.by_role)
+                && !reaffirms(newer, old)
+        })
     });
-    found.or_else(|| withdraws_taste(older, newer)).or_else(|| corrects(older, newer))
+    found
+        .or_else(|| withdraws_taste(older, newer))
+        .or_else(|| corrects(older, newer))
+        .or_else(|| plain.then(|| moves_on(older, newer)).flatten())
 }
 
 /// The conflicts that are trusted even between long statements.
@@ -78,25 +96,46 @@ fn is_sure(older: &Claim, old: &Assertion, newer: &Claim, new: &Assertion) -> bo
     match new.shape {
         _ if [family::LIKE, family::PREFER].contains(&old.facet) => true,
         Shape::Tie => {
-            let named_in_full = old.shape != Shape::Tie || old.value.distinctive().same(&new.value.distinctive());
-            !new.holds && new.change && named_in_full && newer.words.len() <= 2 * PLAIN_WORDS && (personal || older.said_at != newer.said_at)
+            let whole = old.value.distinctive().same(&new.value.distinctive()) && old.value.detail.len() <= 4;
+            let named_in_full = old.shape == Shape::Slot || whole && new.primary;
+            !new.holds
+                && new.change
+                && named_in_full
+                && newer.words.len() <= 2 * PLAIN_WORDS
+                && (personal || older.said_at != newer.said_at)
         }
-        _ => personal || new.change || older.said_at != newer.said_at && newer.words.len().max(older.words.len()) <= 2 * PLAIN_WORDS,
+        _ => {
+            personal
+                || new.change
+                || older.said_at != newer.said_at && newer.words.len().max(older.words.len()) <= 2 * PLAIN_WORDS
+        }
     }
 }
 
 /// Whether the newer claim itself says that the old value still holds.
 fn reaffirms(newer: &Claim, old: &Assertion) -> bool {
-let replaced = newer.assertions.iter().any(|other| other.facet == family::OUTGOING);
+    let replaced = newer.assertions.iter().any(|other| other.facet == family::OUTGOING);
     newer.assertions.iter().any(|new| {
-// "I replaced milk with oat milk" leaves "I drink oat milk" alone.
-let incoming = new.shape == Shape::Tie && old.shape == Shape::Tie && new.holds && old.holds && new.value.words.len() > 1 && new.value.words.within(&old.value.words) && replaced && new.value.detail.len() == new.value.words.len();
-incoming || new.shape == old.shape
-            && new.facet == old.facet
-            && new.holds == old.holds
-            && new.topic.same(&old.topic)
-            && !old.value.words.is_empty()
-            && new.value.detail.same(&old.value.detail) && new.context.same(&old.context) && !(new.shape == Shape::Tie && replaced) }) }
+        // "I replaced milk with oat milk" leaves "I drink oat milk" alone.
+        let incoming = new.shape == Shape::Tie
+            && old.shape == Shape::Tie
+            && new.holds
+            && old.holds
+            && new.value.words.len() > 1
+            && new.value.words.within(&old.value.words)
+            && replaced
+            && new.value.detail.len() == new.value.words.len();
+        incoming
+            || new.shape == old.shape
+                && new.facet == old.facet
+                && new.holds == old.holds
+                && new.topic.same(&old.topic)
+                && !old.value.words.is_empty()
+                && new.value.detail.same(&old.value.detail)
+                && new.context.same(&old.context)
+                && !(new.shape == Shape::Tie && replaced)
+    })
+}
 
 /// A taste is often told at length ("I read Dune and loved it"), and withdrawn by naming its object alone.
 fn withdraws_taste(older: &Claim, newer: &Claim) -> Option<&'static str> {
@@ -131,6 +170,48 @@ fn withdraws_taste(older: &Claim, newer: &Claim) -> Option<&'static str> {
         .then_some("the taste was withdrawn")
 }
 
+/// The same statement with words of change and one step of a scale different: "in the third division", "in the fourth".
+fn moves_on(older: &Claim, newer: &Claim) -> Option<&'static str> {
+    let verbs = [older.verb, newer.verb];
+    let left = |a: &Claim, b: &Claim| -> Words {
+        a.words
+            .without(&b.words)
+            .iter()
+            .filter(|&word| !verbs.contains(&Some(word)) && !LEXICON.class(word).meets(PARTICLE))
+            .collect()
+    };
+    let (gone, come) = (left(older, newer), left(newer, older));
+    let (old, new) = (gone.iter().next()?, come.iter().next()?);
+    let alike = older.grades.has(old) && newer.grades.has(new) || LEXICON.opposed(old, new);
+    let shared =
+        older.words.without(&older.subject).iter().any(|word| newer.words.has(word) && !verbs.contains(&Some(word)));
+    let moved = newer.verb.is_some_and(|verb| LEXICON.class(verb).meets(CHANGING)) && newer.moved;
+    let plainly = |claim: &Claim| {
+        !claim.taste
+            && claim
+                .assertions
+                .iter()
+                .all(|assertion| assertion.holds && !assertion.additive && assertion.facet != family::INTEND)
+    };
+    let stands = older.assertions.iter().any(|assertion| assertion.primary);
+    let continues = moved
+        || newer.change
+            && older.verb == newer.verb
+            && !newer.happened
+            && newer.verb != Some(family::HAVE)
+            && !newer.assertions.is_empty();
+    (gone.len() == 1
+        && come.len() == 1
+        && alike
+        && shared
+        && stands
+        && continues
+        && older.subject.same(&newer.subject)
+        && plainly(older)
+        && plainly(newer))
+    .then_some("it has moved to another level")
+}
+
 /// A marker declares a conflict, so a close enough statement about the same thing is replaced.
 fn corrects(older: &Claim, newer: &Claim) -> Option<&'static str> {
     let unparsed = older.subject.is_empty() || newer.subject.is_empty();
@@ -151,7 +232,7 @@ fn corrects(older: &Claim, newer: &Claim) -> Option<&'static str> {
     };
     let kind = |claim: &Claim| claim.assertions.iter().find_map(|assertion| assertion.value.kind);
     let (old, new) = (older.words.without(&older.subject), newer.words.without(&newer.subject));
-    let shared = old.iter().filter(|&word| new.has(word) && !LEXICON.class(word).meets(TIME)).count();
+    let shared = old.iter().filter(|&word| new.has(word) && !LEXICON.class(word).meets(TIME | LIGHT)).count();
     let close = shared > 0 && shared * 2 >= old.len().min(new.len()) && shared * 3 >= old.len();
     let same_predicate = !older.about_person
         && !unparsed

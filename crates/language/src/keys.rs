@@ -63,6 +63,11 @@ impl Keys {
                 .take(if claim.assertions.is_empty() { 2 } else { usize::from(plain) })
                 .for_each(|key| keys.offer(key));
         }
+        if !claim.grades.is_empty() && !claim.taste && (claim.moved || !claim.happened) {
+            let scale =
+                || telling().filter(|&word| !claim.grades.has(word)).take(1).map(|word| key(&claim.subject, word));
+            scale().for_each(|key| if claim.moved || claim.change { keys.both(key) } else { keys.offer(key) });
+        }
         if claim.marker {
             keys.seek(claim.subject.digest());
             handles().take(5).for_each(|key| keys.seek(key));
@@ -111,6 +116,9 @@ impl Keys {
                 self.seek(part);
             }
         }
+        if let Some(unit) = slot.unit.filter(|_| slot.ongoing) {
+            self.both(key(&slot.owner, unit.then(slot.facet)));
+        }
         if slot.shape == Shape::Slot && slot.primary && slot.holds || slot.facet == facet::DAY {
             for word in slot.value.distinctive().iter().take(2) {
                 self.offer(if slot.holder && slot.head != Word::ascii("partner") {
@@ -148,9 +156,13 @@ impl Keys {
             return;
         }
         keys().for_each(|key| self.offer(key));
-if tie.facet == family::PREFER {
-tie.context.iter().chain(tie.value.detail.iter().next_back()).take(2).for_each(|word| self.offer(key(subject, word)));
-}
+        if tie.facet == family::PREFER {
+            tie.context
+                .iter()
+                .chain(tie.value.detail.iter().next_back())
+                .take(2)
+                .for_each(|word| self.offer(key(subject, word)));
+        }
         keys().take(1).for_each(|key| self.seek(key));
         let state = tie.value.words.iter().any(|word| LEXICON.is_state(word)).then_some(tie.facet.then(facet::STATE));
         let rivals = [

@@ -25,6 +25,8 @@ mod reading;
 mod relation;
 mod rewrite;
 mod sentence;
+mod signature;
+mod subject;
 mod token;
 mod verb;
 mod word;

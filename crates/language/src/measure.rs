@@ -165,8 +165,10 @@ fn quantity(tokens: &[Token], at: usize) -> Option<Quantity> {
                     && !word.is("page")
                     && word.form == Form::None
             });
-            let versioned = tokens[..at].iter().any(|token| ["require", "run", "target", "need"].iter().any(|verb| token.means(verb)) || token.is("on"));
-amount.loose = labels && !token.is_decimal && !versioned;
+            let versioned = tokens[..at].iter().any(|token| {
+                ["require", "run", "target", "need"].iter().any(|verb| token.means(verb)) || token.is("on")
+            });
+            amount.loose = labels && !token.is_decimal && !versioned;
         }
     }
     amount.loose |= described;
@@ -217,14 +219,14 @@ pub(crate) fn read(predicate: &Predicate, out: &mut Vec<Assertion>) {
     let reaches = ["hit", "reach", "turn", "renew"].iter().any(|lemma| main.means(lemma));
     let changing = class.meets(CHANGING) && (to.is_some() || main.means("reschedule") || main.means("postpone"))
         || directed && (class.meets(LIGHT | BE))
-        || main.means("set") && to.is_some();
+        || main.means("set") && to.is_some() && verb.happened();
     let changed = (changing || reaches) && (verb.happened() || verb.is_present() && main.has(BE));
     let record = verb.happened() && predicate.base.change && class.meets(LIGHT);
     let scheduled = verb.tense == Tense::Future && !predicate.subject.is_person;
     if (verb.negated
         || verb.ended
         || verb.unreal
-        || class.meets(INTENT)
+        || class.meets(INTENT) && at == verb.main && !(main.means("try") && verb.happened())
         || class.meets(PHATIC) && !main.means("see")
         || !(verb.is_present() || changed || record || scheduled))
         && !(main.means("need") && verb.is_present() && !verb.negated)
@@ -246,17 +248,17 @@ pub(crate) fn read(predicate: &Predicate, out: &mut Vec<Assertion>) {
     // After a change, only what follows "to" is the value; a date beyond that says when it changed.
     let (found, taken) = quantities(tokens, from..end, changing);
     // Many figures in one clause make a report, not an attribute.
-if found.is_empty() || entity.is_vague || taken.len() > 5 || entity.head.has(VAGUE) && !entity.is_attribute {
+    if found.is_empty() || entity.is_vague || taken.len() > 5 || entity.head.has(VAGUE) && !entity.is_attribute {
         return;
     }
     let others = (from..end)
         .filter(|at| !taken.iter().any(|range| range.contains(at)))
         .take_while(|&at| !tokens[at].has(RELATIVE) && (at < taken[0].end || !tokens[at].is_any([",", "-", "but"])));
     let (mut words, mut aspect) = (Words::default(), entity.aspect);
-    for token in others
-        .map(|at| &tokens[at])
-        .filter(|token| tells(token) && !token.has(PARTICLE | APPROXIMATE | EVALUATIVE) || token.has(SELECTOR))
-    {
+    for token in others.map(|at| &tokens[at]).filter(|token| {
+        tells(token) && !token.has(PARTICLE | APPROXIMATE | EVALUATIVE) && !token.is_any(["due", "max", "most"])
+            || token.has(SELECTOR)
+    }) {
         if token.has(DIMENSION) && !token.has(TIME) {
             aspect = Some(LEXICON.attribute(token.stem));
         } else if !token.has(TIME | CURRENT) || token.is_any(["morning", "evening", "night"]) {
@@ -264,10 +266,19 @@ if found.is_empty() || entity.is_vague || taken.len() > 5 || entity.head.has(VAG
         }
     }
     // "At the club I have 200 points" is about the club; "I have 200 points there" could be about anywhere.
-let opening = &tokens[predicate.clause.start..entity.range.start.clamp(predicate.clause.start, verb.finite)];
-opening.iter().filter(|token| object.is_none() && token.name && !token.has(TIME | SUBJECT) && !predicate.referents.speaker.has(token.word)).for_each(|token| words.add(token.stem));
-if tokens[from..end].iter().any(|token| token.is("there")) { return; }
-let idle = ["use", "own", "weigh", "wear", "renew", "turn", "meet", "arrive"].iter().any(|lemma| main.means(lemma))
+    let opening = &tokens[predicate.clause.start..entity.range.start.clamp(predicate.clause.start, verb.finite)];
+    opening
+        .iter()
+        .filter(|token| {
+            object.is_none() && token.name && !token.has(TIME | SUBJECT) && !predicate.referents.speaker.has(token.word)
+        })
+        .for_each(|token| words.add(token.stem));
+    if tokens[from..end].iter().any(|token| token.is("there")) {
+        return;
+    }
+    let idle = ["use", "own", "weigh", "wear", "renew", "turn", "meet", "arrive", "expect", "have"]
+        .iter()
+        .any(|lemma| main.means(lemma))
         || class.meets(LIGHT | CHANGING)
         || main.is_auxiliary();
     let measured = found.iter().any(|quantity| ![DAY, CLOCK, FREQUENCY].contains(&quantity.facet));
@@ -284,9 +295,15 @@ let idle = ["use", "own", "weigh", "wear", "renew", "turn", "meet", "arrive"].it
             continue;
         }
         let mut about = words.with(&quantity.nouns);
-        if entity.words.is_empty() && about.len() < 2 { continue; }
-let mut facet = quantity.facet;
-        if facet == PLAIN && entity.is_person && about.is_empty() && aspect.is_none() && (main.has(BE) && !directed || main.means("turn"))
+        if entity.words.is_empty() && about.len() < 2 {
+            continue;
+        }
+        let mut facet = quantity.facet;
+        if facet == PLAIN
+            && entity.is_person
+            && about.is_empty()
+            && aspect.is_none()
+            && (main.has(BE) && !directed || main.means("turn"))
             || aspect == Some(AGE)
         {
             facet = AGE;
@@ -315,17 +332,23 @@ let mut facet = quantity.facet;
             && object.is_none()
             && (when && (quantity.facet == DAY || days.is_some() || main.has(HAVE | BE) || verb.progressive)
                 || days.is_some() && !recurs);
+        let tally = verb.tense == Tense::Perfect && !entity.is_person && !passive && !main.has(HAVE);
         let hours = quantity.facet == DAY && recurs && found.len() > 1 && !main.has(BE);
-let bare = Entity { aspect, ..entity.clone() };
+        let bare = Entity { aspect, ..entity.clone() };
         out.push(Assertion {
             shape: Shape::Measure,
             topic: topic(entity.words.with(&about)),
             facet,
             unit: quantity.unit,
             rate: quantity.rate,
+            amount: tokens[quantity.range.clone()].iter().find_map(|token| token.amount),
             value: Value::of(quantity.value.clone()),
             context: dated.map(|days| days.value.clone()).unwrap_or_default(),
-            strict: !quantity.loose && !hours && !plans && (entity.is_person || !entity.head.has(SEVERAL)),
+            strict: !quantity.loose
+                && !hours
+                && !tally
+                && !plans
+                && (entity.is_person || entity.is_definite && !when || !entity.head.has(SEVERAL)),
             change: predicate.base.change || changed,
             ongoing: verb.tense == Tense::Perfect && !changed,
             reason: match facet {

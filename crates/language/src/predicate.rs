@@ -38,7 +38,11 @@ impl Predicate<'_> {
         let limit = self.clause.end.min(self.verb.main + MAX_PREDICATE);
         let stops = |&at: &usize| {
             let token = &self.tokens[at];
-            token.has(CAUSE | CONTRAST | SUBORDINATOR) && !token.is("until")
+            let compares = at > self.verb.main + 2
+                && token.is_any(["up", "down"])
+                && self.tokens.get(at + 1).is_some_and(|next| next.is("from"));
+            compares
+                || token.has(CAUSE | CONTRAST | SUBORDINATOR) && !token.is("until")
                 || token.is("not") && self.tokens[at - 1].is_any([",", "-"])
                 || token.is_any([";", "("])
         };
@@ -56,7 +60,8 @@ impl Predicate<'_> {
         self.verb.ended
             || self.subject.is_new
             || self.clause.clone().any(|at| {
-                self.tokens[at].has(CHANGE | CEASED) && !(self.verb.tense == Tense::Perfect && self.tokens[at.saturating_sub(1)].has(TIME))
+                self.tokens[at].has(CHANGE | CEASED)
+                    && !(self.verb.tense == Tense::Perfect && self.tokens[at.saturating_sub(1)].has(TIME))
                     || at > self.verb.main
                         && new(at)
                         && self.tokens[at - 1].has(POSSESSIVE | GENITIVE | DETERMINER)
@@ -115,9 +120,9 @@ impl Predicate<'_> {
     /// The value whose noun phrase starts at `range.start`.
     pub fn value(&self, range: Range<usize>) -> Value {
         let range = self.resolved(range);
-let tokens = self.tokens;
-let range = range.start..range.clone().find(|&at| starts_date(&tokens[at..range.end])).unwrap_or(range.end);
-let mut end = phrase_end(tokens, range.clone());
+        let tokens = self.tokens;
+        let range = range.start..range.clone().find(|&at| starts_date(&tokens[at..range.end])).unwrap_or(range.end);
+        let mut end = phrase_end(tokens, range.clone());
         // "books about public health": a word such as "books" alone says too little.
         while end < range.end
             && !tokens[range.start..end].iter().any(|token| {
@@ -144,14 +149,20 @@ let mut end = phrase_end(tokens, range.clone());
                 && (next.kind.is_none() || next.kind != tokens[at].kind)
                 && !next.has(TIME | FREQUENCY)
         };
+        // In "travel insurance" the first word is what tells it from others.
+        let classifies = |at: usize| qualifies(&at) && !tokens[at].has(EVALUATIVE) && tokens[at].kind.is_none();
         let mut value = Value {
             words: told(range.start..end).map(word).collect(),
             detail: told(range.clone()).map(word).collect(),
-            media: told(range.clone()).filter(is_medium).map(word).collect(),
+            media: range
+                .clone()
+                .filter(|&at| tells(&tokens[at]) && is_medium(&&tokens[at]) && !(at + 1 < end && classifies(at)))
+                .map(|at| word(&tokens[at]))
+                .collect(),
             modifiers: (range.start..end.saturating_sub(1)).filter(qualifies).map(|at| word(&tokens[at])).collect(),
             head: head_of(tokens, range.start..end).map(|at| word(&tokens[at])),
             kind: None,
-former: tokens[range.start..end].iter().any(|token| token.has(FORMER)),
+            former: tokens[range.start..end].iter().any(|token| token.has(FORMER)),
             partial: tokens[..range.end].get(end).is_some_and(|next| {
                 next.is("and") || next.is(",") && tokens[end..range.end].iter().take(5).any(|token| token.is("and"))
             }),
@@ -200,7 +211,9 @@ fn starts_date(tokens: &[Token]) -> bool {
     match tokens {
         [first, second, ..] if first.is_any(["last", "next", "this"]) => second.has(TIME),
         [first, second, ..] if first.is("in") => second.has(MONTH) || second.is_year,
-        [first, ..] if first.has(NUMBER | DETERMINER) => tokens.iter().take(3).any(|token| token.is_any(["ago", "years_ago"])),
+        [first, ..] if first.has(NUMBER | DETERMINER) => {
+            tokens.iter().take(3).any(|token| token.is_any(["ago", "years_ago"]))
+        }
         _ => false,
     }
 }

@@ -116,9 +116,16 @@ fn is_code(line: &str) -> bool {
     let words = line.split_ascii_whitespace().count();
     let punctuated = line.ends_with([';', '{', '}']) && (symbols > 1 || words <= 3)
         || OPERATORS.iter().any(|operator| line.contains(operator)) && symbols * 2 > words;
-    let keyed = line.starts_with('"') && line.contains("\": ") && words <= 6 || line.contains("://") && line.bytes().filter(u8::is_ascii_digit).count() > 12 && words > 4 && !line.contains(", ");
-let equation = line.contains(" = ") && line.bytes().any(|byte| byte.is_ascii_digit()) && words > 3;
-reports_error || equation || keyed || stack_frame
+    let keyed = line.starts_with('"') && line.contains("\": ") && words <= 6
+        || line.contains("://")
+            && line.bytes().filter(u8::is_ascii_digit).count() > 12
+            && words > 4
+            && !line.contains(", ");
+    let equation = line.contains(" = ") && line.bytes().any(|byte| byte.is_ascii_digit()) && words > 3;
+    reports_error
+        || equation
+        || keyed
+        || stack_frame
         || punctuated
         || symbols > words.max(2)
         || OPENINGS.iter().any(|opening| line.starts_with(opening))

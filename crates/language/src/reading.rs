@@ -18,8 +18,12 @@ pub(crate) fn read(predicate: &Predicate, options: &Options) -> (Vec<Assertion>,
     let mut out = Vec::new();
     let verb = predicate.verb;
     // "I have lived here for years" is still so; "I have lived in Rome" need not be.
-let lasts = predicate.main().has(BE) || predicate.main().is("got") || predicate.words().iter().any(|token| token.is_any(["for", "since", "always", "never", "liked", "loved", "enjoyed"]) || token.has(CHANGE | RECENT));
-let admits = |sign| match sign {
+    let lasts = predicate.main().has(BE)
+        || predicate.main().is("got")
+        || predicate.words().iter().any(|token| {
+            token.is_any(["for", "since", "always", "never", "liked", "loved", "enjoyed"]) || token.has(CHANGE | RECENT)
+        });
+    let admits = |sign| match sign {
         Sign::Starts | Sign::Ends => verb.happened() || verb.is_present() && !verb.negated && predicate.main().has(BE),
         _ => verb.is_present() && (verb.tense != Tense::Perfect || verb.progressive || lasts),
     };
@@ -33,10 +37,16 @@ let admits = |sign| match sign {
     let kinds: Vec<Assertion> = out.iter().filter_map(|tie| kind_slot(predicate, tie)).collect();
     out.extend(kinds);
     declared(predicate, options, &mut out);
-    let outgoing = matches.iter().find_map(|found| found.captures.outgoing.clone()).or_else(|| contrast(predicate));
-    if let Some(range) = outgoing.filter(|_| !verb.negated && !verb.ended && !out.is_empty()) {
+    let tastes = out.iter().any(|assertion| assertion.facet == family::LIKE);
+    let outgoing =
+        matches.iter().find_map(|found| found.captures.outgoing.clone()).or_else(|| contrast(predicate, tastes));
+    if let Some(range) = outgoing.filter(|_| {
+        !verb.negated
+            && !verb.ended
+            && (!out.is_empty() || verb.happened() && LEXICON.class(predicate.main().lemma).meets(CHANGING))
+    }) {
         let ended = tie(predicate, family::OUTGOING, predicate.value(range));
-        let tastes = out.iter().any(|assertion| assertion.facet == family::LIKE);
+
         out.iter_mut().for_each(|assertion| assertion.change |= assertion.shape == Shape::Measure);
         out.push(Assertion {
             holds: false,
@@ -60,7 +70,7 @@ fn tie(predicate: &Predicate, family: Word, value: Value) -> Assertion {
 }
 
 /// What follows "instead of" or ", not".
-fn contrast(predicate: &Predicate) -> Option<Range<usize>> {
+fn contrast(predicate: &Predicate, tastes: bool) -> Option<Range<usize>> {
     let (tokens, end) = (predicate.tokens, predicate.clause.end);
     let fronted = (predicate.clause.start..predicate.subject.range.start.min(end))
         .find(|&at| tokens[at].has(CONTRAST))
@@ -69,9 +79,17 @@ fn contrast(predicate: &Predicate) -> Option<Range<usize>> {
     let after = at + 1 + usize::from(tokens.get(at + 1).is_some_and(|next| next.has(PREPOSITION)));
     let than = (predicate.verb.main + 2..end.saturating_sub(1))
         .find(|&at| tokens[at].is("more_than") || tokens[at].is("than") && tokens[at - 1].is("so"));
-    let outgrown = than.filter(|&at| predicate.base.fresh && !tokens[at + 1].has(NUMBER)).map(|at| at + 1..end);
+    let outgrown =
+        than.filter(|&at| predicate.base.fresh && tastes && !tokens[at + 1].has(NUMBER)).map(|at| at + 1..end);
     let without = (predicate.verb.main + 1..end).find(|&at| tokens[at].is("without") && predicate.base.change);
-fronted.or(outgrown).or(without.map(|at| at + 1..end)).or((after < end && tokens[at].has(CONTRAST | NEGATION)).then_some(after..end))
+    let changed = predicate.verb.happened() && LEXICON.class(predicate.main().lemma).meets(CHANGING);
+    let from = (predicate.verb.main + 1..end).find(|&at| changed && tokens[at].is("from"));
+    let source = from.and_then(|from| Some(from + 1..(from + 2..end).find(|&at| tokens[at].is("to"))?));
+    fronted
+        .or(source)
+        .or(outgrown)
+        .or(without.map(|at| at + 1..end))
+        .or((after < end && tokens[at].has(CONTRAST | NEGATION)).then_some(after..end))
 }
 
 fn from_frame(predicate: &Predicate, found: &Match, out: &mut Vec<Assertion>) -> Option<()> {
@@ -88,52 +106,85 @@ fn from_frame(predicate: &Predicate, found: &Match, out: &mut Vec<Assertion>) ->
             Value::of(alone.map(|token| token.word).into_iter().collect())
         }),
     };
-    let value = match found.captures.value.as_ref().filter(|_| frame.facet == facet::STATE && frame.value == Term::Value) {
-Some(range) => Value::of([predicate.tokens[range.start].word].into_iter().collect()),
-None => value,
-};
-let by_herself = found.captures.value.is_some()
+    let value =
+        match found.captures.value.as_ref().filter(|_| frame.facet == facet::STATE && frame.value == Term::Value) {
+            Some(range) => Value::of([predicate.tokens[range.start].word].into_iter().collect()),
+            None => value,
+        };
+    let by_herself = found.captures.value.is_some()
         && value.words.is_empty()
         && frame.topic.contains(&Term::Word(Word::ascii("household")));
-    let value = if by_herself { Value::of([Word::ascii("alone")].into_iter().collect()) } else { value };
+    let value = if by_herself {
+        Value::of(
+            [if predicate.words().iter().any(|token| token.is("with")) { USER } else { Word::ascii("alone") }]
+                .into_iter()
+                .collect(),
+        )
+    } else {
+        value
+    };
     if found.captures.value.is_some() && value.words.is_empty() && frame.value == Term::Value {
         return None;
     }
     let after_value =
         found.captures.value.clone().map_or(predicate.verb.main + 1, |range| phrase_end(predicate.tokens, range));
+    let context_end =
+        found.captures.outgoing.as_ref().filter(|old| old.start > after_value).map_or(end, |old| old.start - 1);
     let ends = matches!(found.sign, Sign::Ends | Sign::Denies);
     let mut assertion =
         if frame.is_tie { tie(predicate, frame.facet, value) } else { slot(predicate, found, object.as_ref(), value)? };
     assertion.holds = predicate.base.holds != ends;
-    assertion.change |= event;
-assertion.fresh |= event;
+    let changed = event || frame.is_tie && found.sign == Sign::Denies;
+    assertion.change |= changed;
+    assertion.fresh |= changed;
     assertion.historical |= !frame.is_tie && found.sign == Sign::Ends && assertion.value.words.is_empty();
-    assertion.context =
-        predicate.context(after_value.min(end)..end, frame.is_tie || frame.facet == facet::TOOL && object.is_none());
+    assertion.context = predicate.context(
+        after_value.min(context_end)..context_end,
+        frame.is_tie || frame.facet == facet::TOOL && object.is_none(),
+    );
     if frame.relation == Some("works_as") {
-// Two titles at one employer exclude each other.
-let employer = predicate.tokens[after_value.min(end)..end].first().is_some_and(|next| next.is("at"));
-assertion.context = if employer { predicate.value(after_value + 1..end).words } else { Words::default() };
-assertion.strict |= employer;
-}
-if assertion.facet == family::DISLIKE {
+        // Two titles at one employer exclude each other.
+        let employer = predicate.tokens[after_value.min(end)..end].first().is_some_and(|next| next.is("at"));
+        assertion.context = if employer { predicate.value(after_value + 1..end).words } else { Words::default() };
+        assertion.strict |= employer;
+    }
+    if assertion.facet == family::LIKE && frame.value == Term::Subject {
+        // "Jazz no longer interests me" is about my tastes.
+        assertion.topic = predicate.referents.speaker.clone();
+        return predicate
+            .words()
+            .iter()
+            .any(|token| token.is("me") || assertion.topic.has(token.word))
+            .then(|| out.push(assertion));
+    } else if assertion.facet == family::DISLIKE {
         (assertion.facet, assertion.holds) = (family::LIKE, !assertion.holds);
+    } else if assertion.facet == family::GONE && frame.value == Term::Value {
+        if subject.is_speaker {
+            return None;
+        }
+        assertion.topic = [USER].into_iter().collect();
     } else if assertion.facet == family::GONE {
         if subject.is_speaker || subject.is_vague || predicate.main().means("die") && !subject.is_person {
             return None;
         }
         let owner = if subject.is_definite { subject.owner.clone() } else { [USER].into_iter().collect() };
         (assertion.value, assertion.topic) = (Value::of(subject.words.without(&owner)), owner);
-    } else if assertion.facet == family::LEAVE && predicate.words().iter().any(|token| token.is_any(["early", "late", "at"])) && !assertion.value.words.has(Word::ascii("occupation")) {
-return None;
-} else if assertion.facet == family::HAVE && event {
+    } else if assertion.facet == family::LEAVE
+        && predicate.words().iter().any(|token| token.is_any(["early", "late", "at"]))
+        && !assertion.value.words.has(Word::ascii("occupation"))
+    {
+        return None;
+    } else if assertion.facet == family::HAVE && event {
         // Buying one does not say that another has gone.
         assertion.change = predicate.base.change;
         assertion.historical = true;
     }
     let personal = frame.topic.contains(&Term::Subject) && subject.is_person;
-    let intangible = assertion.facet == family::HAVE && assertion.value.head.is_some_and(|head| LEXICON.class(head).meets(ABSTRACT | TIME | SEVERAL) && !LEXICON.class(head).meets(PERSON));
-if intangible || personal && predicate.is_temporary(event) || frame.is_tie && subject.is_vague {
+    let intangible = assertion.facet == family::HAVE
+        && assertion.value.head.is_some_and(|head| {
+            LEXICON.class(head).meets(ABSTRACT | TIME | SEVERAL) && !LEXICON.class(head).meets(PERSON)
+        });
+    if intangible || personal && predicate.is_temporary(event) || frame.is_tie && subject.is_vague {
         return None;
     }
     narrow_denial(predicate, &mut assertion, event);
@@ -148,7 +199,8 @@ fn narrow_denial(predicate: &Predicate, assertion: &mut Assertion, event: bool) 
         let rest = predicate.tokens[predicate.verb.main + 1..predicate.clause.end]
             .iter()
             .take_while(|token| !token.has(PUNCTUATION | SUBORDINATOR | CONTRAST) || token.quoted);
-        let limits = rest.skip_while(|token| !token.has(PREPOSITION | RELATIVE | QUESTION))
+        let limits = rest
+            .skip_while(|token| !token.has(PREPOSITION | RELATIVE | QUESTION))
             .filter(|token| tells(token) && (token.has(WEEKDAY) && token.plural || !predicate.verb.ended));
         let limits: Words = limits.map(|token| LEXICON.attribute(token.stem)).collect();
         let first = predicate.tokens[predicate.verb.main + 1..predicate.clause.end]
@@ -181,12 +233,14 @@ fn slot(predicate: &Predicate, found: &Match, object: Option<&Entity>, value: Va
     };
     let named: Words =
         frame.topic.iter().filter_map(|term| if let Term::Word(word) = term { Some(*word) } else { None }).collect();
-    if !of_subject && object.is_some() && !entity.is_definite && entity.is_attribute && frame.value != Term::Subject
-    {
+    if !of_subject && object.is_some() && !entity.is_definite && entity.is_attribute && frame.value != Term::Subject {
         // "I got a new phone", "Sam changed dentists": it is the subject's.
         (slot.topic, slot.owner) = (topic(slot.topic.with(&subject.words)), subject.words.clone());
     }
     slot.topic = if of_subject || object.is_some() { topic(slot.topic.with(&named)) } else { named.clone() };
+    if frame.facet == facet::TOOL && !of_subject {
+        slot.owner = subject.words.clone();
+    }
     slot.head = named.iter().next_back().unwrap_or(slot.head);
     slot.strict = found.sign != Sign::Loose;
     slot.holder =
@@ -207,24 +261,51 @@ fn slot(predicate: &Predicate, found: &Match, object: Option<&Entity>, value: Va
 fn plain_tie(predicate: &Predicate) -> Option<Assertion> {
     let (main, at, end) = (predicate.main(), predicate.complement(), predicate.end());
     let class = LEXICON.class(main.lemma);
-if predicate.verb.tense == Tense::Future && predicate.subject.is_person && !main.is_auxiliary() {
-let plan = tie(predicate, family::INTEND, predicate.value(predicate.verb.main..end));
-return Some(plan).filter(|plan| plan.value.words.len() > 1);
-}
-    let state =
-        predicate.verb.tense == Tense::Present || predicate.verb.progressive || main.has(BE) && !predicate.verb.negated;
+    if predicate.verb.tense == Tense::Future && predicate.subject.is_person && !main.is_auxiliary() {
+        let plan = tie(predicate, family::INTEND, predicate.value(predicate.verb.main..end));
+        return Some(plan).filter(|plan| plan.value.words.len() > 1);
+    }
+    let feels = main.means("feel")
+        && (!predicate.verb.negated || predicate.base.change)
+        && predicate.tokens[at..end].first().is_some_and(|first| first.has(ADJECTIVE) || first.form == Form::Past);
+    let state = predicate.verb.tense == Tense::Present
+        || predicate.verb.progressive
+        || main.has(BE) && !predicate.verb.negated
+        || predicate.verb.negated && at == end && predicate.tokens.get(end).is_some_and(|next| next.is("since"));
     if !predicate.verb.is_present()
         || !state
-        || class.meets(PHATIC | CHATTY) && !main.means("see") || main.has(BE) && predicate.tokens[at..end].iter().any(|token| token.is_any(["it", "them"])) || predicate.subject.is_vague || predicate.subject.words.is_empty() || predicate.is_temporary(false)
+        || class.meets(PHATIC | CHATTY) && !main.means("see") && !feels
+        || main.has(BE) && predicate.tokens[at..end].iter().any(|token| token.is_any(["it", "them"]))
+        || predicate.subject.is_vague
+        || predicate.subject.words.is_empty()
+        || predicate.is_temporary(false)
     {
         return None;
     }
     let first = predicate.tokens[at..end].first();
-if first.is_some_and(|first| first.has(REACTION | RELATIVE | QUESTION) && !first.has(DETERMINER) || first.is("that") && end - at > 3 || first.has(EVALUATIVE) && main.has(BE)) {
-return None;
-}
-let object = at + predicate.tokens[at..end].iter().take_while(|token| token.has(PREPOSITION)).count();
-    let mut tie = tie(predicate, LEXICON.attribute(main.stem), predicate.value(object..end));
+    if first.is_some_and(|first| {
+        first.has(REACTION | RELATIVE | QUESTION) && !first.has(DETERMINER)
+            || first.is("that") && end - at > 3
+            || first.has(EVALUATIVE) && main.has(BE)
+    }) {
+        return None;
+    }
+    let object = at + predicate.tokens[at..end].iter().take_while(|token| token.has(PREPOSITION)).count();
+    // In "gave up freelancing for a staff job", what ended is the verb alone.
+    let for_another = predicate.verb.ended
+        && predicate.tokens[predicate.verb.finite].means("give")
+        && first.is_some_and(|first| first.is_any(["for", "to"]));
+    let end = if for_another { object } else { end };
+    let mut tie = tie(predicate, if feels { family::BE } else { main.verb() }, predicate.value(object..end));
+    if let Some(root) = predicate.tokens[at..end]
+        .iter()
+        .take(2)
+        .find_map(|token| token.denies)
+        .filter(|_| main.has(BE) && tie.value.detail.len() == 1)
+    {
+        (tie.value, tie.holds) = (Value::of([root].into_iter().collect()), !tie.holds);
+        return Some(tie);
+    }
     let direct = object == at
         && at < end
         && !predicate.tokens[at].has(NUMBER | TIME | FREQUENCY | PUNCTUATION)

@@ -55,8 +55,7 @@ pub(crate) fn names(text: &str, tokens: &[Token], clauses: &[Clause], names: &mu
         let mut end = at;
         while end < tokens.len() {
             let joins = end > at
-                && (tokens[end].is_any(["of", "de", "van", "von", "da", "&"]) && !tokens[end - 1].has(PERSON)
-                    )
+                && (tokens[end].is_any(["of", "de", "van", "von", "da", "&"]) && !tokens[end - 1].has(PERSON))
                 && end + 1 < tokens.len()
                 && is_name(end + 1);
             let numbered = end > at
@@ -185,6 +184,9 @@ pub(crate) fn read(
         else {
             continue;
         };
+        if relation == "works_as" && target.contains(" of ") {
+            continue;
+        }
         let target_type = frame.target_type.filter(|&kind| kind != "thing");
         let human =
             ["works_at", "works_as", "studies_at", "reports_to", "born_in", "partner_of", "leads"].contains(&relation);

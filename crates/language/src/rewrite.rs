@@ -80,12 +80,20 @@ impl Rewriter<'_> {
         let habitual = self.tokens[from..at].iter().any(|token| {
             token.is_any(["usually", "always", "often", "mostly", "only", "still", "longer", "no_longer"])
         }) || rest.iter().take(8).any(|token| token.has(FREQUENCY) || token.is_any(["every", "a_lot"]));
-        let past = verb.has(TIMELESS) && !habitual;
+        let routine = verb.is("put")
+            && rest
+                .first()
+                .is_some_and(|next| next.is_content() && !next.name && !next.has(NUMBER | PARTICLE | CURRENT))
+            && !rest.iter().any(|token| token.has(TIME));
+        let past = verb.has(TIMELESS) && !routine && !habitual;
         let present = verb.form == Form::Base && !verb.has(MODAL)
             || verb.is("were")
             || verb.is("like")
             || verb.form == Form::None && verb.is_content() && !verb.name && !verb.has(NUMBER);
         if present && !past {
+            if verb.form == Form::None && self.text[verb.span.clone()].ends_with("ed") {
+                return;
+            }
             let word = spelled_out(verb).unwrap_or(&self.text[verb.span.clone()]);
             let space = if verb.clitic { " " } else { "" };
             self.replace(at..at + 1, format!("{space}{}", third_person(word)));
@@ -138,7 +146,7 @@ impl Rewriter<'_> {
     pub fn render(&mut self, range: Range<usize>, notes: &[(usize, String)]) -> String {
         self.edits.sort_by_key(|(tokens, _)| tokens.start);
         let mut out = String::new();
-        let Some(first) = self.tokens[range.clone()].first() else { return out };
+        let Some(first) = self.tokens.get(range.clone()).and_then(<[Token]>::first) else { return out };
         let mut copied = first.span.start;
         let mut at = range.start;
         while at < range.end {

@@ -27,12 +27,18 @@ pub(crate) struct Token {
     pub quoted: bool,
     /// Holds a digit or the punctuation of an address or identifier.
     pub code: bool,
+    /// The whole number that it starts with.
+    pub amount: Option<u32>,
     /// The shapes of numbers: 2019, 2026-03-01, 9:30, an hour of the day, 3.11.
     pub is_year: bool,
     pub is_date: bool,
     pub is_clock: bool,
     pub is_hour: bool,
     pub is_decimal: bool,
+    /// For a verb that the lexicon lacks, what its forms have in common: "gambl".
+    pub root: Option<Word>,
+    /// For "unsigned" or "non-smoker", the stem of the word that it denies.
+    pub denies: Option<Word>,
     /// In a script that puts no spaces between words.
     pub unspaced: bool,
     /// Written as part of the word before it ("'m", "n't").
@@ -78,6 +84,11 @@ impl Token {
         LEXICON.get(self.word).is_some_and(|entry| entry.region.is_some())
     }
 
+    /// The word under which it is compared as a verb.
+    pub fn verb(&self) -> Word {
+        self.root.unwrap_or_else(|| LEXICON.attribute(self.stem))
+    }
+
     /// Reads the token as a name, whatever else the word can be.
     pub fn make_name(&mut self) {
         self.name = true;
@@ -111,7 +122,7 @@ pub(crate) fn tokenize(text: &str, range: Range<usize>) -> Vec<Token> {
         at += length;
     }
     join_abbreviations(&mut tokens);
-join_phrases(&mut tokens);
+    join_phrases(&mut tokens);
     mark_quotations(&mut tokens);
     mark_names(&mut tokens, &text[range]);
     read_clitics(&mut tokens);
@@ -205,6 +216,11 @@ fn look_up(text: &str, span: Range<usize>) -> Token {
     } else if token.form == Form::None && token.is_content() && !token.code {
         inflect(&mut token, text);
         guess_class(&mut token, text);
+        token.denies = denied(text);
+        if LEXICON.get(token.lemma).is_none() && token.stem == token.lemma {
+            let root = ["ing", "ed", "es", "s", "e"].iter().find_map(|ending| strip(text, ending));
+            token.root = root.filter(|root| root.len() > 2).map(Word::of);
+        }
     }
     token.unspaced =
         !text.is_ascii() && text.contains(|c| matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}'));
@@ -216,6 +232,7 @@ fn read_number(token: &mut Token, digits: &str) {
     let value = digits.parse::<u32>().ok();
     token.is_year = digits.len() == 4 && value.is_some_and(|year| (1900..2200).contains(&year));
     token.is_hour = value.is_some_and(|hour| hour <= 24);
+    token.amount = digits.replace(',', "").split('-').next().and_then(|whole| whole.parse().ok());
     token.is_clock = digits.contains(':');
     token.is_decimal = digits.contains('.');
     let parts = || digits.split(['-', '/']);
@@ -226,6 +243,20 @@ fn read_number(token: &mut Token, digits: &str) {
     token.stem = strip(&plain, "k")
         .filter(|_| !token.is_decimal)
         .map_or(Word::of(&plain), |thousands| Word::of(thousands).append("000"));
+}
+
+fn denied(text: &str) -> Option<Word> {
+    let (prefix, rest) = text
+        .split_at_checked(2)
+        .filter(|(prefix, _)| prefix.eq_ignore_ascii_case("un"))
+        .or_else(|| text.split_at_checked(4).filter(|(prefix, _)| prefix.eq_ignore_ascii_case("non-")))?;
+    let mut root = from_word(Word::of(rest), 0..0);
+    if root.form == Form::None {
+        inflect(&mut root, rest);
+    }
+    let describes = root.has(ADJECTIVE)
+        || matches!(root.form, Form::Past | Form::Participle) && LEXICON.class(root.lemma).meets(VERB);
+    (describes || prefix.len() > 2).then_some(root.stem)
 }
 
 /// The endings of adjectives and adverbs that the lexicon does not list.
@@ -258,6 +289,9 @@ fn from_word(word: Word, span: Range<usize>) -> Token {
         token.form = Form::Base;
     }
     token.stem = entry.synonym.unwrap_or(token.lemma);
+    if token.has(NUMBER) {
+        token.amount = (1..=20).find(|number| Word::of(&number.to_string()) == token.stem);
+    }
     let meaning = LEXICON.get(token.stem).copied().unwrap_or_default();
     token.class = token.class | meaning.class.only(NOUN_CLASSES | SELECTOR | IDENTITY);
     token.kind = entry.kind.or(meaning.kind);
@@ -326,8 +360,13 @@ fn inflect(token: &mut Token, text: &str) {
 fn join_abbreviations(tokens: &mut Vec<Token>) {
     let last = tokens.last().map_or(0, |token| token.span.end);
     tokens.dedup_by(|stop, word| {
-        let joins = stop.is(".") && stop.span.start == word.span.end && stop.span.end < last && (word.has(ABBREVIATION) || word.span.len() == 1 || word.is_any(["a.m", "p.m"]));
-        if joins { word.span.end = stop.span.end; }
+        let joins = stop.is(".")
+            && stop.span.start == word.span.end
+            && stop.span.end < last
+            && (word.has(ABBREVIATION) || word.span.len() == 1 || word.is_any(["a.m", "p.m"]));
+        if joins {
+            word.span.end = stop.span.end;
+        }
         joins
     });
 }

@@ -39,7 +39,7 @@ impl Verb {
         let mut verb = Verb { finite, main: finite, ..Verb::default() };
         verb.negated = tokens[from..finite].iter().any(|token| token.has(NEGATION));
         verb.unreal = tokens[from..finite].iter().any(|token| token.is_any(["almost", "nearly"]));
-let ambiguous = tokens[finite].has(TIMELESS) && !tokens[finite].is("read");
+        let ambiguous = tokens[finite].has(TIMELESS) && !tokens[finite].is("read");
         verb.tense = match tokens[finite].form {
             _ if tokens[finite].is("been") => Tense::Perfect,
             Form::Past | Form::Participle => Tense::Past,

@@ -12,9 +12,16 @@ fn lemma_class(token: &Token) -> Class {
 
 /// A word that someone could later ask about.
 fn informs(token: &Token) -> bool {
+    let empty = [
+        "get", "go", "come", "make", "take", "put", "keep", "give", "bring", "seem", "happen", "start", "begin",
+        "stay", "last",
+    ]
+    .iter()
+    .any(|verb| token.means(verb))
+        && !token.name;
     token.is_content()
-        && !lemma_class(token)
-            .meets(VAGUE | EVALUATIVE | REACTION | LIGHT | PHATIC | INTENT | FILLER | CURRENT | CHATTY)
+        && !empty
+        && !lemma_class(token).meets(VAGUE | EVALUATIVE | REACTION | PHATIC | INTENT | FILLER | CURRENT | CHATTY)
         || token.quoted
 }
 
@@ -93,13 +100,18 @@ fn about_speaker(tokens: &[Token], verb: Verb, predicate: &[Token], words: &[Tok
     let (first, second) = (rest.next(), rest.next());
     let infinitive = second.filter(|_| first.is_some_and(|first| first.is("to")));
     let mine = predicate.iter().any(|token| token.has(SPEAKER));
+    let skill = first.is_some_and(|first| first.is("how"))
+        && second.is_some_and(|second| second.is("to"))
+        && !verb.negated
+        && (main.means("know") || main.means("learn"));
+    let hopes = main.means("hope") && infinitive.is_some() && informative > 1;
     let considers = main.means("think") && verb.progressive && first.is_some_and(|first| first.is_any(["of", "about"]));
     let perceives = (main.means("see") || main.means("hear") && specific)
         && first.is_some_and(|first| first.name || first.has(POSSESSIVE | INDEFINITE | NUMBER) || first.is("the"))
         || (main.means("know") || main.means("appreciate")) && specific && !verb.negated;
     let vouches =
         (main.means("think") || main.means("believe") || main.means("tell")) && (mine || specific) && informative > 1;
-    if class.meets(PHATIC) && !considers && !perceives && !vouches
+    if class.meets(PHATIC) && !considers && !hopes && !skill && !perceives && !vouches
         || infinitive.is_some_and(|verb| {
             lemma_class(verb).meets(PHATIC) && !verb.is("see")
                 || verb.is_any(["make", "check", "confirm", "clarify"]) && !specific
@@ -119,19 +131,28 @@ fn about_speaker(tokens: &[Token], verb: Verb, predicate: &[Token], words: &[Tok
     let reacts =
         main.has(BE) && first.is_some_and(|first| first.has(REACTION) || first.is("wondering")) || main.means("wait");
     let trails = predicate.len() <= 3 && predicate.last().is_some_and(|last| last.has(POINTER) || last.is("to"));
-    let points = trails
-        || first.is_some_and(|first| {
-            first.has(POINTER | QUESTION) && (first.is_any(["it", "them", "how", "what"]) || predicate.len() <= 4)
-        });
+    let pointer = first.is_some_and(|first| {
+        first.has(POINTER | QUESTION) && (first.is_any(["it", "them", "how", "what"]) || predicate.len() <= 4)
+    });
+    let points = trails || pointer && !skill;
     match () {
         _ if asks_for_help => mine && informative > 1,
-        _ if reacts => informative > 2 && (mine || specific) || informative > 0 && specific,
+        _ if reacts => {
+            informative > 2 && (mine || specific)
+                || first.is_some_and(|first| first.is("proud")) && mine && informative > 0
+                || informative > 0 && specific
+        }
         _ if verb.tense == Tense::Future => {
             informative > 1 && (specific || informative > 2 && !class.meets(CHATTY | LIGHT))
                 || informative > 0 && specific
         }
-        _ if (verb.ended || verb.begun) && !predicate.iter().any(Token::is_content) && !predicate.iter().any(|token| token.has(PRONOUN)) => true,
-_ if points => informative > 1 || specific,
+        _ if (verb.ended || verb.begun)
+            && !predicate.iter().any(Token::is_content)
+            && !predicate.iter().any(|token| token.has(PRONOUN)) =>
+        {
+            true
+        }
+        _ if points => informative > 1 || specific,
         _ => {
             informative > 0
                 || informs(main)
@@ -164,6 +185,7 @@ fn about_another(
     let impression = ["sound", "look", "seem"].iter().any(|lemma| main.means(lemma)) && !verb.progressive;
     let praises = predicate.iter().filter(|token| token.is_content()).take(3).any(|token| token.has(EVALUATIVE))
         && !predicate.iter().any(|token| token.has(NUMBER));
+    let settles = predicate.iter().any(|token| token.is_any(["gone", "over", "off"]) || LEXICON.is_state(token.word));
     let owned = first.has(SPEAKER);
     let demonstrative = first.has(POINTER) || first.has(ADDRESSEE);
     let general = first.form == Form::Gerund
@@ -176,12 +198,12 @@ fn about_another(
     match () {
         _ if informative == 0 || impression && !owned => false,
         _ if demonstrative => specific && informative > 1 && !praises,
-        _ if owned => informative > 1 || specific || predicate.iter().any(|token| token.is_any(["gone", "over", "off"]) || LEXICON.is_state(token.word)) || verb.negated || verb.ended,
+        _ if owned => informative > 1 || specific || settles || verb.negated || verb.ended,
         _ if praises && (conversation || informative < 2) => {
             specific && (mine || informative > 2) || proper && informative > 2
         }
         _ if general && conversation => (mine || specific) && informative > 2,
-        _ => informative > 1 || specific || proper || predicate.iter().any(|token| LEXICON.is_state(token.word)),
+        _ => informative > 1 || specific || proper || settles,
     }
 }
 

@@ -1,0 +1,164 @@
+//! What becomes a memory, and how it reads.
+
+mod common;
+
+use common::*;
+use memory_language::{Kind, Role, Turn, extract, sentences};
+
+#[track_caller]
+fn gives(text: &str, expected: &[&str]) {
+    assert_eq!(contents(&user(text), &[]), expected);
+}
+
+#[test]
+fn statements_name_their_subject() {
+    gives("I'm a nurse and I don't drive.", &["User is a nurse.", "User doesn't drive."]);
+    gives("I sold the Corolla and drive a Leaf now.", &["User sold the Corolla.", "User drives a Leaf now."]);
+    gives("My sister is a vet. She lives in Bath.", &["User's sister is a vet.", "User's sister lives in Bath."]);
+    gives("Oh, by the way, I love running my own studio!", &["User loves running their own studio."]);
+    gives("just got a job at Hooli", &["User just got a job at Hooli."]);
+    let turn = Turn { speaker: Some("Caroline"), ..user("My brother lives in Porto.") };
+    assert_eq!(contents(&turn, &[]), ["Caroline's brother lives in Porto."]);
+}
+
+#[test]
+fn nuance_and_lists_stay_together() {
+    for text in [
+        "Alex works at Stripe as a PM, though he's still ramping up and misses his old team.",
+        "Customer's allergies: peanuts, shellfish.",
+        "Dr. Chen keeps bees and chickens.",
+    ] {
+        gives(text, &[text]);
+    }
+}
+
+#[test]
+fn a_pronoun_that_fits_two_people_is_not_guessed() {
+    gives("My brother met my uncle. He is a pilot.", &["User's brother met User's uncle."]);
+}
+
+#[test]
+fn junk_gives_nothing() {
+    for text in [
+        "ok",
+        "thanks!",
+        "lol",
+        "That's awesome! Thanks, Mel!",
+        "I appreciate your help.",
+        "Where should I live?",
+        "what is the capital of peru",
+        "Write a poem about autumn.",
+        "If I lived in Vienna I would go to the opera more.",
+        "I might move to Bergen some day.",
+        "\"I live in Paris.\"",
+        "> I live in Paris.",
+        "```\nI live in Paris.\n```",
+        "Traceback (most recent call last):\n  File \"app.py\", line 3, in <module>\n    main()\nKeyError: 'name'",
+    ] {
+        gives(text, &[]);
+    }
+}
+
+#[test]
+fn facts_inside_requests_are_kept() {
+    gives("Since I moved to Oslo, can you suggest a gym?", &["User moved to Oslo."]);
+    gives("Remember that I drink green tea.", &["User drinks green tea."]);
+    gives("I'm vegan, what should I cook?", &["User is vegan."]);
+    gives("Can you find a hotel with a lift, because I use a wheelchair?", &["User uses a wheelchair."]);
+}
+
+#[test]
+fn short_answers_take_their_meaning_from_the_question() {
+    for (question, answer, expected) in [
+        ("Where do you live?", "Leeds", vec!["User lives in Leeds."]),
+        ("Nice. What's your favourite band?", "Portishead!", vec!["User's favourite band is Portishead."]),
+        ("Do you eat fish?", "No.", vec!["User does not eat fish."]),
+        ("Do you want more ideas?", "Yes please", vec![]),
+        ("Where do you live?", "I'd rather not say.", vec![]),
+    ] {
+        assert_eq!(contents(&user(answer), &[assistant(question)]), expected);
+    }
+}
+
+#[test]
+fn the_assistant_is_believed_only_about_the_user_and_what_was_agreed() {
+    let said = |text| contents(&assistant(text), &[]);
+    assert_eq!(said("You mentioned that you live in Leeds."), ["User lives in Leeds."]);
+    assert_eq!(said("We agreed to use Postgres."), ["User and the assistant agreed to use Postgres."]);
+    assert_eq!(said("Leeds is a city in England. You should drink more water. You have several options."), [""; 0]);
+    assert_eq!(contents(&Turn { role: Role::Other, ..user("I live in Leeds.") }, &[]), [""; 0]);
+    gives("user: I live in Leeds.\nassistant: I live in the cloud.", &["User lives in Leeds."]);
+}
+
+#[test]
+fn other_languages_are_kept_whole() {
+    for text in ["我住在北京", "Abito a Torino.", "Ich wohne am Rhein und bin Lehrerin."] {
+        gives(text, &[text]);
+    }
+}
+
+#[test]
+fn kinds_and_identity() {
+    for (text, kind, is_static) in [
+        ("My name is Kit.", Kind::Fact, true),
+        ("I'm a nurse.", Kind::Fact, true),
+        ("I was born in Accra.", Kind::Fact, true),
+        ("I moved to Ghent last week.", Kind::Fact, false),
+        ("I sold my canoe.", Kind::Fact, false),
+        ("I can't stand olives.", Kind::Preference, false),
+        ("My favourite band is Low.", Kind::Preference, false),
+        ("I met Alex for coffee on Tuesday.", Kind::Episode, false),
+        ("I have an exam tomorrow.", Kind::Episode, false),
+    ] {
+        let statement = &extract(&user(text), &[])[0];
+        assert_eq!((statement.kind, statement.is_static), (kind, is_static), "{text}");
+    }
+}
+
+#[test]
+fn dates_are_resolved_against_the_turn() {
+    let first = |text| extract(&user(text), &[]).remove(0);
+    let moved = first("I moved to Ghent yesterday.");
+    assert_eq!(moved.content, "User moved to Ghent yesterday (10 March 2026).");
+    assert_eq!(moved.valid_from, "2026-03-10T00:00:00Z".parse().ok());
+    assert!(first("I'm visiting Tokyo for a week from now").forget_after.is_some());
+    assert!(first("I have an exam tomorrow").forget_after.is_some());
+    assert!(first("I'm visiting Tokyo for a week").forget_after.is_none());
+
+    let revised = first("AS OF 2024, the company has 40 staff.");
+    assert_eq!((revised.content.as_str(), revised.marker), ("The company has 40 staff.", true));
+    assert_eq!(revised.as_of, "2024-01-01T00:00:00Z".parse().ok());
+}
+
+#[test]
+fn each_span_holds_its_own_value() {
+    let text = "Hi! I live in Málaga, and I work at Hooli.";
+    let spans: Vec<&str> = extract(&user(text), &[]).into_iter().map(|statement| &text[statement.span]).collect();
+    assert_eq!(spans, ["I live in Málaga", "I work at Hooli"]);
+}
+
+#[test]
+fn sentences_survive_abbreviations_and_wrapped_lines() {
+    let text = "Dr. Chen paid $3.50 on Main St. I saw it with\r\nthe others.\nnext line";
+    let found: Vec<&str> = sentences(text).into_iter().map(|span| &text[span]).collect();
+    assert_eq!(found, ["Dr. Chen paid $3.50 on Main St.", "I saw it with\r\nthe others.", "next line"]);
+}
+
+#[test]
+fn relations_and_names() {
+    for (content, expected) in [
+        ("User lives in Leeds.", "User lives_in Leeds true"),
+        ("I no longer work for Maersk.", "User works_at Maersk false"),
+        ("Elon Musk is the CEO of Tesla.", "Elon Musk ceo_of Tesla true"),
+        ("Tesla is headquartered in Austin.", "Tesla located_in Austin true"),
+        ("Elon Musk founded SpaceX.", "Elon Musk founded SpaceX true"),
+        ("User's manager is Dana.", "Dana manager_of User true"),
+        ("User likes Python.", "User likes Python true"),
+    ] {
+        let relations = claim(content, 0).relations();
+        let shown = relations.iter().map(|r| format!("{} {} {} {}", r.source, r.relation_type, r.target, r.holds));
+        assert_eq!(shown.collect::<Vec<_>>(), [expected]);
+    }
+    let names = claim("Dr. Alex Chen met User in Room 101 at the Bank of England on Monday.", 0).names();
+    assert_eq!(names, ["Dr. Alex Chen", "Room 101", "Bank of England"]);
+}
