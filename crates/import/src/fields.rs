@@ -1,0 +1,102 @@
+//! Finding a field under any of its usual names, and reading its value.
+
+use std::sync::LazyLock;
+
+use serde_json::{Map, Value};
+
+use crate::Options;
+
+/// Each field with all its names, the best first.
+static NAMES: LazyLock<Vec<(&str, Vec<String>)>> = LazyLock::new(|| {
+    let lines = include_str!("fields.txt").lines().filter(|line| !line.starts_with('#'));
+    let names = |(field, others): (&'static str, &str)| {
+        (field, [field].into_iter().chain(others.split(',')).map(plain).filter(|name| !name.is_empty()).collect())
+    };
+    lines.filter_map(|line| line.split_once(':')).map(names).collect()
+});
+
+fn plain(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Our field that a heading or key stands for.
+pub fn field_of(name: &str) -> Option<&'static str> {
+    let name = plain(name);
+    NAMES.iter().find(|(_, names)| names.contains(&name)).map(|(field, _)| *field)
+}
+
+/// A JSON object or a table's row.
+pub struct Fields(pub Map<String, Value>);
+
+impl Fields {
+    fn key(&self, field: &str) -> Option<String> {
+        let (_, names) = NAMES.iter().find(|(known, _)| *known == field)?;
+        let filled = || self.0.iter().filter(|(_, value)| !value.is_null()).map(|(key, _)| key);
+        names.iter().find_map(|name| filled().find(|key| plain(key) == *name)).cloned()
+    }
+
+    pub fn get(&self, field: &str) -> Option<&Value> {
+        self.0.get(&self.key(field)?)
+    }
+
+    pub fn take(&mut self, field: &str) -> Option<Value> {
+        self.0.remove(&self.key(field)?)
+    }
+
+    /// A number serves as text too.
+    pub fn take_text(&mut self, field: &str) -> Result<Option<String>, String> {
+        match self.take(field) {
+            None => Ok(None),
+            Some(Value::String(text)) => Ok(Some(text).filter(|text| !text.trim().is_empty())),
+            Some(Value::Number(number)) => Ok(Some(number.to_string())),
+            Some(_) => Err(format!("{field} is not text")),
+        }
+    }
+
+    pub fn take_time(&mut self, options: Options) -> Result<Option<String>, String> {
+        // Tables often have the date and the time of day in two columns.
+        let clock = self.0.iter().find(|(key, _)| plain(key) == "time").map(|(key, _)| key.clone());
+        let has_date = self.0.keys().any(|key| plain(key) == "date");
+        let clock = clock.filter(|_| has_date).and_then(|key| self.0.remove(&key));
+        let Some(mut text) = self.take_text("said_at")? else { return Ok(None) };
+        if let Some(Value::String(clock)) = clock {
+            text = format!("{text} {clock}");
+        }
+        time(&text, options).map(Some)
+    }
+
+    /// Whatever has not been taken, under what the file itself calls metadata.
+    pub fn into_metadata(mut self) -> Result<Value, String> {
+        let given = match self.take("metadata") {
+            Some(Value::String(text)) => serde_json::from_str(&text).unwrap_or(Value::Null),
+            given => given.unwrap_or_else(|| Map::new().into()),
+        };
+        let Value::Object(given) = given else { return Err("metadata is not a JSON object".to_owned()) };
+        self.0.retain(|_, value| !value.is_null());
+        self.0.extend(given);
+        Ok(self.0.into())
+    }
+}
+
+/// In RFC 3339.
+pub fn time(text: &str, options: Options) -> Result<String, String> {
+    let text = text.trim();
+    let (date, rest) = text.split_at(text.find([' ', 'T', ',']).unwrap_or(text.len()));
+    let parts: Vec<&str> = date.split(['/', '.', '-']).collect();
+    let is_numeric = parts.iter().all(|part| part.parse::<u16>().is_ok());
+    let (ordered, is_ambiguous) = match parts[..] {
+        [a, b, year] if is_numeric && a.len() <= 2 && b.len() <= 2 && year.len() == 4 => {
+            let ordered = options.day_first.map(|day_first| if day_first { (b, a) } else { (a, b) });
+            (ordered.map(|(month, day)| format!("{year}-{month:0>2}-{day:0>2}{rest}")), ordered.is_none())
+        }
+        _ => (None, false),
+    };
+    // Seconds since 1970 often come with a fraction.
+    let whole_seconds =
+        text.parse::<f64>().ok().filter(|_| text.contains('.') && text.len() > 10).map(|n| n.trunc().to_string());
+    match memory_time::parse_timestamp(ordered.or(whole_seconds).as_deref().unwrap_or(text), options.zone) {
+        Ok(time) => Ok(time.to_rfc3339()),
+        Err(cause) if is_ambiguous => Err(format!("{cause}; give --day-first or --month-first")),
+        Err(cause) => Err(cause.to_string()),
+    }
+}
