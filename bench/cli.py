@@ -5,8 +5,9 @@ import importlib
 
 NAMES = [
     "recall",
-    "truth",
+    "soak",
     "speed",
+    "truth",
 ]
 
 

@@ -36,14 +36,27 @@ def model_dir(pg_config: Path) -> Path:
     return Path(pg_setting(pg_config, "sharedir")) / "memory"
 
 
-def install(pg_config: Path) -> None:
+def compile_server() -> Path:
+    say("Building memory-server")
+    run("cargo", "build", "--release", "--locked", "-p", "memory-server")
+    return target_dir() / "release" / "memory-server"
+
+
+def files(pg_config: Path) -> dict[tuple[str, str], bytes]:
+    """Builds the extension. Each file is named by the `pg_config` option for its folder, and its path in there."""
     library = compile_library(pg_config)
-    extension = Path(pg_setting(pg_config, "sharedir")) / "extension"
-    place(library.read_bytes(), Path(pg_setting(pg_config, "pkglibdir")) / f"memory{library.suffix}")
-    place((ROOT / "memory.control").read_bytes(), extension / "memory.control")
-    place(install_script().encode(), extension / f"memory--{version()}.sql")
-    for model in models.packed():
-        place(model.read_bytes(), model_dir(pg_config) / model.name)
+    built = {
+        ("pkglibdir", f"memory{library.suffix}"): library.read_bytes(),
+        ("sharedir", "extension/memory.control"): (ROOT / "memory.control").read_bytes(),
+        ("sharedir", f"extension/memory--{version()}.sql"): install_script().encode(),
+    }
+    built |= {("sharedir", f"extension/{file.name}"): file.read_bytes() for file in ROOT.glob("sql/upgrades/*.sql")}
+    return built | {("sharedir", f"memory/{model.name}"): model.read_bytes() for model in models.packed()}
+
+
+def install(pg_config: Path) -> None:
+    for (folder, path), content in files(pg_config).items():
+        place(content, Path(pg_setting(pg_config, folder)) / path)
 
 
 def place(content: bytes, target: Path) -> None:

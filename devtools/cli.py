@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import bench.cli
-from devtools import build, demo
+from devtools import build, demo, distribute, freeze
 from devtools.cluster import Cluster, throwaway
 from devtools.home import ROOT, DevError, home, run, say
 from devtools.toolchain import cargo_env, pg_config
@@ -64,7 +64,7 @@ def lint(_: argparse.Namespace) -> None:
     run(TOOLS / "ruff", "format", "--check")
     run(TOOLS / "ruff", "check")
     run(TOOLS / "mypy")
-    run(TOOLS / "shellcheck", "dev", ".ci/run")
+    run(TOOLS / "shellcheck", "dev", ".ci/run", distribute.INSTALLER)
     say("Checking Rust")
     cargo = cargo_env(pg_config())
     run("cargo", "fmt", "--all", "--check", env=cargo)
@@ -99,6 +99,12 @@ def parser() -> argparse.ArgumentParser:
     verb("psql", psql, "open psql on the local server; other arguments go to psql")
     verb("env", env, "print PG_CONFIG=<path>")
     verb("lint", lint, "run the formatters, linters and type checker")
+    installing = verb("install", distribute.install, "build and install into an existing PostgreSQL 17 or 18")
+    installing.add_argument("--pg-config", required=True, help="that installation's pg_config")
+    packaging = verb("package", distribute.package, "make an archive that installs with no Rust and no network")
+    packaging.add_argument("--pg-config", help="build for this installation's major version (default: 18)")
+    packaging.add_argument("--out", type=Path, default=ROOT / "dist", help="the folder to put it in (default: dist)")
+    verb("freeze", freeze.run, "record this version's install script and a dump, for the upgrade test")
     bench.cli.add_arguments(verb("bench", bench.cli.run, "measure quality or speed on a release build"))
     return top
 

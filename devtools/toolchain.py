@@ -55,7 +55,7 @@ def target_dir() -> Path:
 
 
 def cargo_env(config: Path) -> dict[str, str]:
-    """The environment for building against `config`. Variables that the caller has set win."""
+    """The environment for building against `config`. Variables that the caller has set win over our defaults."""
     for program, source in [("cargo", "https://rustup.rs"), ("cc", "your system's packages")]:
         if not shutil.which(program):
             raise DevError(f"{program} is not on PATH; install it from {source}")
@@ -70,7 +70,9 @@ def cargo_env(config: Path) -> dict[str, str]:
         once("xlocale", str(shim), lambda: _write_xlocale(shim))
         builtin = subprocess.run(["cc", "-print-file-name=include"], capture_output=True, text=True, check=True)
         env["BINDGEN_EXTRA_CLANG_ARGS"] = f"-idirafter '{shim}' -idirafter '{builtin.stdout.strip()}'"
-    env.setdefault("PGRX_PG_CONFIG_PATH", str(config))
+    preset = env.get("PGRX_PG_CONFIG_PATH")
+    if not preset or config != home() / f"postgres{POSTGRES_MAJOR}" / "bin" / "pg_config":
+        env["PGRX_PG_CONFIG_PATH"] = str(config)
     return env
 
 

@@ -104,7 +104,7 @@ impl Saying {
 
     /// When it became true, as far as its own words say.
     pub fn true_from(&self) -> Time {
-        let happened = self.event_at.filter(|at| *at < self.said_at && self.kind == Kind::Episode);
+        let happened = self.event_at.filter(|at| *at < self.said_at);
         self.as_of.or(self.valid_from).or(happened).unwrap_or(self.said_at)
     }
 }
