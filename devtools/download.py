@@ -14,7 +14,7 @@ ATTEMPTS = 3
 
 def download(url: str, sha256: str, target: Path) -> Path:
     """Fetches `url` unless `target` already holds it. A file appears only once its checksum is right."""
-    if target.exists() and hashlib.sha256(target.read_bytes()).hexdigest() == sha256:
+    if target.exists() and _checksum(target) == sha256:
         return target
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f"{target.name}.partial")
@@ -43,4 +43,12 @@ def _copy(url: str, target: Path) -> str:
             if size and sys.stderr.isatty():
                 end = "\n" if file.tell() == size else ""
                 print(f"\r    {file.tell() / 1e6:.0f} of {size / 1e6:.0f} MB", end=end, file=sys.stderr, flush=True)
+    return digest.hexdigest()
+
+
+def _checksum(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
     return digest.hexdigest()
