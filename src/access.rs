@@ -89,6 +89,10 @@ impl Readable {
         Readable { role, names: patterns.into_iter().collect(), prefixes, prefix_lengths }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
     pub fn covers(&self, container: &str) -> bool {
         let has_prefix = |length: &usize| container.get(..*length).is_some_and(|prefix| self.prefixes.contains(prefix));
         self.prefix_lengths.iter().any(has_prefix) || self.names.contains(container)

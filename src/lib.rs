@@ -6,6 +6,7 @@ mod config;
 mod export;
 mod follow;
 mod jobs;
+mod llm;
 mod matching;
 mod model;
 mod pg;

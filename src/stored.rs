@@ -121,6 +121,8 @@ pub fn saying(row: &Row) -> Saying {
         importance: row.get(c"importance"),
         key: row.get(c"key"),
         replaces: row.get(c"replaces"),
+        contradicts: row.get(c"contradicts"),
+        repeats: row.get(c"repeats"),
         metadata: row.get(c"metadata"),
         document: row.get(c"document_id"),
         message_id: row.get(c"message_id"),
@@ -142,6 +144,7 @@ pub struct Chunk {
     pub created_at: Time,
     pub content: String,
     pub forgotten: Vec<ForgottenSpan>,
+    pub is_unread: bool,
 }
 
 pub fn chunk(row: &Row) -> Chunk {
@@ -157,6 +160,7 @@ pub fn chunk(row: &Row) -> Chunk {
         created_at: row.get(c"created_at"),
         content: row.get(c"content"),
         forgotten: row.get::<Option<Json>>(c"forgotten").map(spans).unwrap_or_default(),
+        is_unread: row.get(c"is_unread"),
     }
 }
 

@@ -1,9 +1,12 @@
 """One real server for the whole run. Tests act as an ordinary role, each in containers of its own."""
 
+import contextlib
 import itertools
 
 import pytest
 from client import Client
+from llm_support import Lab
+from mock_llm import KEY, Mock
 
 from devtools import toolchain
 from devtools.cluster import throwaway
@@ -85,3 +88,31 @@ def new_database(admin):
     yield new_database
     for name in made:
         admin.run(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+
+
+@pytest.fixture(scope="session")
+def key_file(server):
+    (server.folder / "key").write_text(f"{KEY}\n")
+    return str(server.folder / "key")
+
+
+@pytest.fixture(scope="session")
+def llm_database(server):
+    """Apart from the shared one, whose status a paused endpoint would spoil."""
+    admin = Client(server.create_database("llm"))
+    admin.run("SELECT mem_grant('app', 'app:*', 'admin')")
+    admin.connection.close()
+    return "llm"
+
+
+@pytest.fixture
+def mock():
+    with contextlib.closing(Mock()) as mock:
+        yield mock
+
+
+@pytest.fixture
+def lab(connect, llm_database, box, mock, key_file):
+    lab = Lab(connect("app", llm_database), connect("postgres", llm_database), box, mock, key_file)
+    yield lab
+    assert not lab.db.call("mem_check", box)

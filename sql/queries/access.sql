@@ -4,6 +4,8 @@ FROM memory_store.grants
 WHERE pattern = ANY ($1) AND pg_has_role($2, role, 'USAGE')
 UNION ALL
 SELECT pattern, NULL, settings FROM memory_store.settings WHERE pattern = ANY ($1)
+UNION ALL
+SELECT '', NULL, '{"has_remote_models": true}' FROM memory_store.models WHERE id = 1
 
 -- name: patterns_of_role
 SELECT pattern FROM memory_store.grants WHERE pg_has_role($1, role, 'USAGE')

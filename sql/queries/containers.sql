@@ -7,7 +7,8 @@ WHERE c.writer <> excluded.writer
 -- name: counters
 SELECT coalesce((SELECT last_ord + 1 FROM memory_store.segments WHERE container = $1 ORDER BY first_ord DESC LIMIT 1), 0)
            AS next_ord,
-       coalesce((SELECT seq FROM memory_store.sayings WHERE container = $1 ORDER BY seq DESC LIMIT 1), 0) AS last_seq
+       coalesce((SELECT seq FROM memory_store.sayings WHERE container = $1 ORDER BY seq DESC LIMIT 1), 0) AS last_seq,
+       EXISTS (SELECT FROM memory_store.models WHERE id = 1) AS has_remote_models
 
 -- name: claim_drop_guard
 -- Whoever loses this race goes on without waiting; if the winner rolls back, the next write tries again.

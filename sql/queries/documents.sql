@@ -10,8 +10,8 @@ SELECT number FROM memory_store.documents WHERE container = $1 AND number IS NOT
 -- name: upsert
 INSERT INTO memory_store.documents (
     container, id, number, bytes, custom_id, said_at, source, importance, context, extract_facts, metadata,
-    created_at, updated_at, status)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12, 'done')
+    created_at, updated_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12)
 ON CONFLICT (container, id) DO UPDATE SET
     bytes = $4, custom_id = $5, said_at = $6, source = $7, importance = $8, context = $9, extract_facts = $10,
     metadata = $11, updated_at = $12
@@ -74,8 +74,8 @@ ORDER BY c.turn, c.position
 
 -- name: insert_chunk
 INSERT INTO memory_store.chunks (
-    container, ord, id, document_id, turn, position, message_id, said_at, created_at, content, forgotten)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+    container, ord, id, document_id, turn, position, message_id, said_at, created_at, content, forgotten, is_unread)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
 
 -- name: delete_chunks
 DELETE FROM memory_store.chunks WHERE container = $1 AND document_id = $2

@@ -15,7 +15,12 @@ CREATE TABLE memory_store.settings (
 CREATE TABLE memory_store.models (
     id smallint PRIMARY KEY,
     name text NOT NULL,
-    dimensions integer NOT NULL
+    dimensions integer NOT NULL,
+    endpoint text,
+    -- What all of the model's vectors share. It is taken away from each before it is stored or compared.
+    centre float8[],
+    -- With none active, the built-in model is.
+    is_active boolean NOT NULL DEFAULT false
 );
 INSERT INTO memory_store.models VALUES (0, 'all-MiniLM-L6-v2', 384);
 

@@ -7,7 +7,9 @@ CREATE TABLE memory_store.containers (
     created_at timestamptz NOT NULL,
     updated_at timestamptz NOT NULL,
     -- Marks the last transaction that wrote, which then need not update this row again.
-    writer bigint NOT NULL
+    writer bigint NOT NULL,
+    -- The model that it is searched with: the active one, unless it is being embedded again.
+    model smallint NOT NULL DEFAULT 0
 ) WITH (fillfactor = 70);
 
 CREATE TABLE memory_store.documents (
@@ -22,7 +24,6 @@ CREATE TABLE memory_store.documents (
     forget_batch uuid,
     extract_facts boolean NOT NULL,
     custom_id text COLLATE "C",
-    status text NOT NULL,
     source text,
     importance text NOT NULL,
     context text,
@@ -62,9 +63,12 @@ CREATE TABLE memory_store.chunks (
     content text NOT NULL,
     -- The byte ranges that a caller forgot: [{start, end, batch, at}].
     forgotten jsonb,
+    -- Its facts have yet to be extracted by a job.
+    is_unread boolean NOT NULL,
     PRIMARY KEY (container, ord)
 );
 CREATE INDEX ON memory_store.chunks (container, document_id, turn, position) WHERE document_id IS NOT NULL;
+CREATE INDEX ON memory_store.chunks (container, document_id, position) WHERE is_unread;
 CREATE INDEX ON memory_store.chunks (container, id) WHERE id IS NOT NULL;
 
 -- What was said, for good. Memories are the replay of these rows.
@@ -100,6 +104,9 @@ CREATE TABLE memory_store.sayings (
     forget_reason text,
     -- The memories that it replaces whatever the judge thinks.
     replaces uuid[] NOT NULL,
+    -- An LLM's verdicts: the memories that it conflicts with, and those that it says again.
+    contradicts uuid[] NOT NULL,
+    repeats uuid[] NOT NULL,
     metadata jsonb NOT NULL,
     PRIMARY KEY (container, seq)
 );

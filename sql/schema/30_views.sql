@@ -26,7 +26,16 @@ SELECT d.container, d.id, d.custom_id,
                    '' ORDER BY m.turn), '')
         FROM memory_store.messages m
         WHERE (m.container, m.document_id) = (d.container, d.id)) AS content,
-       d.status, d.source, d.importance, d.context, d.extract_facts, d.metadata,
+       coalesce((SELECT CASE WHEN bool_or(j.status <> 'failed') THEN 'queued'
+                             WHEN bool_or(j.kind = 'judge') THEN 'failed' END
+                 FROM memory_store.jobs j
+                 WHERE (j.container, j.subject) = (d.container, d.id)
+                   AND j.kind IN ('extract', 'judge') AND j.status <> 'done'),
+                (SELECT 'failed' FROM memory_store.chunks c
+                 WHERE (c.container, c.document_id) = (d.container, d.id) AND c.is_unread AND c.forgotten IS NULL
+                 LIMIT 1),
+                'done') AS status,
+       d.source, d.importance, d.context, d.extract_facts, d.metadata,
        d.said_at, d.created_at, d.updated_at, d.forgotten_at
 FROM memory_store.documents d
 WHERE memory_store.in_scope(d.container);

@@ -65,5 +65,9 @@ fn check_index(db: &Db, container: &str, report: &mut impl FnMut(&str, String)) 
     }
     let embedded: BTreeSet<u32> = db.column(&sql::VECTORS, &[&container]).into_iter().collect();
     items.symmetric_difference(&indexed).for_each(|ord| report("the index agrees with the rows", ord.to_string()));
-    items.symmetric_difference(&embedded).for_each(|ord| report("vectors agree with the rows", ord.to_string()));
+    let first_awaited = db.value::<u32>(&crate::queries::models::FIRST_AWAITED, &[&container]).unwrap_or(u32::MAX);
+    let unembedded = items.difference(&embedded).filter(|ord| **ord < first_awaited);
+    unembedded
+        .chain(embedded.difference(&items))
+        .for_each(|ord| report("vectors agree with the rows", ord.to_string()));
 }

@@ -1,4 +1,4 @@
-use memory_core::{Access, Error, Result, limits};
+use memory_core::{Access, Error, Result, Settings, limits};
 use memory_topics::Topic;
 use serde::Deserialize;
 use uuid::Uuid;
@@ -36,6 +36,8 @@ fn selection(args: &Args, purpose: Purpose, min_score: Option<f64>, only_ids: Op
     }
     Ok(Selection {
         topic: Topic::parse(&query),
+        query,
+        asked: Default::default(),
         purpose,
         min_score,
         only_ids: only_ids.map(|ids| ids.into_iter().collect()),
@@ -48,26 +50,44 @@ fn mem_forget_matching(args: &Args) -> Result<Vec<Forgotten>> {
     let selection = selection(args, Purpose::Forget, min_score, args.get("only_ids")?)?;
     let most = limits::count("max_forget", args.get_or("max_forget", 100)?, MOST_FORGOTTEN)?;
     let reason: Option<String> = args.get("reason")?;
-    let find = |db: &Db| Ok(matching::find(db, &container, &selection)?.into_iter().take(most).collect());
+    let find = |db: &Db, settings: &Settings| {
+        Ok(matching::find(db, &container, settings, &selection)?.into_iter().take(most).collect())
+    };
     if args.get_or("dry_run", true)? {
         return Db::read(|db| {
-            access::container(db, &container, Access::Read)?;
-            find(db).map(matching::preview_forgetting)
+            find(db, &access::container(db, &container, Access::Read)?).map(matching::preview_forgetting)
         });
     }
-    write(&container, Access::Write, |writer| matching::forget(writer, find(writer.db)?, reason.as_deref()))
+    ask_ahead(&container, Access::Write, &selection)?;
+    write(&container, Access::Write, |writer| {
+        matching::forget(writer, find(writer.db, writer.settings())?, reason.as_deref())
+    })
 }
 
 fn mem_erase_matching(args: &Args) -> Result<Vec<Erased>> {
     let EraseOptions { min_score, only_ids, allow_resend } = args.options()?;
     let container: String = args.get("container")?;
     let selection = selection(args, Purpose::Erase, min_score, only_ids)?;
-    let find = |db: &Db| matching::find(db, &container, &selection);
+    let find = |db: &Db, settings: &Settings| matching::find(db, &container, settings, &selection);
     if args.get_or("dry_run", true)? {
         return Db::read(|db| {
-            access::container(db, &container, Access::Read)?;
-            Ok(matching::preview_erasure(db, &container, &selection, find(db)?))
+            let settings = access::container(db, &container, Access::Read)?;
+            Ok(matching::preview_erasure(db, &container, &selection, find(db, &settings)?))
         });
     }
-    write(&container, Access::Admin, |writer| matching::erase(writer, &selection, find(writer.db)?, allow_resend))
+    ask_ahead(&container, Access::Admin, &selection)?;
+    write(&container, Access::Admin, |writer| {
+        matching::erase(writer, &selection, find(writer.db, writer.settings())?, allow_resend)
+    })
+}
+
+/// Calls any endpoint before the container is locked, so that its other writers do not wait for the network.
+fn ask_ahead(container: &str, wanted: Access, selection: &Selection) -> Result<()> {
+    Db::read(|db| {
+        let settings = access::container(db, container, wanted)?;
+        if selection.calls_endpoints(&settings) {
+            matching::find(db, container, &settings, selection)?;
+        }
+        Ok(())
+    })
 }

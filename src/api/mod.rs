@@ -2,6 +2,7 @@
 
 mod access;
 mod check;
+mod endpoints;
 mod follow;
 mod forgetting;
 mod jobs;

@@ -4,10 +4,11 @@ use memory_core::{Access, Json, Mode, Result, limits};
 use serde::Deserialize;
 use uuid::Uuid;
 
+use crate::llm::Model;
 use crate::pg::{self, Args, CopiedRow, Db, Vector, export};
 use crate::queries::chains;
 use crate::search::{self, Hit, Request};
-use crate::{access, model, stored};
+use crate::{access, stored};
 
 export!(mem_search, mem_history, mem_embed, mem_filter_matches);
 
@@ -37,6 +38,7 @@ fn mem_search(args: &Args) -> Result<Vec<Hit>> {
         },
         related: args.get_or("related", false)?,
         rerank: args.get_or("rerank", false)?,
+        rewrite: args.get_or("rewrite", false)?,
         record_use: args.get_or("record_use", true)?,
         embedding: args.get::<Option<Vector>>("embedding")?.map(|vector| vector.0),
         exact,
@@ -64,7 +66,13 @@ fn mem_embed(args: &Args) -> Result<Vector> {
     let content: String = args.get("content")?;
     limits::not_blank("content", &content)?;
     limits::at_most("content", content.chars().count(), limits::QUERY_CHARACTERS, "characters")?;
-    Ok(Vector(model::embed(&content)?.vector))
+    Db::read(|db| {
+        let model = Model::active(db);
+        if model.endpoint.is_some() && access::Readable::load(db).is_empty() {
+            access::owner(db, "call the embedding endpoint without a grant on any container")?;
+        }
+        model.embed(db, &content, false).map(Vector)
+    })
 }
 
 fn mem_filter_matches(args: &Args) -> Result<bool> {

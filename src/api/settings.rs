@@ -12,6 +12,7 @@ fn mem_configure(args: &Args) -> Result<Json> {
     let changes: Json = args.get("settings")?;
     Db::write(|db| {
         access::pattern(db, &containers, Access::Admin)?;
+        crate::llm::endpoints::check_choice(db, &containers, &changes)?;
         let stored = db.value(&sql::LOCK_SETTINGS, &[&containers]).unwrap_or_default();
         match Settings::changed(&stored, &changes)? {
             nothing if nothing == Json::default() => db.run(&sql::DROP_SETTINGS, &[&containers]),

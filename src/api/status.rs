@@ -1,14 +1,14 @@
 use memory_core::Result;
 
-use crate::model;
 use crate::pg::{Args, Db, export, record};
 use crate::queries::status as sql;
+use crate::{llm, model};
 
 export!(mem_status);
 
 record! {
     /// `memory.status_item`
-    struct Item { item: &'static str, value: String, ok: bool, hint: Option<String> }
+    pub struct Item { item: &'static str, value: String, ok: bool, hint: Option<String> }
 }
 
 impl Item {
@@ -16,7 +16,7 @@ impl Item {
         Item { item, value, ok: true, hint: None }
     }
 
-    fn checked(item: &'static str, outcome: Result<String>) -> Item {
+    pub fn checked(item: &'static str, outcome: Result<String>) -> Item {
         match outcome {
             Ok(value) => Item::fine(item, value),
             Err(error) => Item { item, value: error.message, ok: false, hint: Some(error.hint) },
@@ -38,9 +38,10 @@ fn mem_status(args: &Args) -> Result<Vec<Item>> {
             Item::checked("version", version),
             Item::fine("postgresql", db.value(&sql::SERVER_VERSION, &[]).unwrap_or_default()),
             Item::fine("pgvector", version_of("vector")),
-            Item::checked("model", embedder),
+            Item::checked("model", llm::Model::status(db).map_or(embedder, Ok)),
             Item::checked("reranker", reranker),
             Item::checked("worker", super::jobs::worker_status()),
+            Item::checked("endpoints", llm::endpoints::status(db)),
             Item::checked("backlog", super::jobs::backlog_status(db)),
         ])
     })

@@ -5,8 +5,8 @@ use serde::Deserialize;
 use uuid::Uuid;
 
 use crate::pg::{self, Args, Vector, export, record};
+use crate::stored;
 use crate::write::{Target, write};
-use crate::{model, stored};
 
 export!(mem_ingest, mem_ingest_messages, mem_ingest_batch, mem_add, mem_patch, mem_undo);
 
@@ -78,10 +78,7 @@ fn mem_add(args: &Args) -> Result<Uuid> {
     limits::time("said_at", Some(said_at))?;
     limits::optional_name("speaker", speaker.as_deref())?;
     let event: (Option<Time>, Option<Time>) = (args.get("event_at")?, args.get("event_until")?);
-    let vector = args
-        .get::<Option<Vector>>("embedding")?
-        .map(|given| limits::unit_vector(&given.0, model::DIMENSIONS))
-        .transpose()?;
+    let vector = args.get::<Option<Vector>>("embedding")?.map(|given| given.0);
 
     write(&args.get::<String>("container")?, Access::Write, |writer| {
         let read = writer.describe(&content, speaker.as_deref(), Origin::Added, said_at);

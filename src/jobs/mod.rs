@@ -14,8 +14,10 @@ pub use queue::{backlog, enqueue, retry};
 pub use runner::Runner;
 use uuid::Uuid;
 
+const BUSY_DELAY: chrono::TimeDelta = chrono::TimeDelta::seconds(5);
+
 /// Every kind of job.
-const KINDS: &[&Kind] = &[];
+const KINDS: &[&Kind] = &[&crate::llm::EMBED, &crate::llm::EXTRACT, &crate::llm::JUDGE];
 
 /// Run at the start of each round, and every second in a long one. Each returns whether it has more to do at once.
 const HOOKS: &[fn(&Runner) -> Result<bool>] = &[crate::follow::catch_up];
@@ -23,7 +25,7 @@ const HOOKS: &[fn(&Runner) -> Result<bool>] = &[crate::follow::catch_up];
 pub struct Kind {
     pub name: &'static str,
     pub lane: Lane,
-    /// How many due jobs of one container `run` may be given together.
+    /// How many due jobs `run` may be given together: of one container, or in the network lane of several.
     pub batch: u32,
     /// After this many errors the job has failed.
     pub attempts: u32,
@@ -67,8 +69,18 @@ pub enum Outcome {
     Failed(String),
 }
 
+impl Outcome {
+    /// A container that was busy costs no attempt.
+    pub fn after(error: memory_core::Error, now: Time) -> Outcome {
+        match error.code {
+            memory_core::Code::Stale => Outcome::Later(now + BUSY_DELAY, Some(error.message)),
+            _ => Outcome::Error(error.message),
+        }
+    }
+}
+
 /// The names of the kinds in `lanes`.
-fn kinds_in(lanes: &[Lane]) -> Vec<String> {
+pub fn kinds_in(lanes: &[Lane]) -> Vec<String> {
     KINDS.iter().filter(|kind| lanes.contains(&kind.lane)).map(|kind| kind.name.to_owned()).collect()
 }
 

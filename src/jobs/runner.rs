@@ -3,7 +3,6 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use chrono::TimeDelta;
 use memory_core::{Access, Code, Result, Time};
 
 use super::{HOOKS, Job, Kind, Lane, Outcome, queue};
@@ -12,7 +11,6 @@ use crate::pg::{self, Db, Transactions};
 use crate::write::Writer;
 
 const HOOK_INTERVAL: Duration = Duration::from_secs(1);
-const BUSY_DELAY: TimeDelta = TimeDelta::seconds(5);
 
 pub struct Runner<'a> {
     transactions: &'a Transactions,
@@ -91,6 +89,7 @@ impl<'a> Runner<'a> {
         }
 
         let mut cursor = String::new();
+        let mut gathered: Vec<Job> = Vec::new();
         let claim_next = |db: &Db, after: &str| {
             let (container, kind) = queue::next_container(db, after, lanes, self.now())?;
             let jobs = if (self.serves)(&container) { queue::claim(db, &container, kind, self.now()) } else { vec![] };
@@ -98,8 +97,13 @@ impl<'a> Runner<'a> {
         };
         while let Some((container, kind, jobs)) = self.transaction(|db| Ok(claim_next(db, &cursor)))? {
             cursor = container;
-            if !jobs.is_empty() {
-                has_more = true;
+            has_more |= !jobs.is_empty();
+            if kind.lane == Lane::Network {
+                gathered.extend(jobs);
+                if gathered.len() >= kind.batch as usize {
+                    self.run_gathered(&mut gathered)?;
+                }
+            } else if !jobs.is_empty() {
                 self.run(kind, &jobs)?;
             }
             if hooks_ran.elapsed() > HOOK_INTERVAL {
@@ -107,7 +111,15 @@ impl<'a> Runner<'a> {
                 hooks_ran = Instant::now();
             }
         }
+        self.run_gathered(&mut gathered)?;
         Ok(has_more)
+    }
+
+    /// Network jobs of many containers run together, so that their requests can overlap.
+    fn run_gathered(&self, jobs: &mut Vec<Job>) -> Result<()> {
+        jobs.sort_by_key(|job| job.kind.name);
+        let gathered = std::mem::take(jobs);
+        gathered.chunk_by(|one, next| one.kind.name == next.kind.name).try_for_each(|jobs| self.run(jobs[0].kind, jobs))
     }
 
     fn run(&self, kind: &Kind, jobs: &[Job]) -> Result<()> {
@@ -116,8 +128,7 @@ impl<'a> Runner<'a> {
         }
         let outcome = match pg::catching(|| (kind.run)(self, jobs)) {
             Ok(()) => Outcome::Done,
-            Err(error) if error.code == Code::Stale => Outcome::Later(self.now() + BUSY_DELAY, Some(error.message)),
-            Err(error) => Outcome::Error(error.message),
+            Err(error) => Outcome::after(error, self.now()),
         };
         let settle_all = |db: &Db| Ok(jobs.iter().for_each(|job| _ = self.finish(db, job, &outcome)));
         match self.transaction(settle_all) {

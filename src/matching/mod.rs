@@ -3,18 +3,20 @@
 mod apply;
 mod scan;
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 pub use apply::{Forgotten, erase, forget, preview_erasure, preview_forgetting};
-use memory_core::Result;
+use memory_core::{Result, Settings, Task};
 use memory_topics::{Text, Topic};
-pub use scan::stored_vector;
 use scan::{Candidate, Place};
 use uuid::Uuid;
 
+use crate::llm::{self, Model};
 use crate::model;
 use crate::pg::{self, Db};
+pub use crate::write::stored_vector;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -25,10 +27,64 @@ pub enum Purpose {
 }
 
 pub struct Selection {
+    pub query: String,
     pub topic: Topic,
     pub purpose: Purpose,
     pub min_score: f64,
     pub only_ids: Option<HashSet<Uuid>>,
+    pub asked: Asked,
+}
+
+/// What a first `find` learnt from endpoints, so that a second one, under the container's lock, need not call them.
+#[derive(Default)]
+pub struct Asked {
+    probe: OnceCell<Probe>,
+    picked: OnceCell<HashSet<String>>,
+}
+
+/// The topic's vector, if it has a description.
+struct Probe {
+    model: i16,
+    vector: Option<Vec<f32>>,
+}
+
+impl Selection {
+    pub fn calls_endpoints(&self, settings: &Settings) -> bool {
+        settings.has_remote_models || self.has_llm_picker(settings)
+    }
+
+    /// What cannot be undone is not done on a model's word.
+    fn has_llm_picker(&self, settings: &Settings) -> bool {
+        self.purpose == Purpose::Forget && settings.endpoint_for(Task::Pick).is_some()
+    }
+
+    fn probe(&self, db: &Db, model: &Model) -> Result<&Probe> {
+        if let Some(probe) = self.asked.probe.get() {
+            return Ok(probe);
+        }
+        let vector = self.topic.description().map(|description| model.embed(db, &description, true)).transpose()?;
+        Ok(self.asked.probe.get_or_init(|| Probe { model: model.id, vector: vector.map(|own| model.placed(&own)) }))
+    }
+
+    /// `None` leaves the picking to the built-in picker. What a preview showed is not put in doubt again.
+    fn llm_scores(
+        &self,
+        db: &Db,
+        container: &str,
+        settings: &Settings,
+        candidates: &[Candidate],
+    ) -> Result<Option<Vec<Option<f32>>>> {
+        let endpoint = llm::endpoints::chosen(db, container, settings, Task::Pick)?;
+        let Some(endpoint) = endpoint.filter(|_| self.has_llm_picker(settings)) else { return Ok(None) };
+        let is_previewed = |candidate: &Candidate| matches!((&candidate.place, &self.only_ids), (Place::Memory(id), Some(ids)) if ids.contains(id));
+        if self.asked.picked.get().is_none() {
+            let texts = candidates.iter().filter(|candidate| !is_previewed(candidate)).map(|c| c.text.as_str());
+            _ = self.asked.picked.set(llm::reads::pick(db, &endpoint, &self.query, texts.collect())?);
+        }
+        let is_picked =
+            |candidate: &Candidate| self.asked.picked.get().is_some_and(|all| all.contains(&candidate.text));
+        Ok(Some(candidates.iter().map(|c| (is_previewed(c) || is_picked(c)).then_some(1.0)).collect()))
+    }
 }
 
 /// A memory, or the words of one passage, that is about the topic.
@@ -47,10 +103,16 @@ impl Match {
 }
 
 /// The surest first.
-pub fn find(db: &Db, container: &str, selection: &Selection) -> Result<Vec<Match>> {
-    let candidates = scan::candidates(db, container, &selection.topic, selection.purpose)?;
-    let texts: Vec<Text> = candidates.iter().map(|c| Text { text: &c.text, vector: c.vector.as_deref() }).collect();
-    let scores = pick(&selection.topic, &texts)?;
+pub fn find(db: &Db, container: &str, settings: &Settings, selection: &Selection) -> Result<Vec<Match>> {
+    let probe = selection.probe(db, &Model::of(db, container, settings))?;
+    let candidates = scan::candidates(db, container, &selection.topic, selection.purpose, probe);
+    // The built-in picker compares only the built-in model's vectors.
+    let is_built_in = probe.model == model::ID;
+    let texts = candidates.iter().map(|c| Text { text: &c.text, vector: c.vector.as_deref().filter(|_| is_built_in) });
+    let scores = match selection.llm_scores(db, container, settings, &candidates)? {
+        Some(scores) => scores,
+        None => pick(&selection.topic, &texts.collect::<Vec<_>>())?,
+    };
     let mut matches = gather(db, container, &candidates, scores);
     matches.retain(|found| {
         found.score >= selection.min_score && selection.only_ids.as_ref().is_none_or(|ids| ids.contains(&found.id))

@@ -2,23 +2,21 @@
 
 use std::ops::Range;
 
+use memory_core::ForgetCause;
 use memory_core::document::ERASED;
-use memory_core::{ForgetCause, Result};
 use memory_topics::{Topic, cosine, pieces, refers_back};
 use uuid::Uuid;
 
-use super::Purpose;
-use crate::model;
+use super::{Probe, Purpose};
 use crate::pg::{Db, Row};
 use crate::queries::{chains, matching as sql};
 use crate::stored::{self, Chunk};
+use crate::write::stored_vector;
 
 const ORDINALS_PER_PAGE: u32 = 2_000;
 /// Items without a telling word are candidates if they are among this many nearest the topic, and this near.
 const NEAREST: usize = 200;
 const LEAST_COSINE: f32 = 0.15;
-/// A halfvec starts with its length and two unused bytes.
-const HALFVEC_HEADER: usize = 4;
 
 /// A text that may be about the topic.
 pub struct Candidate {
@@ -54,14 +52,14 @@ struct Scanned {
     is_by_the_person: bool,
 }
 
-pub fn candidates(db: &Db, container: &str, topic: &Topic, purpose: Purpose) -> Result<Vec<Candidate>> {
-    let probe = topic.description().map(|description| model::embed(&description)).transpose()?;
+pub fn candidates(db: &Db, container: &str, topic: &Topic, purpose: Purpose, probe: &Probe) -> Vec<Candidate> {
+    let Probe { model, vector: probe } = probe;
     let (mut clued, mut near): (Vec<Scanned>, Vec<Scanned>) = Default::default();
     let last: u32 = db.value(&sql::LAST_ORD, &[&container]).unwrap_or(0);
     for first in (0..=last).step_by(ORDINALS_PER_PAGE as usize) {
         let mut consider = |item: Item, row: &Row| {
             let vector = probe.as_ref().and_then(|_| stored_vector(row));
-            let cosine = probe.as_ref().zip(vector.as_ref()).map_or(0.0, |(probe, own)| cosine(&probe.vector, own));
+            let cosine = probe.as_ref().zip(vector.as_ref()).map_or(0.0, |(probe, own)| cosine(probe, own));
             let is_by_the_person = row.get::<Option<String>>(c"speaker").is_some_and(|name| topic.is_person(&name));
             let (Item::Memory(_, text) | Item::Chunk(Chunk { content: text, .. })) = &item;
             let has_clue = is_by_the_person || topic.has_clue(text);
@@ -69,7 +67,7 @@ pub fn candidates(db: &Db, container: &str, topic: &Topic, purpose: Purpose) -> 
                 if has_clue { &mut clued } else { &mut near }.push(Scanned { item, vector, cosine, is_by_the_person });
             }
         };
-        let page = [&container as _, &first as _, &(first + ORDINALS_PER_PAGE) as _, &model::ID as _];
+        let page = [&container as _, &first as _, &(first + ORDINALS_PER_PAGE) as _, model as _];
         db.each(&sql::MEMORIES, &page, |row| {
             if purpose == Purpose::Erase || !is_forgotten(row) {
                 consider(Item::Memory(row.get(c"id"), row.get(c"content")), row);
@@ -125,7 +123,7 @@ pub fn candidates(db: &Db, container: &str, topic: &Topic, purpose: Purpose) -> 
             }
         });
     }
-    Ok(candidates)
+    candidates
 }
 
 /// The parts of a chunk that are still there to take, each with the memories that it says.
@@ -153,14 +151,6 @@ fn sentences(db: &Db, container: &str, chunk: &Chunk, purpose: Purpose) -> Vec<(
 
 fn is_forgotten(row: &Row) -> bool {
     row.get::<Option<ForgetCause>>(c"forget_cause") == Some(ForgetCause::Caller)
-}
-
-/// The row's `embedding` column.
-pub fn stored_vector(row: &Row) -> Option<Vec<f32>> {
-    row.bytes(c"embedding", |bytes| {
-        let halves = bytes.get(HALFVEC_HEADER..)?.as_chunks().0;
-        Some(halves.iter().map(|half| half::f16::from_ne_bytes(*half).to_f32()).collect())
-    })
 }
 
 pub fn content(db: &Db, container: &str, memory: Uuid) -> Option<String> {

@@ -25,10 +25,17 @@ pub fn raise(error: Error) -> ! {
         Code::WrongState => PgSqlErrorCode::ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE,
         Code::ReadOnly => PgSqlErrorCode::ERRCODE_READ_ONLY_SQL_TRANSACTION,
         Code::MissingFile => PgSqlErrorCode::ERRCODE_UNDEFINED_FILE,
+        Code::Endpoint => PgSqlErrorCode::ERRCODE_EXTERNAL_ROUTINE_EXCEPTION,
         Code::Damaged => PgSqlErrorCode::ERRCODE_DATA_CORRUPTED,
     };
     ErrorReport::new(code, error.message, "memory").set_hint(error.hint).report(PgLogLevel::ERROR);
     unreachable!("an ERROR does not return")
+}
+
+/// Tells the caller of a fault that the call goes on in spite of.
+pub fn warn(error: Error) {
+    let report = ErrorReport::new(PgSqlErrorCode::ERRCODE_WARNING, error.message, "memory");
+    report.set_hint(error.hint).report(PgLogLevel::WARNING);
 }
 
 pub fn out_of_date() -> Error {
@@ -84,6 +91,11 @@ pub fn role_named(name: &str) -> Option<Oid> {
     let name = CString::new(name).ok()?;
     // SAFETY: a catalog lookup.
     Some(unsafe { pg_sys::get_role_oid(name.as_ptr(), true) }).filter(|role| *role != Oid::INVALID)
+}
+
+pub fn is_superuser(role: Oid) -> bool {
+    // SAFETY: a catalog lookup.
+    unsafe { pg_sys::superuser_arg(role) }
 }
 
 /// True of superusers too.

@@ -1,9 +1,10 @@
 //! `mem_answer`: find the evidence, then let a method answer from it.
 
-use memory_core::Result;
+use memory_core::{Result, Task};
 use uuid::Uuid;
 
-use crate::pg::{Db, record};
+use crate::llm;
+use crate::pg::{self, Db, record};
 use crate::search::{self, Found, Request};
 
 const NOTHING: &str = "Nothing in memory answers that.";
@@ -19,10 +20,24 @@ record! {
 
 pub fn answer(db: &Db, request: &Request) -> Result<Answer> {
     let (mut evidence, settings) = search::search(db, request)?;
-    let answer = best_match(&evidence);
+    let answer = match llm::endpoints::chosen(db, &request.container, &settings, Task::Answer)? {
+        Some(endpoint) => match llm::reads::answer(db, &endpoint, request, &settings, &evidence) {
+            Ok(written) => cited(written, &evidence),
+            Err(error) => {
+                pg::warn(error.about("answering with the best match"));
+                best_match(&evidence)
+            }
+        },
+        None => best_match(&evidence),
+    };
     evidence.retain(|found| answer.memory_ids.contains(&found.hit.id));
     search::record_read(db, "mem_answer", request, &settings, &evidence);
     Ok(answer)
+}
+
+fn cited(written: Option<memory_llm::tasks::answer::Answer>, evidence: &[Found]) -> Answer {
+    let (answer, cited) = written.map_or((NOTHING.to_owned(), Vec::new()), |written| (written.text, written.cited));
+    Answer { answer, memory_ids: cited.into_iter().map(|at| evidence[at].hit.id).collect(), method: "llm" }
 }
 
 fn best_match(evidence: &[Found]) -> Answer {

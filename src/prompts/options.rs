@@ -24,7 +24,6 @@ pub struct ReadOptions {
     include_forgotten: Option<bool>,
     related: Option<bool>,
     rerank: Option<bool>,
-    #[allow(dead_code)]
     rewrite: Option<bool>,
     record_use: Option<bool>,
     embedding: Option<Vec<f32>>,
@@ -55,6 +54,7 @@ impl ReadOptions {
             },
             related: self.related.unwrap_or(false),
             rerank: self.rerank.unwrap_or(false),
+            rewrite: self.rewrite.unwrap_or(false),
             record_use: self.record_use.unwrap_or(true),
             embedding: self.embedding,
             exact: self.exact.unwrap_or(false),

@@ -1,10 +1,15 @@
 //! The one read path: understand the query → gather candidates → score → hide what is stale.
 
+mod encoding;
+mod nearest;
 mod related;
 pub mod rivals;
 mod store;
 mod usage;
 pub mod visible;
+
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use memory_core::filter::Filter;
 use memory_core::visibility::Lens;
@@ -12,9 +17,12 @@ use memory_core::{Access, Error, Json, Mode, Result, Settings, Time, limits};
 use memory_search::Query;
 use uuid::Uuid;
 
+use self::encoding::Encoded;
+pub use self::nearest::nearest_memories;
 use self::rivals::Rivals;
 use self::store::ContainerStore;
 pub use self::usage::record_read;
+use crate::llm::{self, Model};
 use crate::pg::{Db, record};
 use crate::{access, model, stored};
 
@@ -52,6 +60,8 @@ pub struct Request {
     pub lens: Lens,
     pub related: bool,
     pub rerank: bool,
+    /// Also searches for an LLM's other wordings of the query, if the container has one.
+    pub rewrite: bool,
     pub record_use: bool,
     pub embedding: Option<Vec<f32>>,
     /// Scores every row in full, to measure what the index's shortcuts cost.
@@ -101,14 +111,50 @@ pub fn search(db: &Db, request: &Request) -> Result<(Vec<Found>, Settings)> {
     containers[1..].iter().try_for_each(|other| access::container(db, other, Access::Read).map(drop))?;
 
     let supplied =
-        request.embedding.as_ref().map(|vector| limits::unit_vector(vector, model::DIMENSIONS)).transpose()?;
-    let embedded = if supplied.is_none() { Some(model::embed(&request.query)?) } else { None };
-    let reranker = request.rerank.then(model::reranker).transpose()?;
+        request.embedding.as_ref().map(|vector| Encoded::supplied(&Model::active(db), vector)).transpose()?;
+    let rewrites = if request.rewrite { llm::reads::rewrites(db, request, &settings)? } else { Vec::new() };
+    let mut rivals = (containers.len() > 1).then(|| Rivals::new(db, &containers, &settings, request.lens));
+    let mut found = Vec::new();
+    for text in std::iter::once(&request.query).chain(&rewrites) {
+        let mut encodings: HashMap<i16, Encoded> = HashMap::new();
+        for container in &containers {
+            let model = Model::of(db, container, &settings);
+            let encoded = match (supplied.as_ref().filter(|_| *text == request.query), encodings.entry(model.id)) {
+                (Some(supplied), _) => supplied,
+                (None, Entry::Occupied(known)) => known.into_mut(),
+                (None, Entry::Vacant(slot)) => slot.insert(Encoded::text(db, &model, text)?),
+            };
+            let store = ContainerStore::new(db, container, request, encoded.model, rivals.as_mut());
+            found.extend(rank(store, request, &settings, text, encoded)?);
+        }
+    }
+    found.retain(|found| found.hit.score >= request.min_score);
+    found.sort_by(|a, b| b.hit.score.total_cmp(&a.hit.score));
+    if !rewrites.is_empty() {
+        let mut seen = HashSet::new();
+        found.retain(|found| seen.insert((found.hit.container.clone(), found.hit.id)));
+    }
+    found.truncate(request.k);
+    if request.related {
+        for Found { hit, memories, .. } in &mut found {
+            hit.related = Some(related::linked(db, &hit.container, memories, request));
+        }
+    }
+    Ok((found, settings))
+}
+
+fn rank(
+    mut store: ContainerStore,
+    request: &Request,
+    settings: &Settings,
+    text: &str,
+    encoded: &Encoded,
+) -> Result<Vec<Found>> {
     let query = Query {
-        text: &request.query,
-        vector: supplied.as_deref().or(embedded.as_ref().map(|embedding| embedding.vector.as_slice())),
-        tokens: embedded.as_ref(),
-        model: model::ID as u16,
+        text,
+        vector: encoded.vector.as_deref(),
+        tokens: encoded.tokens.as_ref(),
+        model: encoded.model as u16,
         mode: match request.mode {
             Mode::Hybrid => memory_search::Mode::Hybrid,
             Mode::Memories => memory_search::Mode::Memories,
@@ -119,21 +165,7 @@ pub fn search(db: &Db, request: &Request) -> Result<(Vec<Found>, Settings)> {
         anchor: settings.anchor(request.lens.asked_at),
         exact: request.exact,
     };
-
-    let mut rivals = (containers.len() > 1).then(|| Rivals::new(db, &containers, &settings, request.lens));
-    let mut found = Vec::new();
-    for container in &containers {
-        let mut store = ContainerStore::new(db, container, request, rivals.as_mut());
-        let ranked = memory_search::search(&mut store, &query, reranker.as_deref()).map_err(stored::corrupt)?;
-        found.extend(ranked.iter().filter_map(|ranked| store.take(ranked)));
-    }
-    found.retain(|found| found.hit.score >= request.min_score);
-    found.sort_by(|a, b| b.hit.score.total_cmp(&a.hit.score));
-    found.truncate(request.k);
-    if request.related {
-        for Found { hit, memories, .. } in &mut found {
-            hit.related = Some(related::linked(db, &hit.container, memories, request));
-        }
-    }
-    Ok((found, settings))
+    let reranker = request.rerank.then(model::reranker).transpose()?;
+    let ranked = memory_search::search(&mut store, &query, reranker.as_deref()).map_err(stored::corrupt)?;
+    Ok(ranked.iter().filter_map(|ranked| store.take(ranked)).collect())
 }

@@ -14,7 +14,7 @@ use super::visible::{believed, memory_hit, passes};
 use super::{Found, Hit, Request};
 use crate::pg::{self, Db, Row};
 use crate::queries::search as sql;
-use crate::{model, stored};
+use crate::stored;
 
 /// A halfvec starts with its length and two unused bytes.
 const HALFVEC_HEADER: usize = 4;
@@ -23,6 +23,7 @@ pub struct ContainerStore<'a, 'r> {
     db: &'a Db,
     container: &'a str,
     request: &'a Request,
+    model: i16,
     rivals: Option<&'a mut Rivals<'r>>,
     /// Every row handed to the ranking so far, without its score.
     seen: HashMap<u32, Found>,
@@ -38,8 +39,14 @@ struct Said {
 }
 
 impl<'a, 'r> ContainerStore<'a, 'r> {
-    pub fn new(db: &'a Db, container: &'a str, request: &'a Request, rivals: Option<&'a mut Rivals<'r>>) -> Self {
-        ContainerStore { db, container, request, rivals, seen: HashMap::new() }
+    pub fn new(
+        db: &'a Db,
+        container: &'a str,
+        request: &'a Request,
+        model: i16,
+        rivals: Option<&'a mut Rivals<'r>>,
+    ) -> Self {
+        ContainerStore { db, container, request, model, rivals, seen: HashMap::new() }
     }
 
     pub fn take(&mut self, ranked: &memory_search::Hit) -> Option<Found> {
@@ -127,7 +134,7 @@ impl Store for ContainerStore<'_, '_> {
     }
 
     fn vectors(&mut self, ords: &[u32], visit: &mut dyn FnMut(u32, &[u8], &[u8])) {
-        self.db.each(&sql::VECTORS, &[&self.container, &ords, &model::ID], |row| {
+        self.db.each(&sql::VECTORS, &[&self.container, &ords, &self.model], |row| {
             row.bytes(c"embedding", |vector| {
                 row.bytes(c"tokens", |tokens| visit(row.get(c"ord"), &vector[HALFVEC_HEADER..], tokens));
             });

@@ -11,7 +11,7 @@ use crate::pg;
 use crate::queries::chains as sql;
 use crate::stored::{self, StoredMemory};
 
-const MOST_EXTENDED: usize = 3;
+pub const MOST_EXTENDED: usize = 3;
 
 /// After every saying: a replay from here only adds up each memory's sayings again.
 pub const END: Moment = Moment { at: Time::from_timestamp_secs(253_402_300_800).unwrap(), seq: 0 };
@@ -27,7 +27,7 @@ impl Writer<'_> {
         let mut candidates = self.db.all(&sql::CANDIDATES, &[&self.container, &sought], stored::memory);
         candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.memory.first));
 
-        let mut related = saying.replaces.clone();
+        let mut related = [&saying.replaces[..], &saying.contradicts, &saying.repeats].concat();
         let mut extensions = Vec::new();
         for StoredMemory { memory, .. } in &candidates {
             let theirs = memory.summary.wording();
@@ -44,9 +44,12 @@ impl Writer<'_> {
             }
         }
 
-        let seq = saying.seq;
+        let (seq, document, wants_ruling) = (saying.seq, saying.document, self.wants_ruling(&saying));
         let id = self.replay(&related, saying.moment(), Some(saying))?[&seq];
-        for (other, is_older) in extensions.into_iter().take(MOST_EXTENDED) {
+        if wants_ruling && self.memory(id).is_some_and(|stored| stored.memory.born == seq) {
+            crate::llm::queue_judging(self.db, self.container, id, document);
+        }
+        for (other, is_older) in extensions.into_iter().filter(|(other, _)| *other != id).take(MOST_EXTENDED) {
             let (detail, base) = if is_older { (id, other) } else { (other, id) };
             self.db.run(&sql::LINK, &[&self.container, &detail, &base, &"extends"]);
         }

@@ -90,7 +90,8 @@ impl Writer<'_> {
         let versions = db.all(&sql::CHAINS, &[&container, &roots], stored::memory);
         let ids: Vec<Uuid> = versions.iter().map(|stored| stored.memory.id).collect();
         let sayings = db.all(&chains::SAYINGS_OF, &[&container, &ids], stored::saying);
-        for Span { chunk, bytes } in sayings.iter().filter_map(|saying| saying.span.clone()) {
+        let repeats = self.unread_repeats(&sayings);
+        for Span { chunk, bytes } in sayings.iter().filter_map(|saying| saying.span.clone()).chain(repeats) {
             erasure.words.entry(chunk).or_default().push(bytes);
         }
         self.delete_sayings(&sayings, &mut gone);
@@ -152,6 +153,11 @@ impl Writer<'_> {
         let sayings = db.all(&documents::SAYINGS, &[&container, &document], stored::saying);
         let touched = db.all(&forget::SAID_IN_DOCUMENT, &[&container, &document], stored::memory);
         self.unsay(&sayings, touched, gone)
+    }
+
+    /// Removes a memory with its only saying, which is about to be said again as a source of another.
+    pub(super) fn dissolve(&mut self, saying: &Saying, memory: StoredMemory) -> Result<()> {
+        self.unsay(std::slice::from_ref(saying), vec![memory], &mut Gone::default()).map(drop)
     }
 
     /// Takes `sayings` out of the memories that they `touched`.

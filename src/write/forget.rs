@@ -130,6 +130,9 @@ impl Writer<'_> {
 
     fn set_forgotten_words(&self, chunk: &Chunk, spans: &[ForgottenSpan]) {
         self.db.run(&sql::SET_FORGOTTEN_WORDS, &[&self.container, &chunk.ord, &stored::forgotten_spans(spans)]);
+        if chunk.is_unread && spans.len() < chunk.forgotten.len() {
+            crate::llm::queue_extraction(self.db, self.container, chunk.document, chunk.position);
+        }
     }
 
     /// Returns how many memories and passages came back.

@@ -171,7 +171,8 @@ impl Writer<'_> {
             };
             limits::memory(&memory.summary.content)?;
             limits::time("said_at", Some(memory.summary.said_at))?;
-            let vector = record.embedding.and_then(|vector| limits::unit_vector(&vector, model::DIMENSIONS).ok());
+            let vector = record.embedding.filter(|_| self.active_model().id == model::ID);
+            let vector = vector.and_then(|vector| self.active_model().supplied(&vector).ok());
             self.index.supplied = vector.map(|vector| (memory.summary.content.clone(), vector));
             let (_, keys) = self.index_memory(&memory, first_chunk)?;
             db.run(&sql::FILE_MEMORY, &[&container, &memory.id, &keys]);

@@ -6,6 +6,7 @@ use memory_core::{Result, Time};
 use memory_search::{Entry, ItemKind, build_segment, encode_tokens, merge_segments, segment_ords};
 
 use super::Writer;
+use crate::llm::{self, Model};
 use crate::queries::index as sql;
 use crate::{model, pg, stored};
 
@@ -39,6 +40,7 @@ pub struct Passage {
 
 #[derive(Clone)]
 pub struct Encoding {
+    pub model: i16,
     pub vector: Vec<f32>,
     pub tokens: Vec<u8>,
 }
@@ -53,12 +55,24 @@ pub struct Pending {
     pub passage: Option<Passage>,
     /// A caller's own vector for the memory with this text.
     pub supplied: Option<(String, Vec<f32>)>,
+    /// The model that the container is searched with, and the one that it is on or moving to.
+    pub own_model: i16,
+    pub active: Model,
 }
 
 impl Pending {
     pub fn new(next_ord: u32) -> Pending {
         let (added, removed) = Default::default();
-        Pending { first_ord: next_ord, next_ord, added, removed, passage: None, supplied: None }
+        Pending {
+            first_ord: next_ord,
+            next_ord,
+            added,
+            removed,
+            passage: None,
+            supplied: None,
+            own_model: model::ID,
+            active: Model::default(),
+        }
     }
 
     /// The ordinal that the next item will get.
@@ -110,10 +124,15 @@ impl Writer<'_> {
         }
         let (first, next) = (self.index.first_ord, self.index.next_ord);
         self.index.first_ord = next;
-        embed(items.iter_mut().map(|(_, item)| item))?;
+        if self.index.own_model == model::ID {
+            embed(items.iter_mut().map(|(_, item)| item))?;
+        }
+        if (self.index.own_model, self.index.active.id) != (model::ID, model::ID) {
+            llm::queue_embedding(self.db, self.container, first, self.clock);
+        }
         for (ord, item) in &items {
-            if let Some(Encoding { vector, tokens }) = &item.encoding {
-                self.db.run(&sql::INSERT_VECTOR, &[&self.container, ord, &model::ID, vector, tokens]);
+            if let Some(Encoding { model, vector, tokens }) = &item.encoding {
+                self.db.run(&sql::INSERT_VECTOR, &[&self.container, ord, model, vector, tokens]);
             }
         }
 
@@ -163,7 +182,7 @@ fn embed<'a>(items: impl Iterator<Item = &'a mut Item>) -> Result<()> {
             // A memory from a chunk is matched word by word through that chunk's codes.
             let has_chunk = item.kind == ItemKind::Memory && item.place.is_some();
             let tokens = if has_chunk { Vec::new() } else { encode_tokens(&item.text, &embedding) };
-            item.encoding = Some(Encoding { vector: embedding.vector, tokens });
+            item.encoding = Some(Encoding { model: model::ID, vector: embedding.vector, tokens });
         }
     }
     Ok(())
@@ -175,7 +194,7 @@ fn entry(ord: u32, item: &Item) -> Entry<'_> {
         kind: item.kind,
         text: &item.text,
         vector: item.encoding.as_ref().map(|encoding| encoding.vector.as_slice()),
-        model: model::ID as u16,
+        model: item.encoding.as_ref().map_or(model::ID, |encoding| encoding.model) as u16,
         document: item.place.map(|place| place.document_number),
         turn: item.place.map_or(0, |place| place.turn),
         passage: item.place.filter(|_| item.kind == ItemKind::Memory).map(|place| place.ord),

@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use half::f16;
 use memory_core::chain::{Saying, Span};
 use memory_core::document::{self, ERASED, Incoming, Message, Tombstone};
 use memory_core::visibility::Cut;
@@ -14,10 +13,10 @@ use uuid::Uuid;
 use super::chains::END;
 use super::documents::Document;
 use super::index::{Encoding, Item, Passage};
-use super::{Writer, new_id};
+use super::{Writer, is_evidence, new_id, stored_vector};
+use crate::pg;
 use crate::queries::documents as sql;
 use crate::stored::{self, Chunk};
-use crate::{model, pg};
 
 /// How far back the extractor looks for what a pronoun or a short answer refers to.
 const EARLIER_TURNS: usize = 4;
@@ -27,6 +26,8 @@ struct Prepared {
     message: Message,
     said_at: Time,
     statements: Vec<Statement>,
+    /// Its facts are left to a job.
+    is_deferred: bool,
 }
 
 /// What the new text of a replaced document takes over from the old wherever the words are the same.
@@ -156,8 +157,15 @@ impl Writer<'_> {
             |(new, old): (&Message, &Message)| Message { said_at: new.said_at.or(old.said_at), ..new.clone() } == *old;
         let is_same = stored.len() == incoming.messages.len() && incoming.messages.iter().zip(&stored).all(is_stored);
         if afresh || !is_same || old.extract_facts != document.extract_facts {
-            let prepared = self.prepare(&incoming, &[]);
+            let mut prepared = self.prepare(&incoming, &[]);
+            if prepared.iter().any(|message| message.is_deferred) {
+                let mut standing = self.standing_facts(old.id);
+                prepared.iter_mut().for_each(|new| new.statements = standing.repeated_in(&new.message));
+            }
             let (mut inheritance, withdrawn) = self.take_text(&document, &prepared, afresh);
+            if afresh || !old.extract_facts {
+                inheritance.chunks.values_mut().flatten().for_each(|(chunk, _)| chunk.is_unread = true);
+            }
             self.store(&document, prepared, End::default(), &mut inheritance)?;
             self.replay_each(withdrawn.into_iter().map(|memory| (memory, END)))?;
         }
@@ -169,11 +177,9 @@ impl Writer<'_> {
     fn take_text(&mut self, document: &Document, prepared: &[Prepared], afresh: bool) -> (Inheritance, Vec<Uuid>) {
         let key: [&dyn pg::ToSql; 2] = [&self.container, &document.id];
         let mut inheritance = Inheritance::default();
-        let chunks = self.db.all(&sql::CHUNKS_WITH_VECTORS, &[key[0], key[1], &model::ID], |row| {
-            let halves = |bytes: &[u8]| {
-                bytes.as_chunks().0.iter().skip(2).map(|half| f16::from_ne_bytes(*half).to_f32()).collect()
-            };
-            let encoding = |tokens| Encoding { vector: row.bytes(c"embedding", halves), tokens };
+        let model = self.index.own_model;
+        let chunks = self.db.all(&sql::CHUNKS_WITH_VECTORS, &[key[0], key[1], &model], |row| {
+            let encoding = |tokens| Encoding { model, vector: stored_vector(row).unwrap_or_default(), tokens };
             (stored::chunk(row), row.get::<Option<Vec<u8>>>(c"tokens").map(encoding))
         });
 
@@ -183,7 +189,7 @@ impl Writer<'_> {
                 *wanted.entry(same_words(&statement.content, &message.speaker)).or_default() += 1;
             }
         }
-        let (mut withdrawn, mut touched) = (Vec::new(), Vec::new());
+        let (mut withdrawn, mut touched, mut emptied) = (Vec::new(), Vec::new(), HashSet::new());
         for saying in self.db.all(&sql::SAYINGS, &key, stored::saying) {
             let words = same_words(&saying.content, &saying.speaker);
             match wanted.get_mut(&words) {
@@ -197,6 +203,7 @@ impl Writer<'_> {
                 _ => {
                     withdrawn.push(saying.seq);
                     touched.extend(saying.memory);
+                    emptied.extend(saying.span.map(|span| span.chunk));
                 }
             }
         }
@@ -205,6 +212,7 @@ impl Writer<'_> {
         self.db.run(&sql::DELETE_MESSAGES, &key);
         for (mut chunk, encoding) in chunks {
             self.unindex(chunk.ord);
+            chunk.is_unread |= emptied.contains(&chunk.ord);
             if afresh {
                 chunk.said_at = document.said_at;
             }
@@ -228,10 +236,11 @@ impl Writer<'_> {
             })
             .collect();
 
+        let is_deferred = incoming.extract_facts && self.defers_extraction();
         let prepare = |at: usize| {
             pg::poll();
             let cut = erased.cut(messages[at]);
-            let mut statements = match incoming.extract_facts {
+            let mut statements = match incoming.extract_facts && !is_deferred {
                 true => memory_language::extract(&turns[at], &turns[at.saturating_sub(EARLIER_TURNS)..at]),
                 false => Vec::new(),
             };
@@ -243,6 +252,7 @@ impl Writer<'_> {
                 message: Message { content: cut.text, ..messages[at].clone() },
                 said_at: turns[at].anchor.at,
                 statements,
+                is_deferred,
             }
         };
         (earlier.len()..messages.len()).map(prepare).collect()
@@ -255,7 +265,7 @@ impl Writer<'_> {
         mut end: End,
         old: &mut Inheritance,
     ) -> Result<()> {
-        for Prepared { mut message, said_at, statements } in prepared {
+        for Prepared { mut message, said_at, statements, is_deferred } in prepared {
             if limits::is_blank(&message.content) {
                 message.opening += &std::mem::take(&mut message.content);
             }
@@ -281,7 +291,9 @@ impl Writer<'_> {
                     created_at: self.clock,
                     content: text.to_owned(),
                     forgotten: Vec::new(),
+                    is_unread: true,
                 });
+                chunk.is_unread &= is_deferred && is_evidence(message.role.unwrap_or(Role::User), text);
                 (chunk.turn, chunk.position, chunk.message_id) = (end.turn, end.position, id.clone());
                 chunk.said_at = message.said_at.unwrap_or(chunk.said_at);
                 let ord = self.insert_chunk(&chunk, document.number, &message, encoding.flatten())?;
@@ -318,6 +330,10 @@ impl Writer<'_> {
             said_at: *said_at,
             event: None,
         })?;
+        let is_unread = chunk.is_unread && is_evidence(message.role.unwrap_or(Role::User), content);
+        if is_unread {
+            self.note_unread(*document, *position);
+        }
         let forgotten = stored::forgotten_spans(forgotten);
         self.db.run(
             &sql::INSERT_CHUNK,
@@ -333,6 +349,7 @@ impl Writer<'_> {
                 created_at,
                 content,
                 &forgotten,
+                &is_unread,
             ],
         );
         Ok(ord)

@@ -60,6 +60,7 @@ impl Writer<'_> {
     /// `vector` saves embedding it.
     pub fn add(&mut self, saying: Saying, vector: Option<Vec<f32>>) -> Result<Uuid> {
         check(&saying)?;
+        let vector = vector.map(|vector| self.active_model().supplied(&vector)).transpose()?;
         self.index.supplied = vector.map(|vector| (saying.content.clone(), vector));
         self.say(saying)
     }

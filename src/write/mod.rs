@@ -10,14 +10,20 @@ mod ingest;
 mod memories;
 mod merge;
 mod resolve;
+mod rulings;
 mod save;
+mod unread;
+mod vectors;
 
 pub use erase::{Erased, Erasure};
 pub use import::HINT as IMPORT_HINT;
 use memory_core::chain::Judge;
 use memory_core::{Access, Code, Error, Result, Settings, Time};
 pub use resolve::Target;
+pub use rulings::Ruling;
+pub use unread::is_evidence;
 use uuid::Uuid;
+pub use vectors::{Unembedded, stored_vector};
 
 use crate::access;
 use crate::pg::{self, Db};
@@ -35,6 +41,8 @@ pub struct Writer<'a> {
     pub clock: Time,
     last_seq: i64,
     index: index::Pending,
+    /// The position of the first new unread chunk of each document.
+    unread: std::collections::BTreeMap<Uuid, u32>,
 }
 
 /// Checks the caller's access, waits for the container's other writers, and runs `work`.
@@ -61,13 +69,19 @@ impl<'a> Writer<'a> {
         if !pg::storage_has(DROP_GUARD) && db.value(&sql::CLAIM_DROP_GUARD, &[]) == Some(true) {
             db.run(&sql::CREATE_DROP_GUARD, &[]);
         }
-        let counters = |row: &pg::Row| (row.get(c"next_ord"), row.get(c"last_seq"));
-        let (next_ord, last_seq) = db.first(&sql::COUNTERS, &[&container], counters).unwrap_or_default();
+        let counters = |row: &pg::Row| (row.get(c"next_ord"), row.get(c"last_seq"), row.get(c"has_remote_models"));
+        let (next_ord, last_seq, has_remote_models) =
+            db.first(&sql::COUNTERS, &[&container], counters).unwrap_or_default();
 
         let (judge, index) = (Judge::new(settings), index::Pending::new(next_ord));
-        let mut writer = Writer { db, container, judge, clock: pg::clock(), last_seq, index };
+        let mut writer =
+            Writer { db, container, judge, clock: pg::clock(), last_seq, index, unread: Default::default() };
+        if has_remote_models {
+            writer.load_models();
+        }
         let result = work(&mut writer)?;
         writer.flush_index()?;
+        writer.queue_unread();
         Ok(result)
     }
 

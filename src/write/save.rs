@@ -83,6 +83,8 @@ impl Writer<'_> {
                 &span.map(|span| span.chunk),
                 &span.map(|span| span.bytes.start as u32),
                 &span.map(|span| span.bytes.end as u32),
+                &saying.contradicts,
+                &saying.repeats,
             ],
         );
     }
@@ -188,7 +190,7 @@ impl Writer<'_> {
         let ord = self.index(Item {
             kind: ItemKind::Memory,
             text: summary.content.clone(),
-            encoding: supplied.map(|(_, vector)| Encoding { vector, tokens: Vec::new() }),
+            encoding: supplied.map(|(_, vector)| Encoding { model: self.index.active.id, vector, tokens: Vec::new() }),
             place: chunk.and_then(|chunk| self.passage(chunk)),
             speaker: summary.speaker.clone(),
             assistant: summary.role == Role::Assistant,

@@ -18,6 +18,8 @@ pub enum Code {
     ReadOnly,
     MissingFile,
     Damaged,
+    /// An LLM endpoint failed.
+    Endpoint,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -75,8 +75,21 @@ named!(Role, "role", {
 
 named!(
     /// How a saying came to be.
-    Origin, "origin", { Extracted = "extracted", Added = "added", Patched = "patched" }
+    Origin, "origin", { Extracted = "extracted", Llm = "llm", Added = "added", Patched = "patched" }
 );
+
+named!(
+    /// A step that an LLM endpoint can take over.
+    Task, "task", {
+    Extract = "extract",
+    Judge = "judge",
+    Infer = "infer",
+    Merge = "merge",
+    Summarise = "summarise",
+    Pick = "pick",
+    Rewrite = "rewrite",
+    Answer = "answer",
+});
 
 named!(ForgetCause, "cause", {
     Caller = "caller",

@@ -7,18 +7,27 @@ use memory_time::Anchor;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Error, Json, Result, Time, limits};
+use crate::{Error, Json, Result, Task, Time, limits};
+
+/// In the place of an endpoint's name, stands for none.
+pub const BUILT_IN: &str = "builtin";
 
 /// Declares each setting once: its name, type, default and, in the doc comment, its meaning for users.
 macro_rules! settings {
     ($($(#[doc = $line:literal])+ $name:ident: $type:ty = $default:expr),* $(,)?) => {
         #[derive(Clone, Debug, Deserialize, Serialize)]
         #[serde(default)]
-        pub struct Settings { $($(#[doc = $line])+ pub $name: $type),* }
+        pub struct Settings {
+            $($(#[doc = $line])+ pub $name: $type,)*
+            /// No setting, but read with them, which saves every search a query: whether the database has ever
+            /// embedded through an endpoint.
+            #[serde(skip_serializing)]
+            pub has_remote_models: bool,
+        }
 
         impl Default for Settings {
             fn default() -> Self {
-                Settings { $($name: $default),* }
+                Settings { $($name: $default,)* has_remote_models: false }
             }
         }
 
@@ -45,6 +54,14 @@ settings! {
     buckets: BTreeMap<String, String> = BTreeMap::new(),
     /// Whether memory.recalls keeps what each read returned.
     log_recalls: bool = false,
+    /// The endpoint that takes over the steps that an LLM can do, or "builtin".
+    llm: Option<String> = None,
+    /// Another endpoint, or "builtin", by task: extract, judge, infer, merge, summarise, pick, rewrite or answer.
+    llm_tasks: BTreeMap<Task, String> = BTreeMap::new(),
+    /// What an LLM should keep and what it should skip when it extracts facts.
+    filter_prompt: Option<String> = None,
+    /// What the container is about, for an LLM that extracts facts from a document with no context of its own.
+    context: Option<String> = None,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
@@ -105,6 +122,8 @@ impl Settings {
     fn check(&self) -> Result<()> {
         self.source_priority.iter().try_for_each(|source| limits::name("a source in source_priority", source))?;
         self.single_valued.iter().try_for_each(|attribute| limits::name("an attribute in single_valued", attribute))?;
+        limits::note("filter_prompt", self.filter_prompt.as_deref())?;
+        limits::note("context", self.context.as_deref())?;
         limits::at_most("buckets", self.buckets.len(), MOST_BUCKETS, "entries")?;
         for name in self.buckets.keys() {
             limits::name("a bucket's name", name)?;
@@ -116,6 +135,10 @@ impl Settings {
             }
         }
         Ok(())
+    }
+
+    pub fn endpoint_for(&self, task: Task) -> Option<&str> {
+        self.llm_tasks.get(&task).or(self.llm.as_ref()).map(String::as_str).filter(|name| *name != BUILT_IN)
     }
 
     pub fn anchor(&self, at: Time) -> Anchor {

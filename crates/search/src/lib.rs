@@ -24,7 +24,7 @@ mod text;
 mod tokens;
 
 pub use search::{Hit, Mode, Query, search};
-pub use segment::{Entry, ItemKind, build_segment, merge_segments, segment_ords};
+pub use segment::{Codes, Entry, ItemKind, build_segment, merge_segments, recode_segment, segment_ords};
 pub use store::{Row, Store};
 pub use text::terms;
 pub use tokens::encode_tokens;

@@ -154,6 +154,17 @@ impl<'a> Replay<'a> {
 
     fn relate(&mut self, at: usize, saying: &Saying) -> Relation {
         let node = &self.nodes[at];
+        // An LLM's verdict is stored with whichever arrived later, which need not be the one said later.
+        let is_ruled = |verdict: fn(&Saying) -> &[Uuid]| {
+            let names_its_memory = |said: &&Saying| saying.memory.is_some_and(|id| verdict(said).contains(&id));
+            verdict(saying).contains(&node.memory.id) || node.sayings.iter().any(names_its_memory)
+        };
+        if is_ruled(|said| &said.repeats) {
+            return Relation::Same;
+        }
+        if is_ruled(|said| &said.contradicts) {
+            return Relation::Conflicts { reason: "an LLM judged that both cannot be true now".to_owned() };
+        }
         self.judge.relate(spokesman(&node.sayings), node.key.as_deref(), saying)
     }
 

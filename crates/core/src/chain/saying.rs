@@ -45,6 +45,10 @@ pub struct Saying {
     pub key: Option<String>,
     /// Memories whose chains it takes over, whatever the judge thinks.
     pub replaces: Vec<Uuid>,
+    /// Memories that an LLM judged it to conflict with. The usual rules decide which is believed.
+    pub contradicts: Vec<Uuid>,
+    /// Memories that an LLM judged it to say again.
+    pub repeats: Vec<Uuid>,
     pub metadata: Json,
     pub document: Option<Uuid>,
     pub message_id: Option<String>,
@@ -76,6 +80,8 @@ impl Saying {
             importance: Importance::Medium,
             key: None,
             replaces: Vec::new(),
+            contradicts: Vec::new(),
+            repeats: Vec::new(),
             metadata: Json::default(),
             document: None,
             message_id: None,
@@ -90,7 +96,7 @@ impl Saying {
 
     /// Whether a caller chose these exact words for the memory.
     pub fn is_verbatim(&self) -> bool {
-        self.origin != Origin::Extracted
+        !matches!(self.origin, Origin::Extracted | Origin::Llm)
     }
 
     pub fn wording(&self) -> Wording {

@@ -1,7 +1,7 @@
 //! Building and merging. Both end in `write`, so a merged segment has the very bytes of one built at once.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::bytes::{PADDING, put_bytes, put_column, put_varint};
 use super::{Entry, Segment, Space, Traits, VERSION, traits};
@@ -61,6 +61,25 @@ pub fn build_segment(entries: &[Entry]) -> Vec<u8> {
 
 /// Joins segments that cover disjoint, ascending ranges of ordinals, leaving no trace of the items in `without`.
 pub fn merge_segments(segments: &[&[u8]], without: &[u32]) -> Result<Vec<u8>, Corrupt> {
+    rewrite(segments, without, &Codes::default())
+}
+
+/// New vectors for items that are already indexed, by ordinal.
+#[derive(Default)]
+pub struct Codes(HashMap<u32, (Space, Vec<u8>)>);
+
+impl Codes {
+    pub fn insert(&mut self, ord: u32, model: u16, vector: &[f32]) {
+        self.0.insert(ord, (Space { model, dimensions: vector.len() as u32 }, codes::encode(vector)));
+    }
+}
+
+/// The segment with `new` in the place of those items' codes, if they had any.
+pub fn recode_segment(segment: &[u8], new: &Codes) -> Result<Vec<u8>, Corrupt> {
+    rewrite(&[segment], &[], new)
+}
+
+fn rewrite(segments: &[&[u8]], without: &[u32], new: &Codes) -> Result<Vec<u8>, Corrupt> {
     let without: BTreeSet<u32> = without.iter().copied().collect();
     let mut records = Vec::new();
     let mut postings = Vec::new();
@@ -93,7 +112,7 @@ pub fn merge_segments(segments: &[&[u8]], without: &[u32]) -> Result<Vec<u8>, Co
                 speaker: speaker.transpose()?,
                 said_at: segment.said_at(item),
                 event: segment.event(item),
-                code: code.transpose()?,
+                code: new.0.get(&segment.ord(item)).map(|(space, code)| (*space, code.into())).or(code.transpose()?),
             });
         }
         if !segment.hashes().is_sorted_by(|left, right| left < right) {

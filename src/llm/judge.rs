@@ -1,0 +1,98 @@
+//! The job that asks how a new memory bears on those nearest to it. The built-in judge has already had its say.
+
+use memory_core::chain::Memory;
+use memory_core::{ForgetCause, Json, Result, Settings, Task};
+use memory_llm::Endpoint;
+use memory_llm::tasks::judge::{self, Verdicts};
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::calls::Ask;
+use super::dated;
+use super::endpoints::{self, Stored};
+use super::steps::{self, Planned, Step};
+use crate::jobs::{self, Job, Kind, Lane};
+use crate::pg::{self, Db};
+use crate::queries::chains;
+use crate::write::{Ruling, Writer};
+use crate::{search, stored};
+
+pub static JUDGE: Kind = Kind {
+    name: Judge::NAME,
+    lane: Lane::Network,
+    batch: steps::BATCH,
+    attempts: steps::ATTEMPTS,
+    run: |runner, jobs| steps::run::<Judge>(runner, jobs.iter().collect()),
+};
+
+const CANDIDATES: usize = 8;
+/// Memories that came later are found too, and dropped: each pair is judged once, by the later one's job.
+const SOUGHT: usize = 40;
+const LEAST_SCORE: f64 = 0.2;
+
+#[derive(Deserialize, Serialize)]
+struct Payload {
+    memory: Uuid,
+}
+
+/// A document's status follows the jobs whose subject it is.
+pub fn queue_judging(db: &Db, container: &str, memory: Uuid, document: Option<Uuid>) {
+    jobs::enqueue(db, container, &JUDGE, document.or(Some(memory)), &Json::of(&Payload { memory }), pg::clock());
+}
+
+struct Judge;
+
+impl Step for Judge {
+    const NAME: &str = "judge";
+    /// The new memory, and the candidates that are shown with it.
+    type Plan = Option<(Memory, Vec<Memory>)>;
+    type Reply = Verdicts;
+
+    fn endpoint(db: &Db, job: &Job, settings: &Settings) -> Result<Option<Stored>> {
+        endpoints::chosen(db, &job.container, settings, Task::Judge)
+    }
+
+    fn plan(db: &Db, job: &Job, settings: &Settings, endpoint: Option<&Endpoint>, _: usize) -> Result<Planned<Self>> {
+        let load = |id: Uuid| db.first(&chains::MEMORY, &[&job.container, &id], stored::memory);
+        let forgotten_at = |memory: &Memory| {
+            memory
+                .forgotten
+                .as_ref()
+                .filter(|forgotten| forgotten.cause == ForgetCause::Caller)
+                .map(|forgotten| forgotten.at)
+        };
+        let new = load(job.payload.parse::<Payload>("payload")?.memory);
+        let Some((endpoint, new)) = endpoint.zip(new.filter(|new| forgotten_at(&new.memory).is_none())) else {
+            return Ok((None, Vec::new()));
+        };
+        let said_at = new.memory.summary.said_at;
+        // What a caller forgot after this was said must not come back in other words.
+        let is_candidate = |other: &Memory| {
+            other.born < new.memory.born
+                && forgotten_at(other).is_none_or(|at| at > said_at)
+                && other.summary.forget_after.is_none_or(|end| end > said_at)
+        };
+        let nearest = search::nearest_memories(db, &job.container, settings, &new, SOUGHT, LEAST_SCORE)?;
+        let others = nearest.into_iter().filter_map(load).filter(|other| other.root != new.root);
+        let candidates: Vec<Memory> = others.map(|other| other.memory).filter(is_candidate).take(CANDIDATES).collect();
+        if candidates.is_empty() {
+            return Ok((None, Vec::new()));
+        }
+        let item = |memory: &Memory| dated(&memory.summary.content, memory.summary.last_said_at, settings);
+        let items: Vec<_> = candidates.iter().map(item).collect();
+        let listing = judge::listing(&item(&new.memory), &items, endpoint.prompt_tokens());
+        let ask = Ask::chat(endpoint, &listing.prompt.clone(), move |text| judge::read(&listing, text));
+        Ok((Some((new.memory, candidates)), vec![ask]))
+    }
+
+    fn store(writer: &mut Writer, _: &Job, plan: &Self::Plan, replies: &[Verdicts]) -> Result<()> {
+        let Some(((new, candidates), verdicts)) = plan.as_ref().zip(replies.first()) else { return Ok(()) };
+        let those = |positions: &[usize]| positions.iter().map(|at| &candidates[*at]).collect();
+        let ruling = Ruling {
+            contradicts: those(&verdicts.updates),
+            repeats: those(&verdicts.duplicates),
+            extends: those(&verdicts.extends),
+        };
+        writer.rule(new, &ruling)
+    }
+}

@@ -1,0 +1,50 @@
+//! The memories nearest to a stored one.
+
+use memory_core::visibility::Lens;
+use memory_core::{Mode, Result, Settings};
+use uuid::Uuid;
+
+use super::{ContainerStore, Encoded, Request, rank};
+use crate::llm::Model;
+use crate::pg::{self, Db};
+use crate::queries::models as sql;
+use crate::stored::StoredMemory;
+use crate::write::stored_vector;
+
+/// Best first, the forgotten and expired among them. It calls no endpoint.
+pub fn nearest_memories(
+    db: &Db,
+    container: &str,
+    settings: &Settings,
+    to: &StoredMemory,
+    k: usize,
+    min_score: f64,
+) -> Result<Vec<Uuid>> {
+    let request = Request {
+        container: container.to_owned(),
+        query: to.memory.summary.content.clone(),
+        k,
+        mode: Mode::Memories,
+        filter: None,
+        min_score,
+        also: Vec::new(),
+        lens: Lens { include_forgotten: true, ..Lens::now(pg::now()) },
+        related: false,
+        rerank: false,
+        rewrite: false,
+        record_use: false,
+        embedding: None,
+        exact: false,
+        request_id: None,
+    };
+    let model = Model::of(db, container, settings);
+    let encoded = match model.endpoint {
+        None => Encoded::text(db, &model, &request.query)?,
+        Some(_) => {
+            let vector = db.first(&sql::VECTORS, &[&container, &vec![to.ord], &model.id], stored_vector).flatten();
+            Encoded { model: model.id, vector, tokens: None }
+        }
+    };
+    let store = ContainerStore::new(db, container, &request, model.id, None);
+    Ok(rank(store, &request, settings, &request.query, &encoded)?.iter().map(|found| found.hit.id).collect())
+}

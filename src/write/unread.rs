@@ -1,0 +1,164 @@
+//! Chunks that are stored and searchable, but whose facts an LLM has yet to find.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use memory_core::chain::{Relation, Saying, Span};
+use memory_core::document::{ERASED, Message};
+use memory_core::{Origin, Result, Role, Task};
+use memory_language::Statement;
+use memory_llm::tasks::extract::sentence_around;
+use uuid::Uuid;
+
+use super::Writer;
+use crate::llm::Passage;
+use crate::queries::{documents, erase, llm as sql};
+use crate::{llm, pg, stored};
+
+impl Writer<'_> {
+    /// Whether new text waits for an LLM instead of going to the built-in extractor.
+    pub(super) fn defers_extraction(&self) -> bool {
+        self.settings().endpoint_for(Task::Extract).is_some()
+    }
+
+    pub(super) fn note_unread(&mut self, document: Uuid, position: u32) {
+        self.unread.entry(document).and_modify(|first| *first = position.min(*first)).or_insert(position);
+    }
+
+    pub(super) fn queue_unread(&mut self) {
+        for (document, from) in std::mem::take(&mut self.unread) {
+            llm::queue_extraction(self.db, self.container, document, from);
+        }
+    }
+
+    pub fn still_stands(&self, passage: &Passage) -> bool {
+        let then = &passage.chunk;
+        self.db
+            .first(&documents::CHUNK, &[&self.container, &then.id], stored::chunk)
+            .is_some_and(|now| (now.ord, &now.content, &now.forgotten) == (then.ord, &then.content, &then.forgotten))
+    }
+
+    /// Says the statements found in a passage that still stands, but none whose words have already given a fact.
+    pub fn read_passage(
+        &mut self,
+        passage: &Passage,
+        statements: impl Iterator<Item = Statement>,
+        origin: Origin,
+    ) -> Result<()> {
+        let chunk = &passage.chunk;
+        let Some(document) = self.document(chunk.document) else { return Ok(()) };
+        let said = self.db.all(&erase::SPANS_IN_CHUNK, &[&self.container, &chunk.ord], stored::span);
+        let is_new = |statement: &Statement| !said.iter().flatten().any(|span| overlap(&span.bytes, &statement.span));
+        for statement in statements.filter(is_new) {
+            self.say(Saying {
+                role: passage.role,
+                speaker: passage.speaker.clone(),
+                source: document.source.clone(),
+                importance: document.importance,
+                metadata: document.metadata.clone(),
+                document: Some(document.id),
+                message_id: chunk.message_id.clone(),
+                span: Some(Span { chunk: chunk.ord, bytes: statement.span.clone() }),
+                ..Saying::new(statement, origin, chunk.said_at)
+            })?;
+        }
+        // Forgotten words were not shown. They are read if they are restored.
+        if chunk.forgotten.is_empty() {
+            self.db.run(&sql::MARK_READ, &[&self.container, &chunk.ord]);
+        }
+        Ok(())
+    }
+
+    /// The facts of a document that is being replaced, by the sentence that said them.
+    pub(super) fn standing_facts(&self, document: Uuid) -> Standing {
+        let mut standing = Standing::default();
+        self.db.each(&sql::STANDING_SAYINGS, &[&self.container, &document], |row| {
+            let (saying, passage) = (stored::saying(row), row.get::<String>(c"passage"));
+            let Some(Span { bytes, .. }) = saying.span.clone() else { return };
+            let whole = sentence_around(&passage, &bytes);
+            let opening = memory_language::sentences(&passage[whole.clone()]).first().map_or(0, |first| first.end);
+            let span = bytes.start - whole.start..bytes.end - whole.start;
+            let statement = Statement { span, ..self.statement_of(&saying) };
+            let key = (passage[whole.start..whole.start + opening].to_owned(), saying.speaker);
+            standing.0.entry(key).or_default().push((passage[whole].to_owned(), statement));
+        });
+        standing
+    }
+
+    /// Enough of a statement for a replaced text to inherit its saying.
+    fn statement_of(&self, saying: &Saying) -> Statement {
+        let anchor = self.settings().anchor(saying.said_at);
+        let (text, speaker) = (saying.content.as_str(), saying.speaker.as_deref());
+        memory_language::describe(&memory_language::Turn { text, role: saying.role.into(), speaker, anchor })
+    }
+
+    /// Where unread text repeats one of `sayings`, as far as the built-in steps can tell. An erasure takes those words
+    /// too, or their job would bring the memory back.
+    pub(super) fn unread_repeats(&mut self, sayings: &[Saying]) -> Vec<Span> {
+        if sayings.is_empty() {
+            return Vec::new();
+        }
+        let (db, container) = (self.db, self.container);
+        let unread = db.all(&sql::ALL_UNREAD, &[&container], Passage::as_stored);
+        let quoted = |span: &Span| {
+            let chunk = db.first(&documents::CHUNK_AT, &[&container, &span.chunk], stored::chunk)?;
+            Some(chunk.content.get(sentence_around(&chunk.content, &span.bytes))?.to_owned())
+                .zip(chunk.content.get(span.bytes.clone()).map(String::from))
+        };
+        let spans = sayings.iter().filter(|_| !unread.is_empty()).filter_map(|saying| saying.span.as_ref());
+        let quotations: Vec<(String, String)> = spans.filter_map(quoted).collect();
+
+        let mut repeats = Vec::new();
+        for passage in &unread {
+            pg::poll();
+            let mut found = |bytes: Range<usize>| repeats.push(Span { chunk: passage.chunk.ord, bytes });
+            for (sentence, words) in &quotations {
+                let start = passage.chunk.content.find(sentence).zip(sentence.find(words));
+                start.into_iter().for_each(|(outer, inner)| found(outer + inner..outer + inner + words.len()));
+            }
+            for statement in memory_language::extract(&passage.turn(self.settings()), &[]) {
+                let bytes = statement.span.clone();
+                let own = Saying::new(statement, Origin::Extracted, passage.chunk.said_at);
+                let own = Saying { speaker: passage.speaker.clone(), ..own }.wording();
+                if sayings.iter().any(|saying| self.judge.compare(&saying.wording(), &own) == Relation::Same) {
+                    found(bytes);
+                }
+            }
+        }
+        repeats
+    }
+}
+
+/// System prompts and tool output give no facts, and are never sent to be read.
+pub fn is_evidence(role: Role, text: &str) -> bool {
+    matches!(role, Role::User | Role::Assistant) && text.split(ERASED).flat_map(str::chars).any(char::is_alphanumeric)
+}
+
+/// Statements, each with the sentences around it, filed under the first of those and the speaker.
+#[derive(Default)]
+pub(super) struct Standing(HashMap<SentenceAndSpeaker, Vec<(String, Statement)>>);
+
+type SentenceAndSpeaker = (String, Option<String>);
+
+impl Standing {
+    /// Takes out the statements whose sentences `message` has word for word, in order.
+    pub fn repeated_in(&mut self, message: &Message) -> Vec<Statement> {
+        let text = &message.content;
+        let mut kept = Vec::new();
+        for sentence in memory_language::sentences(text) {
+            let key = (text[sentence.clone()].to_owned(), message.speaker.clone());
+            let Some(statements) = self.0.get_mut(&key) else { continue };
+            for (_, statement) in statements.extract_if(.., |(whole, _)| text[sentence.start..].starts_with(&*whole)) {
+                let span = sentence.start + statement.span.start..sentence.start + statement.span.end;
+                kept.push(Statement { span, ..statement });
+            }
+        }
+        kept.sort_by_key(|statement| statement.span.start);
+        kept.dedup_by(|next, last| next.span != last.span && overlap(&next.span, &last.span));
+        kept
+    }
+}
+
+fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
+    one.start < other.end && other.start < one.end
+}
