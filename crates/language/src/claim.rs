@@ -384,6 +384,7 @@ impl Reader<'_> {
                     || !assertion.holds && assertion.facet == family::ANY
                     || assertion.holds && !assertion.historical
             });
+        claim.lasting |= assertions.iter().any(|assertion| assertion.facet == family::OUTGOING);
         if predicate.base.primary {
             let felt =
                 ["like", "love", "enjoy", "hate", "dislike", "adore", "prefer"].iter().any(|lemma| main.means(lemma));

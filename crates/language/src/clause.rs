@@ -65,6 +65,8 @@ pub(crate) fn clauses(tokens: &mut [Token]) -> Vec<Clause> {
     }) && let Some(at) = tokens[found[0].range.clone()].iter().rposition(|token| token.has(GENITIVE) && token.clitic)
         && !tokens[at..found[0].range.end].iter().any(|token| token.is(":"))
         && at + 1 < found[0].range.end
+        && at <= found[0].body + 4
+        && !tokens[at + 1].name
     {
         tokens[at].make_verb("is");
         return split(tokens);

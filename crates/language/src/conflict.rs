@@ -131,7 +131,7 @@ fn differs(old: &Assertion, new: &Assertion) -> bool {
     let (a, b) = (&old.value.words, &new.value.words);
     let nested = a.within(b) || b.within(a);
     match (old.holds, new.holds) {
-        (true, false) if b.is_empty() => !old.additive && old.verb != new.verb,
+        (true, false) if b.is_empty() => new.primary && !old.additive && old.verb != new.verb,
         (true, false) => nested && b.within(&old.value.detail),
         (false, true) => !old.historical && (a.is_empty() || a.same(b)),
         (false, false) => false,
@@ -202,7 +202,8 @@ fn ends(old: &Assertion, new: &Assertion) -> bool {
     let named = &new.value;
     let tastes = [family::LIKE, family::PREFER];
     if new.facet == family::ROLE {
-        return old.holder
+        return new.primary
+            && old.holder
             && old.shape == Shape::Slot
             && !named.words.is_empty()
             && named.words.within(&old.value.words)
@@ -263,6 +264,7 @@ fn ends(old: &Assertion, new: &Assertion) -> bool {
         family::OUTGOING => {
             !LEXICON.class(old.verb).meets(INTENT)
                 && (old.verb == new.verb
+                    || new.verb == Word::ascii("mean")
                     || LEXICON.class(new.verb).meets(CHANGING)
                     || !LEXICON.class(old.verb).meets(BE) && new.context.is_empty()
                     || held.contains(&old.facet)
@@ -288,13 +290,16 @@ fn ends(old: &Assertion, new: &Assertion) -> bool {
                 && new.context.is_empty()
                 && !LEXICON.class(old.verb).meets(INTENT)
         }
+        family::FINISH if tastes.contains(&old.facet) => false,
         family::FINISH => {
             old.ongoing && !LEXICON.class(old.verb).meets(INTENT) && LEXICON.class(old.verb).meets(VERB)
                 || old.facet == family::USE && old.verb != family::USE
         }
         family::LIKE => tastes.contains(&old.facet),
         family::BE => same_family && named.words.within(&old.value.detail),
-        family::HAVE => held.contains(&old.facet),
+        family::HAVE => {
+            held.contains(&old.facet) && (!new.historical || new.context.is_empty() || old.context.same(&new.context))
+        }
         family::USE => same_family || old.facet == family::SWITCH,
         _ => same_family || old.facet == family::SWITCH,
     };
@@ -343,7 +348,7 @@ fn resumes(old: &Assertion, new: &Assertion) -> bool {
     let same_thing = if old.facet == family::BE {
         old.value.words.same(&new.value.detail) || old.value.words.has(new.verb) && old.value.words.len() == 1
     } else if old.value.words.is_empty() {
-        same_family && new.value.head.is_none() && new.fresh
+        same_family && new.value.head.is_none() && new.fresh && (old.fresh || !old.ongoing)
     } else {
         names(&old.value, &new.value, new.verb)
             && (new.value.distinctive().within(&old.value.detail)

@@ -19,7 +19,9 @@ pub(crate) fn read(predicate: &Predicate, out: &mut Vec<Assertion>) {
         return;
     }
     if predicate.tokens[at].has(PREPOSITION) {
-        place(predicate, at, out);
+        if !out.iter().any(|found| found.facet == facet::STATE) {
+            place(predicate, at, out);
+        }
     } else if !holder(predicate, at, out) {
         identity(predicate, at, out);
     }
@@ -58,7 +60,9 @@ fn state(predicate: &Predicate, out: &mut Vec<Assertion>) {
     let Some(word) = tokens[..end].get(at).filter(|word| LEXICON.is_state(word.word)) else { return };
     let event = verb.happened() && (becomes || word.form == Form::Past && !entity.is_person);
     let governs = word.has(PREPOSITION)
-        && tokens[rest..end].first().is_some_and(|next| !next.has(ADVERB | PUNCTUATION | TEMPORARY | COORDINATOR));
+        && tokens[rest..end].first().is_some_and(|next| {
+            !next.has(ADVERB | PUNCTUATION | TEMPORARY | COORDINATOR) && !next.is_any(["in", "on"])
+        });
     let habit = at == verb.main && verb.tense == Tense::Present && !verb.progressive;
     if governs || habit || entity.is_vague || !(verb.is_present() || event) {
         return;

@@ -133,7 +133,7 @@ impl Entity {
             } else if token.has(GENITIVE) {
                 entity.owner = topic(words.clone());
             } else if token.has(CURRENT | CHANGE) && at != head {
-                entity.is_new |= !token.is_any(["own", "all_time", "absolute"]);
+                entity.is_new |= !token.is_any(["own", "all_time", "absolute", "latest", "official", "actual"]);
             } else if token.is_content()
                 && (!token.has(TITLE) || at == head)
                 && !(token.has(DIMENSION) && at != head && tokens[head].has(DIMENSION))

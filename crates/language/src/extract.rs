@@ -9,7 +9,7 @@ use crate::claim::{Claim, analyse};
 use crate::clause::{Clause, Link, Mood, clauses};
 use crate::discourse::Discourse;
 use crate::entity::Referents;
-use crate::group::{Group, groups};
+use crate::group::{Group, groups, hands_over_text};
 use crate::lexicon::*;
 use crate::marker::{self, Marker};
 use crate::rewrite::{Rewriter, Voice, finish};
@@ -28,6 +28,7 @@ pub fn extract(turn: &Turn, earlier: &[Turn]) -> Vec<Statement> {
         anchor: turn.anchor,
         conversation: !earlier.is_empty(),
         discourse: Discourse::default(),
+        quoting: false,
         marker: None,
         found: Vec::new(),
     };
@@ -89,6 +90,8 @@ struct Extractor {
     anchor: Anchor,
     conversation: bool,
     discourse: Discourse,
+    /// The rest of the turn is text to be translated or corrected.
+    quoting: bool,
     /// A marker waiting for its sentence.
     marker: Option<Marker>,
     found: Vec<Statement>,
@@ -104,7 +107,12 @@ struct Sentence<'a> {
 
 impl Extractor {
     fn turn(&mut self, turn: &Turn, user: Option<&str>, mut asked: Option<&str>) {
+        self.quoting = false;
         for mut sentence in prose::sentences_of(turn.text).filter(|_| turn.role != Role::Other) {
+            self.quoting &= sentence.role.is_none() || !turn.text[..sentence.span.start].trim_end().ends_with(':');
+            if self.quoting {
+                continue;
+            }
             let said = sentence.span.clone();
             let voice = match sentence.role.filter(|_| turn.role == Role::User).unwrap_or(turn.role) {
                 Role::User => {
@@ -159,6 +167,7 @@ impl Extractor {
         let clauses = clauses(tokens);
         let sentence = Sentence { text, tokens, clauses: &clauses, voice };
         let groups = groups(tokens, &clauses);
+        self.quoting = clauses.iter().any(|clause| hands_over_text(tokens, clause));
         let mut rewriter = Rewriter { text, tokens, voice, edits: Vec::new() };
         let referents = Referents::new(voice.i);
         let mut subject = Subject { words: voice.i.to_owned(), speaks: true, singular_speaker: true, unsaid: true };
@@ -226,7 +235,7 @@ impl Extractor {
                     .discourse
                     .person(first)
                     .map(|name| if first.has(POSSESSIVE) { format!("{name}'s") } else { name.to_owned() });
-                resolved.dangles = name.is_none();
+                resolved.dangles = name.is_none() && !predicate.iter().any(|token| token.name || token.code);
                 name.inspect(|name| rewriter.replace_subject(clause.subject.start, name));
                 resolved.named = true;
             }

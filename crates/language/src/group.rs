@@ -21,6 +21,12 @@ pub(crate) fn groups(tokens: &[Token], clauses: &[Clause]) -> Vec<Group> {
         if clause.is_conditional(tokens) && at == 0 || clause.is_conditional(tokens) && clause.link == Link::Main {
             break;
         }
+        let opening = &tokens[clause.body..clause.subject.start.max(clause.body)];
+        let imagined =
+            opening.first().is_some_and(|first| first.is("in")) && opening.iter().any(|token| token.has(FICTION));
+        if imagined || before.is_some_and(|before| hands_over_text(tokens, before)) {
+            break;
+        }
         let gives_reason = clause.subordinator(tokens).is_some_and(|word| {
             word.is_any(["since", "as", "because", "now_that", "given", "given_that", "considering"])
         });
@@ -76,6 +82,13 @@ pub(crate) fn groups(tokens: &[Token], clauses: &[Clause]) -> Vec<Group> {
             })
     });
     found
+}
+
+/// "Translate this: …" asks for work on the words that follow.
+pub(crate) fn hands_over_text(tokens: &[Token], clause: &Clause) -> bool {
+    let asks = matches!(clause.mood, Mood::Command | Mood::Question | Mood::Fragment)
+        && tokens[clause.range.clone()].iter().take(6).any(|token| token.has(REWORKING));
+    asks && tokens[clause.range.start..].iter().take(clause.range.len() + 1).any(|token| token.is(":"))
 }
 
 /// "It reminds me how much I like jazz" says that I like jazz.

@@ -122,9 +122,11 @@ fn reaffirms(newer: &Claim, old: &Assertion) -> bool {
             && new.holds
             && old.holds
             && new.value.words.len() > 1
-            && new.value.words.within(&old.value.words)
-            && replaced
-            && new.value.detail.len() == new.value.words.len();
+            && new.value.words.within(&old.value.detail)
+            && newer
+                .assertions
+                .iter()
+                .any(|gone| gone.facet == family::OUTGOING && gone.value.words.within(&new.value.words));
         incoming
             || new.shape == old.shape
                 && new.facet == old.facet

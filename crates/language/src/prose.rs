@@ -14,7 +14,7 @@ pub(crate) struct Prose<'a> {
 
 pub(crate) fn sentences_of(text: &str) -> impl Iterator<Item = Prose<'_>> {
     let mut fenced = false;
-    let mut skipping_line = false;
+    let (mut skipping_line, mut after_frame) = (false, false);
     let (mut role, mut speaker) = (None, None);
     let mut previous_end = 0;
     sentences(text).into_iter().filter_map(move |mut span| {
@@ -26,6 +26,9 @@ pub(crate) fn sentences_of(text: &str) -> impl Iterator<Item = Prose<'_>> {
         if opens_line {
             skipping_line =
                 sentence.starts_with(['>', '|']) || sentence.starts_with("# ") || sentence.starts_with("##");
+            // The source line under a frame of a stack trace.
+            skipping_line |= after_frame && text[..span.start].ends_with([' ', '\t']);
+            after_frame = sentence.starts_with("File \"");
             speaker = None;
             if let Some((label, length)) = label(sentence) {
                 match role_named(label) {
@@ -121,7 +124,9 @@ fn is_code(line: &str) -> bool {
             && line.bytes().filter(u8::is_ascii_digit).count() > 12
             && words > 4
             && !line.contains(", ");
-    let equation = line.contains(" = ") && line.bytes().any(|byte| byte.is_ascii_digit()) && words > 3;
+    let assigns =
+        line.split(' ').nth(1) == Some("=") && words > 3 || first == "return" || first == "raise" && line.contains('(');
+    let equation = assigns || line.contains(" = ") && line.bytes().any(|byte| byte.is_ascii_digit()) && words > 3;
     reports_error
         || equation
         || keyed

@@ -41,9 +41,11 @@ pub(crate) fn read(predicate: &Predicate, options: &Options) -> (Vec<Assertion>,
     let outgoing =
         matches.iter().find_map(|found| found.captures.outgoing.clone()).or_else(|| contrast(predicate, tastes));
     if let Some(range) = outgoing.filter(|_| {
-        !verb.negated
-            && !verb.ended
-            && (!out.is_empty() || verb.happened() && LEXICON.class(predicate.main().lemma).meets(CHANGING))
+        predicate.main().is("meant")
+            || !verb.negated
+                && !verb.ended
+                && !LEXICON.class(predicate.main().lemma).meets(INTENT | PHATIC)
+                && (!out.is_empty() || verb.happened() && LEXICON.class(predicate.main().lemma).meets(CHANGING))
     }) {
         let ended = tie(predicate, family::OUTGOING, predicate.value(range));
 
@@ -51,6 +53,7 @@ pub(crate) fn read(predicate: &Predicate, options: &Options) -> (Vec<Assertion>,
         out.push(Assertion {
             holds: false,
             change: true,
+            fresh: ended.fresh || predicate.main().is("meant"),
             primary: false,
             verb: if tastes { family::LIKE } else { ended.verb },
             ..ended
@@ -315,11 +318,13 @@ fn plain_tie(predicate: &Predicate) -> Option<Assertion> {
     }
     tie.context = predicate.context(phrase_end(predicate.tokens, object..end)..end, true);
     narrow_denial(predicate, &mut tie, false);
+    // With these verbs the object is the whole point, so a phrase we could not read says nothing.
+    let needs_object = main.is_auxiliary() || main.means("get") || main.means("make") || main.means("take");
+    if main.has(HAVE) || needs_object && tie.value.words.is_empty() {
+        return None;
+    }
     (!tie.value.words.is_empty()
-        || !main.is_auxiliary()
-            && !predicate.tokens[at..end]
-                .iter()
-                .any(|token| token.has(PRONOUN | POINTER | QUESTION) && !token.is("there")))
+        || !predicate.tokens[at..end].iter().any(|token| token.has(PRONOUN | POINTER | QUESTION) && !token.is("there")))
     .then_some(tie)
 }
 
@@ -367,6 +372,8 @@ fn declared(predicate: &Predicate, options: &Options, out: &mut Vec<Assertion>) 
                 .iter()
                 .take_while(|token| token.has(PREPOSITION | PUNCTUATION) && !token.quoted)
                 .count();
+        // "My hobby is fencing" has no verb "fence".
+        let after = if in_subject && predicate.verb.progressive { predicate.verb.main } else { after };
         let mut value = predicate.value(after..end);
         if value.words.is_empty() && at > predicate.verb.main {
             // "is on the Pro plan": the value comes before the noun.

@@ -105,13 +105,14 @@ fn about_speaker(tokens: &[Token], verb: Verb, predicate: &[Token], words: &[Tok
         && !verb.negated
         && (main.means("know") || main.means("learn"));
     let hopes = main.means("hope") && infinitive.is_some() && informative > 1;
+    let corrects = main.is("meant") && predicate.iter().any(|token| token.is("not"));
     let considers = main.means("think") && verb.progressive && first.is_some_and(|first| first.is_any(["of", "about"]));
     let perceives = (main.means("see") || main.means("hear") && specific)
         && first.is_some_and(|first| first.name || first.has(POSSESSIVE | INDEFINITE | NUMBER) || first.is("the"))
         || (main.means("know") || main.means("appreciate")) && specific && !verb.negated;
     let vouches =
         (main.means("think") || main.means("believe") || main.means("tell")) && (mine || specific) && informative > 1;
-    if class.meets(PHATIC) && !considers && !hopes && !skill && !perceives && !vouches
+    if class.meets(PHATIC) && !considers && !corrects && !hopes && !skill && !perceives && !vouches
         || infinitive.is_some_and(|verb| {
             lemma_class(verb).meets(PHATIC) && !verb.is("see")
                 || verb.is_any(["make", "check", "confirm", "clarify"]) && !specific

@@ -50,10 +50,13 @@ fn junk_gives_nothing() {
         "Write a poem about autumn.",
         "If I lived in Vienna I would go to the opera more.",
         "I might move to Bergen some day.",
+        "Translate this: I live in Paris.",
+        "Please proofread this:\nI live in Paris. I work at Hooli.",
+        "In the story, I live in Paris.",
         "\"I live in Paris.\"",
         "> I live in Paris.",
         "```\nI live in Paris.\n```",
-        "Traceback (most recent call last):\n  File \"app.py\", line 3, in <module>\n    main()\nKeyError: 'name'",
+        "Traceback (most recent call last):\n  File \"app.py\", line 3, in <module>\n        total = price / count\nKeyError: 'name'",
     ] {
         gives(text, &[]);
     }

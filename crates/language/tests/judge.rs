@@ -94,7 +94,7 @@ fn i_is_the_speaker() {
 fn users_can_declare_what_holds_one_value() {
     for (attribute, older, newer) in [
         ("sponsors", "Acme sponsors the rowing club.", "Acme sponsors the chess league."),
-        ("hobby", "My hobby is origami.", "My hobby is pottery."),
+        ("hobby", "My hobby is pottery.", "My hobby is fencing."),
         ("volunteers at", "I volunteer at the zoo.", "I volunteer at the library."),
     ] {
         let updates = |options: &Options| {
