@@ -4,6 +4,7 @@ import argparse
 import importlib
 
 NAMES = [
+    "http",
     "llm",
     "recall",
     "soak",

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import bench.cli
-from devtools import build, demo, distribute, freeze
+from devtools import build, demo, distribute, freeze, serve
 from devtools.cluster import Cluster, throwaway
 from devtools.home import ROOT, DevError, home, run, say
 from devtools.toolchain import cargo_env, pg_config
@@ -36,7 +36,15 @@ def up(_: argparse.Namespace) -> None:
     print(start_local_server())
 
 
+def start_gateway(_: argparse.Namespace) -> None:
+    server = local_server()
+    if not server.running():
+        start_local_server()
+    print(*serve.start(server, DATABASE))
+
+
 def down(arguments: argparse.Namespace) -> None:
+    serve.stop()
     server = local_server()
     server.stop()
     if arguments.delete:
@@ -95,7 +103,8 @@ def parser() -> argparse.ArgumentParser:
     verb("demo", show_demo, "watch a throwaway server remember, correct itself and answer")
     verb("test", test, "run every test; other arguments go to pytest and skip the crates' tests")
     verb("up", up, "build, start a local server and print its URL")
-    verb("down", down, "stop the local server").add_argument("--delete", action="store_true", help="delete its data")
+    verb("serve", start_gateway, "start the HTTP server on the local database and print its URL and an API key")
+    verb("down", down, "stop the local servers").add_argument("--delete", action="store_true", help="delete its data")
     verb("psql", psql, "open psql on the local server; other arguments go to psql")
     verb("env", env, "print PG_CONFIG=<path>")
     verb("lint", lint, "run the formatters, linters and type checker")

@@ -1,6 +1,7 @@
 //! The functions that SQL calls. Each reads its arguments, and leaves the work to `write` or `search`.
 
 mod access;
+mod api_keys;
 mod check;
 mod endpoints;
 mod follow;

@@ -52,6 +52,8 @@ settings! {
     single_valued: Vec<String> = Vec::new(),
     /// Extra sections for mem_profile, each a name and a description of what belongs in it.
     buckets: BTreeMap<String, String> = BTreeMap::new(),
+    /// A name for people to read, which memory-server shows in lists of containers.
+    display_name: Option<String> = None,
     /// Whether memory.recalls keeps what each read returned.
     log_recalls: bool = false,
     /// The endpoint that takes over the steps that an LLM can do, or "builtin".

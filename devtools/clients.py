@@ -1,0 +1,57 @@
+"""Other people's clients, unmodified, which the tests of memory-server drive it with."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from devtools.home import home, once, run, say
+from devtools.toolchain import conda_prefix
+
+# The two generations of the Python client share a name, so each gets a folder. What they import is in this list.
+LIBRARIES = ["distro==1.9.0", "httpx==0.28.1", "mcp==2.4.1", "playwright==1.66.1", "sniffio==1.3.1"]
+NPM_CLIENT = "supermemory@4.25.4"
+
+
+def python_folder(name: str, *arguments: str) -> Path:
+    folder = home() / "clients" / name
+
+    def install() -> None:
+        say(f"Installing {name} for the server's tests")
+        shutil.rmtree(folder, ignore_errors=True)
+        options = ["--quiet", "--disable-pip-version-check", "--no-compile", "--cache-dir", f"{home()}/downloads/pip"]
+        run(sys.executable, "-m", "pip", "install", *options, "--target", folder, *arguments)
+
+    once(f"clients-{name}", f"{folder} {sys.version} {arguments}", install)
+    return folder
+
+
+def libraries() -> Path:
+    return python_folder("libraries", *LIBRARIES)
+
+
+def python_client(version: str) -> Path:
+    return python_folder(f"supermemory-{version}", "--no-deps", f"supermemory=={version}")
+
+
+def node() -> Path:
+    """The folder that holds node and npm."""
+    found = shutil.which("node")
+    if found and (Path(found).parent / "npm").exists():
+        return Path(found).parent
+    return conda_prefix("node", ["nodejs 22.*"]) / "bin"
+
+
+def npm_client() -> Path:
+    """The folder that holds its node_modules."""
+    folder = home() / "clients" / "npm"
+
+    def install() -> None:
+        say(f"Installing {NPM_CLIENT} for the server's tests")
+        folder.mkdir(parents=True, exist_ok=True)
+        options = ["--ignore-scripts", "--no-audit", "--no-fund", "--cache", f"{home()}/downloads/npm"]
+        path = f"PATH={node()}:{os.environ['PATH']}"
+        run("env", path, "npm", "install", *options, "--prefix", folder, NPM_CLIENT)
+
+    once("clients-npm", f"{folder} {NPM_CLIENT}", install)
+    return folder

@@ -1,0 +1,59 @@
+"""Uploads, as people really save them."""
+
+import pytest
+
+
+def pdf(stream):
+    """One page, drawn by `stream`."""
+    objects = [
+        b"<< /Type /Catalog /Pages 2 0 R >>",
+        b"<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
+        b"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents 4 0 R /Resources <</Font <</F 5 0 R>> >> >>",
+        b"<< /Length %d >>\nstream\n%s\nendstream" % (len(stream), stream),
+        b"<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+    ]
+    file, table = b"%PDF-1.4\n", b"xref\n0 6\n0000000000 65535 f \n"
+    for number, body in enumerate(objects, 1):
+        table += b"%010d 00000 n \n" % len(file)
+        file += b"%d 0 obj\n%s\nendobj\n" % (number, body)
+    return file + table + b"trailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n%d\n%%%%EOF\n" % len(file)
+
+
+PAGE = "<style>p {}</style><script>alert(1)</script><p>I live in <b>Malm&ouml;</b>.</p><p>I love\nramen.</p>"
+READABLE = {
+    "bom.txt": ("\ufeffI live in Malmö.\r\nI ski.".encode(), "I live in Malmö.\nI ski."),
+    "wide.txt": ("I live in Malmö.".encode("utf-16"), "I live in Malmö."),
+    "windows.txt": ("I’m in Malmö.".encode("cp1252"), "I’m in Malmö."),
+    "notes.md": (b"# Me\n\nI ski.", "# Me\n\nI ski."),
+    "page.html": (PAGE.encode(), "I live in Malmö.\n\nI love ramen."),
+    "people.csv": (b'name;city\r\nAda;"Leeds; UK"\r\nBo;\r\n', "name: Ada; city: Leeds; UK\nname: Bo"),
+    "people.json": (b'{"team": [{"age": 36, "name": "Ada"}]}', "team: age: 36; name: Ada"),
+    "letter.pdf": (pdf(b"BT /F 12 Tf 72 720 Td (I live in Leeds.) Tj ET"), "I live in Leeds."),
+}
+UNREADABLE = {
+    "photo.png": (b"\x89PNG\r\n\x1a\n\0", "images, audio and video"),
+    "talk.mp3": (b"ID3\0", "images, audio and video"),
+    "report.docx": (b"PK\x03\x04\0\0", "binary format"),
+    "scan.pdf": (pdf(b"0 0 10 10 re f"), "no text"),
+    "cut.pdf": (pdf(b"")[:60], "cannot be read as PDF"),
+    "cut.json": (b'{"a": ', "cannot be read as JSON"),
+    "empty.txt": (b"", "no text"),
+}
+
+
+@pytest.mark.parametrize("name", READABLE)
+def test_a_file_is_stored_as_its_text(api, tag, name):
+    content, text = READABLE[name]
+    reply = api.upload(f"POST /ns/{tag}/document/file", name, content)
+    assert reply.status == 200, reply.body
+    document = api(f"GET /ns/{tag}/document/{reply.body['id']}")
+    assert (document["content"], document["title"]) == (text, name)
+    assert document["type"] == ("pdf" if name.endswith(".pdf") else "text")
+
+
+@pytest.mark.parametrize("name", UNREADABLE)
+def test_a_file_without_text_is_refused_and_stores_nothing(api, tag, name):
+    content, words = UNREADABLE[name]
+    reply = api.upload("POST /v3/documents/file", name, content, containerTag=tag)
+    assert reply.status == 400 and words in reply.body["error"], reply.body
+    api(f"GET /ns/{tag}", 404)
