@@ -50,12 +50,20 @@ def includes_last_unit(answer: Days, resolution: Resolution) -> bool:
     return after.day == 1 and (after.year - end.year) * 12 + after.month - end.month in (1, 3, 12)
 
 
+def overlaps(answer: Days, resolution: Resolution) -> bool:
+    """Such as where "late July" begins, or whether a deadline has a start."""
+    start, end = (resolution["value"] or resolution[field] for field in ("start", "end"))
+    return max(answer[0] or date.min, start or date.min) <= min(answer[1] or date.max, end or date.max)
+
+
 def outcome(answer: Days, expected: list[Resolution]) -> str:
     if any(matches(answer, resolution) for resolution in expected):
         return "exact"
     if answer == (None, None):
         return "unresolved"
-    return "last unit" if any(includes_last_unit(answer, resolution) for resolution in expected) else "wrong"
+    if any(includes_last_unit(answer, resolution) for resolution in expected):
+        return "last unit"
+    return "overlapping" if any(overlaps(answer, resolution) for resolution in expected) else "wrong"
 
 
 def recognizers(db: Connection, folder: Path, misses: bool) -> Iterator[str]:
@@ -63,9 +71,9 @@ def recognizers(db: Connection, folder: Path, misses: bool) -> Iterator[str]:
     if not file.exists():
         raise DevError(f"{file} does not exist")
     specs = list(enumerate(json.loads(file.read_text("utf-8-sig"))))
-    for batch, half in (("tuned on", specs[::2]), ("held out", specs[1::2])):
+    for batch, part in (("tuned on", [spec for spec in specs if spec[0] % 4 != 3]), ("held out", specs[3::4])):
         counts: Counter[str] = Counter()
-        for number, spec in half:
+        for number, spec in part:
             expected, reference = resolutions(spec), spec.get("Context", {}).get("ReferenceDateTime")
             if not expected or not reference:
                 continue
@@ -80,5 +88,5 @@ def recognizers(db: Connection, folder: Path, misses: bool) -> Iterator[str]:
         yield (
             f"Recognizers-Text, {batch}: exact {share(counts['exact'], counts.total())}; "
             f"unresolved {counts['unresolved']}; keeping a range's last month or year {counts['last unit']}; "
-            f"otherwise wrong {counts['wrong']}"
+            f"otherwise overlapping the spec's period {counts['overlapping']}; outside it {counts['wrong']}"
         )

@@ -19,9 +19,11 @@ pub enum Class {
     Verb,
     Pronoun,
     Own,
+    Opener,
+    Language,
 }
 
-const CLASSES: [(&str, Class); 11] = [
+const CLASSES: [(&str, Class); 13] = [
     ("function", Class::Function),
     ("determiner", Class::Determiner),
     ("instruction", Class::Instruction),
@@ -33,6 +35,8 @@ const CLASSES: [(&str, Class); 11] = [
     ("verb", Class::Verb),
     ("pronoun", Class::Pronoun),
     ("own", Class::Own),
+    ("opener", Class::Opener),
+    ("language", Class::Language),
 ];
 
 static WORDS: LazyLock<HashMap<&str, u16>> = LazyLock::new(|| {
@@ -88,6 +92,8 @@ struct Entry {
 pub struct Domains {
     pub all: Vec<Domain>,
     by_first_stem: HashMap<String, Vec<Entry>>,
+    /// Endings that are sure signs of a domain.
+    endings: Vec<(&'static str, usize)>,
 }
 
 /// A phrase of a domain, found in a text.
@@ -99,7 +105,7 @@ pub struct Found {
 }
 
 pub static DOMAINS: LazyLock<Domains> = LazyLock::new(|| {
-    let mut domains = Domains { all: Vec::new(), by_first_stem: HashMap::new() };
+    let mut domains = Domains { all: Vec::new(), by_first_stem: HashMap::new(), endings: Vec::new() };
     let files = [
         include_str!("../data/private_life.txt"),
         include_str!("../data/daily_life.txt"),
@@ -125,8 +131,12 @@ pub static DOMAINS: LazyLock<Domains> = LazyLock::new(|| {
 });
 
 impl Domains {
-    fn add(&mut self, phrases: &str, evidence: Evidence) {
+    fn add(&mut self, phrases: &'static str, evidence: Evidence) {
         for phrase in phrases.split(' ') {
+            if let Some(ending) = phrase.strip_prefix('*') {
+                self.endings.push((ending, self.all.len()));
+                continue;
+            }
             let entry =
                 Entry { words: words(phrase), is_exact: phrase.starts_with('='), domain: self.all.len(), evidence };
             self.by_first_stem.entry(entry.words[0].stem.clone()).or_default().push(entry);
@@ -158,6 +168,9 @@ impl Domains {
                     false => listed.stem == word.stem,
                 };
                 wanted(entry.evidence)
+                    && (entry.words[0].is_capitalised
+                        || entry.evidence == Evidence::Not
+                        || !is_in_name(text, at, entry.words.len()))
                     && at + entry.words.len() <= text.len()
                     && entry.words.iter().zip(&text[at..]).all(same)
             };
@@ -165,10 +178,35 @@ impl Domains {
             let length = entries().map(|entry| entry.words.len()).max().unwrap_or(1);
             let longest = entries().filter(|entry| entry.words.len() == length);
             found.extend(longest.map(|entry| Found { at, length, domain: entry.domain, evidence: entry.evidence }));
+            if entries().next().is_none() && wanted(Evidence::Sure) {
+                let word = &text[at].folded;
+                let endings =
+                    self.endings.iter().filter(|(ending, _)| word.len() > ending.len() + 1 && word.ends_with(ending));
+                found.extend(endings.map(|(_, domain)| Found {
+                    at,
+                    length,
+                    domain: *domain,
+                    evidence: Evidence::Sure,
+                }));
+            }
             at += length;
         }
         found
     }
+}
+
+/// Whether a phrase is only part of a name or a title: "The Wedding Singer", "Children of Men". A hospital or a
+/// college is one whatever it is called.
+pub fn is_in_name(text: &[Word], at: usize, length: usize) -> bool {
+    let is_proper = |word: &Word| word.is_capitalised && !word.opens_sentence && !word.is(Class::Own);
+    let joins = |word: &Word| is_proper(word) && !word.follows_break;
+    let continues = match text.get(at + length..).unwrap_or_default() {
+        [next, ..] if joins(next) => true,
+        [of, next, ..] => of.folded == "of" && joins(next),
+        _ => false,
+    };
+    let follows_name = at > 0 && text[at - 1].is_capitalised && text[at - 1].is_content() && !text[at].follows_break;
+    is_proper(&text[at]) && !text[at].is_acronym && !text[at].is(Class::Kind) && (continues || follows_name)
 }
 
 /// Each `[name]` with the lines under it.

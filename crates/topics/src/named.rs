@@ -55,8 +55,11 @@ impl Name {
                 (at.checked_sub(1).filter(|_| joins(*at).is_some()).map(|at| &text[at]), joins(at + 1));
             let after = after.filter(|_| !text[*at].is_possessive);
             let is_other_name = |word: &Word| {
-                let is_name = word.is_capitalised && !word.opens_sentence && word.is_content();
-                (is_name || (word.is_capitalised && word.is(Class::Kind))) && !word.is(Class::Title) && !self.has(word)
+                word.is_capitalised
+                    && word.is_content()
+                    && !word.is(Class::Title)
+                    && !self.has(word)
+                    && !is_opener(word)
             };
             // "Northgate station" is not the Northgate Choir, but "the Titan prototype" is part of Project Titan.
             let qualifies = after.is_some_and(|next| !self.has(next) && is_noun(next, text[*at].opens_sentence));
@@ -85,6 +88,11 @@ fn written_as_name(text: &[Word], at: usize) -> Option<f32> {
     let stands_free = before.is_none_or(|before| word.follows_break || !is_noun(before, true))
         && after.is_none_or(|after| word.is_possessive || !is_noun(after, true));
     (stands_free || !text.iter().any(|word| word.is_capitalised)).then_some(UNCAPITALISED)
+}
+
+/// Whether its capital may be only that of a sentence that starts "Called Marta" or "Sadly Titan".
+fn is_opener(word: &Word) -> bool {
+    word.opens_sentence && (word.is(Class::Opener) || !is_noun(word, false) || word.folded.ends_with("ing"))
 }
 
 fn is_subject(word: &Word) -> bool {

@@ -1,7 +1,7 @@
 //! Reading a request such as "forget everything about Project Titan", and picking the texts that it means.
 
 use crate::described::Description;
-use crate::lexicon::{Class, DOMAINS, Evidence};
+use crate::lexicon::{Class, DOMAINS};
 use crate::named::Name;
 use crate::words::{Word, words};
 
@@ -163,7 +163,7 @@ fn is_used_as_name(name: &Name, description: &Description, texts: &[Vec<Word>]) 
         texts.iter().flat_map(|text| name.whole(text).map(|at| &text[at + name.0.len() - 1])).collect();
     let inside = uses.iter().filter(|word| word.is_capitalised && !word.opens_sentence).count();
     let lower = uses.iter().filter(|word| !word.is_capitalised).count();
-    match (name.0[0].is_capitalised, description.is_everyday()) {
+    match (name.0[0].is_capitalised, description.is_whole_domain()) {
         (true, false) => lower == 0 || lower < uses.len(),
         (true, true) => inside > 0 && inside >= lower,
         (false, false) => !uses.is_empty() && uses.len() >= 2 * lower,
@@ -199,7 +199,8 @@ fn subject(part: &[Word], is_own: bool) -> Option<Subject> {
         let is_proper = word.is_capitalised && word.folded != "i" && (!word.opens_sentence || leads_name());
         let is_numbered = word.is(Class::Kind) && part.get(at + 1).is_some_and(Word::has_digit);
         let is_titled = at > 0 && part[at - 1].folded == "project" && word.is_content() && !word.is(Class::Vague);
-        let is_common = word.is_capitalised && word.folded.len() < 4 && is_called(&part[at..=at]);
+        // "my PhD", "learning Japanese"
+        let is_common = (word.is_acronym && is_vocabulary(word)) || (word.is(Class::Language) && part.len() > 1);
         (is_proper || is_numbered || is_titled || word.has_digit() || word.is_caseless()) && !is_common
     };
     let mut names: Vec<Name> = Vec::new();
@@ -227,6 +228,6 @@ fn subject(part: &[Word], is_own: bool) -> Option<Subject> {
     })
 }
 
-fn is_called(words: &[Word]) -> bool {
-    !DOMAINS.find(words, |evidence| evidence == Evidence::Called).is_empty()
+fn is_vocabulary(word: &Word) -> bool {
+    !DOMAINS.find(std::slice::from_ref(word), |_| true).is_empty()
 }

@@ -9,6 +9,8 @@ pub struct Word {
     pub folded: String,
     pub stem: String,
     pub is_capitalised: bool,
+    /// It has a capital after its first letter.
+    pub is_acronym: bool,
     pub opens_sentence: bool,
     /// Punctuation stands between it and the word before.
     pub follows_break: bool,
@@ -40,9 +42,11 @@ pub fn words(text: &str) -> Vec<Word> {
             continue;
         }
         let mut folded: String = first.to_lowercase().collect();
+        let mut is_acronym = false;
         if !stands_alone(first) {
             let continues = |c: &char| (c.is_alphanumeric() || is_combining_mark(*c)) && !stands_alone(*c);
             while let Some(next) = characters.next_if(continues) {
+                is_acronym |= next.is_uppercase();
                 folded.extend(next.to_lowercase());
             }
         }
@@ -62,6 +66,7 @@ pub fn words(text: &str) -> Vec<Word> {
                     stem: stem(&folded),
                     folded,
                     is_capitalised: first.is_uppercase(),
+                    is_acronym,
                     opens_sentence: is_first
                         || (gap.len() > 1 && gap.contains(['.', '!', '?', ':']))
                         || gap.contains('\n'),

@@ -247,8 +247,9 @@ impl Grammar<'_> {
         let at = self.joint(next).unwrap_or_else(|| t.skip(next, &[","]));
         let named = longest([self.day_and_month(at), self.named_period(at)]).filter(|(expr, end)| {
             let is_day = matches!(expr.when, When::DayOfYear { .. });
-            (is_day || !t.is(next, ",") && !t.has(at, Class::Ambiguous) || t.glued(at))
-                && self.year(t.skip(*end, &[","])).is_none()
+            // "In 2017 April left" names a person, which a month that ends its clause does not.
+            let may_be_name = t.has(at, Class::Ambiguous) && t.kind(*end).is_some_and(|kind| kind != Kind::Symbol);
+            (is_day || !t.is(next, ",") && !may_be_name || t.glued(at)) && self.year(t.skip(*end, &[","])).is_none()
         });
         if let Some((expr, end)) = named {
             return Some((Expr::absolute(in_year(&expr.when, year)?), end));

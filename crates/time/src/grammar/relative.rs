@@ -210,7 +210,9 @@ impl Grammar<'_> {
             let (unit, end) = self.unit(at).filter(|&(_, end)| self.t.ends_with(end - 1, "s"))?;
             (shift, Length::of(count, unit), end)
         };
-        Some((self.run(length, shift.step())?, end)).filter(|_| shift != Shift::This && !self.t.is(end, "of"))
+        // In "the last three months and two days ago" it is unclear where the length ends.
+        let goes_on = self.t.is_any(end, &["of", "ago"]);
+        Some((self.run(length, shift.step())?, end)).filter(|_| shift != Shift::This && !goes_on)
     }
 
     /// A length of time that ends today (`step` < 0) or follows it.
@@ -288,8 +290,10 @@ impl Grammar<'_> {
         if let Some((sign, end)) = t.find(next, Class::Away).filter(|_| !t.is(i, "the")) {
             // "Two hours away" is a place.
             let is_place = t.is(next, "away") && length.grain() < Unit::Day;
+            // "Find 30 minutes later this week" asks for a slot of that length.
+            let is_slot = t.is_any(next, &["later", "earlier"]) && t.is_any(end, &["this", "next"]);
             let end = t.skip(end, &["today"]);
-            return Some((fixed(self.away(length.times(sign))?), end)).filter(|_| !is_place);
+            return Some((fixed(self.away(length.times(sign))?), end)).filter(|_| !is_place && !is_slot);
         }
         let british =
             || t.has(t.skip(next, &["on"]), Class::NamedDay) || t.is(next, "on") && t.has(next + 1, Class::Weekday);
@@ -388,7 +392,10 @@ impl Grammar<'_> {
             return Some((base.part(Part::WeekdayBeyond(sign, wanted)), end));
         }
         let (week, end) = self.day(t.skip(next, &["of", ",", "in"]), depth + 1)?;
-        let is_week = week.when.pick(Pick::Nearest, self.now)?.grain == Unit::Week
+        let span = week.when.pick(Pick::Nearest, self.now)?;
+        // "Thursday, two months from now" lies in the week of that day.
+        let is_week = span.grain == Unit::Week
+            || span.grain > Unit::Week && span.days() == 1
             || matches!(&week.when, When::Part(_, Part::Moved(length)) if length.grain() == Unit::Week);
         is_week.then(|| (week.part(Part::WeekdayOf(wanted)), end))
     }
