@@ -1,5 +1,7 @@
 //! Forgetting or erasing what matched.
 
+use std::collections::HashSet;
+
 use memory_core::Result;
 use uuid::Uuid;
 
@@ -57,6 +59,9 @@ pub fn forget(writer: &mut Writer, matches: Vec<Match>, reason: Option<&str>) ->
 
 /// Metadata entries, contexts, labels, reasons and logged queries that spell out the topic.
 fn notes(db: &Db, container: &str, selection: &Selection) -> Vec<String> {
+    if selection.only_ids.as_ref().is_some_and(HashSet::is_empty) {
+        return Vec::new();
+    }
     let mut notes: Vec<String> = db.column(&sql::NOTES, &[&container]);
     notes.retain(|note| selection.topic.is_spelled_in(note));
     notes

@@ -98,7 +98,7 @@ pub fn candidates(db: &Db, container: &str, topic: &Topic, purpose: Purpose, pro
                 let mut follows_candidate = false;
                 for (span, says) in sentences(db, container, &chunk, purpose) {
                     let text = &chunk.content[span.clone()];
-                    let refers_back = follows_candidate && says.is_empty() && refers_back(text);
+                    let refers_back = follows_candidate && says.is_empty() && topic.may_be_named() && refers_back(text);
                     follows_candidate = wants_all || refers_back || topic.has_clue(text);
                     if follows_candidate {
                         let vector = vector.clone().filter(|_| text == chunk.content.trim());

@@ -41,7 +41,7 @@ impl Context {
     /// short rather than left out. `label` holds its date and whatever else the reader should know.
     pub fn add(&mut self, section: Section, label: &str, text: &str, reserve: usize) -> bool {
         let wording: Vec<String> = words(text).into_iter().map(|word| word.folded).collect();
-        if self.seen.contains(&wording) {
+        if wording.is_empty() || self.seen.contains(&wording) {
             return false;
         }
         let lines = &mut self.sections[section as usize];

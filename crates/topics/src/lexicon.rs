@@ -21,9 +21,10 @@ pub enum Class {
     Own,
     Opener,
     Language,
+    Place,
 }
 
-const CLASSES: [(&str, Class); 13] = [
+const CLASSES: [(&str, Class); 14] = [
     ("function", Class::Function),
     ("determiner", Class::Determiner),
     ("instruction", Class::Instruction),
@@ -37,6 +38,7 @@ const CLASSES: [(&str, Class); 13] = [
     ("own", Class::Own),
     ("opener", Class::Opener),
     ("language", Class::Language),
+    ("place", Class::Place),
 ];
 
 static WORDS: LazyLock<HashMap<&str, u16>> = LazyLock::new(|| {

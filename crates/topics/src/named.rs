@@ -35,6 +35,7 @@ impl Name {
 
     pub fn score(&self, text: &[Word]) -> Option<f32> {
         let scores = self.whole(text).filter_map(|at| match self.0.len() {
+            1 if names_a_place(text, at) => None,
             1 => written_as_name(text, at).map(|score| score.min(WHOLE)),
             _ => Some(WHOLE),
         });
@@ -88,6 +89,12 @@ fn written_as_name(text: &[Word], at: usize) -> Option<f32> {
     let stands_free = before.is_none_or(|before| word.follows_break || !is_noun(before, true))
         && after.is_none_or(|after| word.is_possessive || !is_noun(after, true));
     (stands_free || !text.iter().any(|word| word.is_capitalised)).then_some(UNCAPITALISED)
+}
+
+/// "Victoria Road" says nothing about Victoria.
+fn names_a_place(text: &[Word], at: usize) -> bool {
+    let is_place = |next: &Word| next.is_capitalised && next.is(Class::Place) && !next.follows_break;
+    !text[at].is_possessive && text.get(at + 1).is_some_and(is_place)
 }
 
 /// Whether its capital may be only that of a sentence that starts "Called Marta" or "Sadly Titan".

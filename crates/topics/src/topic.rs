@@ -55,6 +55,15 @@ impl Topic {
         (!phrases.is_empty()).then(|| phrases.join(", "))
     }
 
+    /// Whether it names someone or something that a later "she" or "it" could stand for.
+    pub fn may_be_named(&self) -> bool {
+        self.wanted.iter().any(|subject| match subject {
+            Subject::Named(_) => true,
+            Subject::Either(name, _) => name.0[0].is_capitalised,
+            _ => false,
+        })
+    }
+
     /// Whether the words of a text give any reason to look at it. Cheap enough for a scan.
     pub fn has_clue(&self, text: &str) -> bool {
         let text = words(text);
@@ -198,7 +207,11 @@ fn subject(part: &[Word], is_own: bool) -> Option<Subject> {
             || word.is_content() && part.get(at + 1).is_some_and(|next| next.is_capitalised || next.has_digit());
         let is_proper = word.is_capitalised && word.folded != "i" && (!word.opens_sentence || leads_name());
         let is_numbered = word.is(Class::Kind) && part.get(at + 1).is_some_and(Word::has_digit);
-        let is_titled = at > 0 && part[at - 1].folded == "project" && word.is_content() && !word.is(Class::Vague);
+        let is_codename = |at: usize| {
+            part.get(at).is_some_and(|word| word.is_content() && !word.is(Class::Vague) && !is_vocabulary(word))
+        };
+        let is_titled = (word.folded == "project" && is_codename(at + 1))
+            || (at > 0 && part[at - 1].folded == "project" && is_codename(at));
         // "my PhD", "learning Japanese"
         let is_common = (word.is_acronym && is_vocabulary(word)) || (word.is(Class::Language) && part.len() > 1);
         (is_proper || is_numbered || is_titled || word.has_digit() || word.is_caseless()) && !is_common
