@@ -65,6 +65,11 @@ fn require(db: &Db, target: &str, patterns: &[String], wanted: Access) -> Result
     Settings::layered(layers.iter().map(|(_, settings)| settings))
 }
 
+/// The settings in force, for code that has no caller to check or whose row has passed row security already.
+pub fn settings(db: &Db, container: &str) -> Result<Settings> {
+    Settings::layered(&db.column::<Json>(&sql::SETTINGS, &[&pattern::covering(container)]))
+}
+
 pub fn in_scope(container: &str) -> bool {
     config::scope().is_none_or(|scope| pattern::covers(&scope, container))
 }

@@ -21,5 +21,7 @@ pub fn records(db: &Db, container: &str, emit: &mut dyn FnMut(Json)) {
             db.column(record, &[&container, &id]).into_iter().for_each(&mut *emit);
         }
     }
-    db.column(&sql::REST, &[&container]).into_iter().for_each(emit);
+    for records in crate::graph::RECORDS.into_iter().chain([&sql::REST]) {
+        db.column(records, &[&container]).into_iter().for_each(&mut *emit);
+    }
 }

@@ -3,8 +3,10 @@
 mod access;
 mod api;
 mod config;
+mod evolve;
 mod export;
 mod follow;
+mod graph;
 mod jobs;
 mod llm;
 mod matching;

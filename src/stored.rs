@@ -2,7 +2,7 @@
 
 use memory_core::chain::{Forgotten, Memory, Moment, Place, Retirement, Saying, Span, Summary};
 use memory_core::visibility::{ForgottenSpan, State};
-use memory_core::{Code, Error, ForgetCause, Json, Time};
+use memory_core::{Code, Error, ForgetCause, Json, Origin, Time};
 use uuid::Uuid;
 
 use crate::pg::Row;
@@ -16,6 +16,10 @@ pub struct StoredMemory {
     pub claim_keys: Vec<i64>,
     pub known_from: Time,
     pub superseded_at: Option<Time>,
+    /// How maintenance made it, if it did.
+    pub derivation: Option<Origin>,
+    pub merged_into: Option<Uuid>,
+    pub last_used: Time,
 }
 
 pub fn memory(row: &Row) -> StoredMemory {
@@ -69,6 +73,9 @@ pub fn memory(row: &Row) -> StoredMemory {
         claim_keys: row.get(c"claim_keys"),
         known_from: row.get(c"known_from"),
         superseded_at: row.get(c"superseded_at"),
+        derivation: row.get(c"derivation"),
+        merged_into: row.get(c"merged_into"),
+        last_used: row.get::<Option<Time>>(c"used_at").unwrap_or_else(|| row.get(c"created_at")),
     }
 }
 

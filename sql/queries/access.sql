@@ -7,6 +7,9 @@ SELECT pattern, NULL, settings FROM memory_store.settings WHERE pattern = ANY ($
 UNION ALL
 SELECT '', NULL, '{"has_remote_models": true}' FROM memory_store.models WHERE id = 1
 
+-- name: settings
+SELECT settings FROM memory_store.settings WHERE pattern = ANY ($1) ORDER BY array_position($1, pattern)
+
 -- name: patterns_of_role
 SELECT pattern FROM memory_store.grants WHERE pg_has_role($1, role, 'USAGE')
 

@@ -16,6 +16,7 @@ SELECT first_ord, last_ord, data FROM memory_store.segments WHERE container = $1
 -- name: items
 SELECT ord FROM memory_store.chunks WHERE container = $1
 UNION ALL SELECT ord FROM memory_store.memories WHERE container = $1
+UNION ALL SELECT ord FROM memory_store.edges WHERE container = $1 AND ord IS NOT NULL
 
 -- name: vectors
 SELECT DISTINCT ord FROM memory_store.vectors WHERE container = $1

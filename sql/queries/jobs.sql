@@ -69,3 +69,6 @@ SELECT pattern FROM memory_store.grants WHERE access <> 'read' AND pg_has_role($
 
 -- name: launcher_runs
 SELECT EXISTS (SELECT FROM pg_stat_get_activity(NULL) WHERE backend_type = 'memory launcher')
+
+-- name: erase_about
+DELETE FROM memory_store.jobs WHERE container = $1 AND subject = ANY ($2)

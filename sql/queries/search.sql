@@ -7,7 +7,8 @@ SELECT ord, embedding, tokens FROM memory_store.vectors WHERE container = $1 AND
 -- name: memories
 SELECT m.ord, m.id, m.is_latest, m.valid_from, m.valid_until, m.forget_after, m.forget_cause, m.known_from,
        m.content, m.source, m.document_id, m.message_id, m.said_at, m.last_said_at, m.event_at, m.is_inference,
-       m.metadata, m.source_count,
+       m.metadata, m.source_count, m.importance, m.is_static, m.uses, m.hub,
+       (m.source_count + m.merged_sources)::bigint AS sources, coalesce(m.used_at, m.created_at) AS last_used,
        (SELECT d.custom_id FROM memory_store.documents d WHERE d.container = $1 AND d.id = m.document_id)
 FROM memory_store.memories m
 WHERE m.container = $1 AND m.ord = ANY ($2)
@@ -20,7 +21,7 @@ WHERE c.container = $1 AND c.ord = ANY ($2)
 
 -- name: said_in
 SELECT s.chunk_ord, s.span_start, s.span_end,
-       m.ord, m.id, m.is_latest, m.valid_from, m.valid_until, m.forget_after, m.forget_cause, m.known_from
+       m.ord, m.id, m.is_latest, m.valid_from, m.valid_until, m.forget_after, m.forget_cause, m.known_from, m.merged_into
 FROM memory_store.sayings s
 JOIN memory_store.memories m ON m.container = $1 AND m.id = s.memory_id
 WHERE s.container = $1 AND s.chunk_ord = ANY ($2)

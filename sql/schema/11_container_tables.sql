@@ -171,11 +171,31 @@ CREATE TABLE memory_store.memories (
     key text,
     metadata jsonb NOT NULL,
     claim_keys bigint[] NOT NULL,
+
+    -- What maintenance keeps. `hub` is the rank of the greatest hub that it is about.
+    used_at timestamptz,
+    uses bigint NOT NULL DEFAULT 0,
+    hub float8 NOT NULL DEFAULT 0,
+    is_retired_by_alias boolean NOT NULL DEFAULT false,
+    derivation text CHECK (derivation IN ('merged', 'inferred')),
+    -- It is retired, yet as true as the memory that it was merged into.
+    merged_into uuid,
+    -- For a merged memory, its originals' sources less its own one saying.
+    merged_sources integer NOT NULL DEFAULT 0,
+    -- For an inference, the question that it answers and the number of supports that it cannot do without.
+    inference_key bigint,
+    support_needed integer,
+    review_status text,
+    reviewed_at timestamptz,
     PRIMARY KEY (container, id)
 ) WITH (fillfactor = 90);
 CREATE INDEX ON memory_store.memories (container, ord) WHERE ord IS NOT NULL;
 CREATE INDEX ON memory_store.memories (container, root_id) WHERE root_id IS NOT NULL;
 CREATE INDEX ON memory_store.memories (container, forget_batch) WHERE forget_batch IS NOT NULL;
+CREATE INDEX ON memory_store.memories (container, merged_into) WHERE merged_into IS NOT NULL;
+CREATE INDEX ON memory_store.memories (container, inference_key) WHERE inference_key IS NOT NULL;
+CREATE INDEX ON memory_store.memories (container, forget_after)
+    WHERE forget_after IS NOT NULL AND forget_cause IS NULL AND is_latest;
 
 CREATE TABLE memory_store.past_states (
     container text COLLATE "C" NOT NULL,
@@ -267,4 +287,5 @@ CREATE UNLOGGED TABLE memory_store.uses (
     container text COLLATE "C" NOT NULL,
     at timestamptz NOT NULL,
     memory_ids uuid[] NOT NULL
-);
+) WITH (autovacuum_vacuum_scale_factor = 0.02);
+CREATE INDEX ON memory_store.uses (container);

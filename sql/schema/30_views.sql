@@ -51,12 +51,20 @@ CREATE VIEW memory.versions WITH (security_invoker) AS
 SELECT container, id, root_id, parent_id, version, content, kind, is_latest, is_static, is_inference,
        forgotten_at IS NOT NULL OR coalesce(forget_after <= now(), false) AS is_forgotten,
        forget_after, coalesce(forget_reason, expiry_reason) AS forget_reason, importance,
-       1 + ln(source_count::float8) AS strength,
-       source, source_count::bigint, document_id, message_id,
+       memory_store.strength(
+           container, importance, is_static, source_count + merged_sources, coalesce(used_at, created_at), hub
+       ) AS strength,
+       source, (source_count + merged_sources)::bigint AS source_count, document_id, message_id,
        said_at, event_at, event_until, valid_from, valid_until, created_at, superseded_at,
        coalesce(forgotten_at, CASE WHEN forget_after <= now() THEN forget_after END) AS forgotten_at,
-       metadata, key, reason
-FROM memory_store.memories
+       metadata, key, reason,
+       memory_store.importance(container, importance, coalesce(used_at, created_at), uses, greatest(hub, (
+           SELECT max(e.rank)
+           FROM memory_store.mentions x
+           JOIN memory_store.names n ON (n.container, n.id) = (x.container, x.name_id)
+           JOIN memory_store.names e ON (e.container, e.id) = (n.container, n.entity_id)
+           WHERE (x.container, x.memory_id) = (m.container, m.id) AND NOT x.is_speaker))) AS importance_score
+FROM memory_store.memories m
 WHERE memory_store.in_scope(container);
 COMMENT ON VIEW memory.versions IS 'Every memory in every state: current, superseded, expired or forgotten.';
 
@@ -65,14 +73,18 @@ SELECT * FROM memory.versions WHERE is_latest AND NOT is_forgotten;
 COMMENT ON VIEW memory.memories IS 'The current memories. INSERT adds, UPDATE writes a new version, DELETE forgets.';
 
 CREATE VIEW memory.sources WITH (security_invoker) AS
-SELECT s.container, s.memory_id, s.document_id, s.message_id, c.id AS chunk_id,
+SELECT s.container, s.told_as AS memory_id, s.document_id, s.message_id, c.id AS chunk_id,
        length(convert_from(substr(convert_to(c.content, 'UTF8'), 1, s.span_start), 'UTF8')) AS span_start,
        length(convert_from(substr(convert_to(c.content, 'UTF8'), 1, s.span_end), 'UTF8')) AS span_end,
        coalesce(
            convert_from(substr(convert_to(c.content, 'UTF8'), s.span_start + 1, s.span_end - s.span_start), 'UTF8'),
            s.content) AS content,
        s.origin, s.role, s.speaker, s.source, s.said_at, s.withdrawn_at
-FROM memory_store.sayings s
+FROM (SELECT *, memory_id AS told_as FROM memory_store.sayings WHERE origin <> 'merged'
+      UNION ALL
+      SELECT s.*, m.merged_into
+      FROM memory_store.memories m JOIN memory_store.sayings s ON (s.container, s.memory_id) = (m.container, m.id)
+      WHERE m.merged_into IS NOT NULL) s
 LEFT JOIN memory_store.chunks c ON (c.container, c.ord) = (s.container, s.chunk_ord)
 WHERE memory_store.in_scope(s.container);
 COMMENT ON VIEW memory.sources IS 'Each saying of a memory. The span counts characters of the chunk, from 0.';

@@ -18,6 +18,7 @@ fn mem_configure(args: &Args) -> Result<Json> {
             nothing if nothing == Json::default() => db.run(&sql::DROP_SETTINGS, &[&containers]),
             settings => db.run(&sql::SET_SETTINGS, &[&containers, &settings]),
         };
+        crate::evolve::reschedule(db, &containers, &changes)?;
         Ok(Json::of(&access::pattern(db, &containers, Access::Admin)?))
     })
 }

@@ -1,5 +1,4 @@
 //! Background work: a durable queue, and the processes that run it.
-#![allow(dead_code, unused_imports)]
 
 mod board;
 mod launcher;
@@ -14,13 +13,16 @@ pub use queue::{backlog, enqueue, retry};
 pub use runner::Runner;
 use uuid::Uuid;
 
+use crate::evolve;
+
 const BUSY_DELAY: chrono::TimeDelta = chrono::TimeDelta::seconds(5);
 
 /// Every kind of job.
-const KINDS: &[&Kind] = &[&crate::llm::EMBED, &crate::llm::EXTRACT, &crate::llm::JUDGE];
+const KINDS: &[&Kind] =
+    &[&crate::llm::EMBED, &crate::llm::EXTRACT, &crate::llm::JUDGE, &evolve::EVOLVE, &evolve::EXPIRE, &evolve::TIDY];
 
 /// Run at the start of each round, and every second in a long one. Each returns whether it has more to do at once.
-const HOOKS: &[fn(&Runner) -> Result<bool>] = &[crate::follow::catch_up];
+const HOOKS: &[fn(&Runner) -> Result<bool>] = &[crate::follow::catch_up, evolve::fold_uses];
 
 pub struct Kind {
     pub name: &'static str,

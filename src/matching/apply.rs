@@ -8,8 +8,8 @@ use uuid::Uuid;
 use super::{Match, Selection};
 use crate::pg::{Db, Query, record};
 use crate::queries::{documents, matching as sql};
-use crate::stored;
 use crate::write::{Erased, Erasure, Writer};
+use crate::{graph, stored};
 
 record! {
     /// `memory.forgotten`
@@ -73,7 +73,8 @@ pub fn preview_erasure(db: &Db, container: &str, selection: &Selection, matches:
         Erased { id: Some(found.id), kind: found.hit(), content: Some(found.content), count }
     });
     let note = |note| Erased { id: None, kind: "note", content: Some(note), count: 1 };
-    texts.chain(notes(db, container, selection).into_iter().map(note)).collect()
+    let loaded = graph::matching(db, container, |words| selection.topic.is_spelled_in(words));
+    texts.chain(loaded.report(true)).chain(notes(db, container, selection).into_iter().map(note)).collect()
 }
 
 pub fn erase(
@@ -97,6 +98,9 @@ pub fn erase(
         }
     }
     let mut report = writer.erase(erasure)?;
+    let loaded = graph::matching(writer.db, writer.container, |words| selection.topic.is_spelled_in(words));
+    writer.erase_loaded(&loaded);
+    report.extend(loaded.report(false));
     report.extend((!notes.is_empty()).then_some(Erased {
         id: None,
         kind: "note",

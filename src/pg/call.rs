@@ -197,7 +197,7 @@ macro_rules! scalar_replies {
     )*};
 }
 
-scalar_replies!(bool, i64, f64, String, uuid::Uuid, Json, super::Vector);
+scalar_replies!(bool, i64, f64, String, Vec<String>, uuid::Uuid, Json, super::Vector);
 
 /// A set of rows. Columns that the installed row type does not have yet are left out.
 impl<R: Record> Reply for Vec<R> {

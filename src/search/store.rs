@@ -3,18 +3,20 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use memory_core::Mode;
 use memory_core::document::ERASED;
 use memory_core::visibility::{Cut, MASK, Standing};
+use memory_core::{Mode, Settings};
 use memory_search::{Row as Candidate, Store};
 use uuid::Uuid;
 
 use super::rivals::Rivals;
 use super::visible::{believed, memory_hit, passes};
 use super::{Found, Hit, Request};
+use crate::graph::SearchedEdge;
 use crate::pg::{self, Db, Row};
 use crate::queries::search as sql;
-use crate::stored;
+use crate::queries::{chains, edges};
+use crate::{evolve, stored};
 
 /// A halfvec starts with its length and two unused bytes.
 const HALFVEC_HEADER: usize = 4;
@@ -24,6 +26,7 @@ pub struct ContainerStore<'a, 'r> {
     container: &'a str,
     request: &'a Request,
     model: i16,
+    settings: &'a Settings,
     rivals: Option<&'a mut Rivals<'r>>,
     /// Every row handed to the ranking so far, without its score.
     seen: HashMap<u32, Found>,
@@ -44,9 +47,10 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
         container: &'a str,
         request: &'a Request,
         model: i16,
+        settings: &'a Settings,
         rivals: Option<&'a mut Rivals<'r>>,
     ) -> Self {
-        ContainerStore { db, container, request, model, rivals, seen: HashMap::new() }
+        ContainerStore { db, container, request, model, settings, rivals, seen: HashMap::new() }
     }
 
     pub fn take(&mut self, ranked: &memory_search::Hit) -> Option<Found> {
@@ -69,8 +73,25 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
         let hit = memory_hit(self.container, lens, &state, row);
         let (ord, text) = (row.get(c"ord"), hit.content.clone());
         self.seen.insert(ord, Found { hit, memories: vec![id], signals: Vec::new() });
-        let said_at = row.get::<memory_core::Time>(c"last_said_at").timestamp();
-        Some(Candidate { ord, text, hidden: Vec::new(), facts: Vec::new(), said_at, weight: 1.0 })
+        // A guess is never the newer of two answers.
+        let is_inference = row.get(c"is_inference");
+        let said_at = if is_inference { 0 } else { row.get::<memory_core::Time>(c"last_said_at").timestamp() };
+        let weight = evolve::vitals(row).search_weight(self.settings, self.now(), is_inference);
+        Some(Candidate { ord, text, hidden: Vec::new(), facts: Vec::new(), said_at, weight })
+    }
+
+    /// The time at which strength is measured.
+    fn now(&self) -> memory_core::Time {
+        self.request.lens.asked_at.max(pg::now())
+    }
+
+    fn edge(&mut self, SearchedEdge { ord, hit, weight }: SearchedEdge) -> Option<Candidate> {
+        if self.request.filter.as_ref().is_some_and(|filter| !filter.matches(&hit.metadata)) {
+            return None;
+        }
+        let (text, said_at) = (hit.content.clone(), hit.said_at.timestamp());
+        self.seen.insert(ord, Found { memories: vec![hit.id], hit, signals: Vec::new() });
+        Some(Candidate { ord, text, hidden: Vec::new(), facts: Vec::new(), said_at, weight })
     }
 
     fn said_in(&mut self, chunks: &[u32]) -> HashMap<u32, Said> {
@@ -79,11 +100,16 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
         let mut said: HashMap<u32, Said> = HashMap::new();
         db.each(&sql::SAID_IN, &[&container, &chunks], |row| {
             let (Some(span), Some(state)) = (stored::span(row), believed(db, container, &lens, row)) else { return };
-            let (said, id) = (said.entry(span.chunk).or_default(), row.get(c"id"));
+            // The words of a merged original are as true as the memory that stands for it now.
+            let merged =
+                row.get::<Option<Uuid>>(c"merged_into").filter(|_| lens.standing(&state) == Standing::Superseded);
+            let bearer = |id| db.first(&chains::MEMORY, &[&container, &id], |row| believed(db, container, &lens, row));
+            let state = merged.and_then(bearer).flatten().unwrap_or(state);
+            let (said, id) = (said.entry(span.chunk).or_default(), merged.unwrap_or_else(|| row.get(c"id")));
             if lens.masks(&state, as_written) || (!as_written && self.is_overruled(id)) {
                 said.stale.push(span.bytes);
             } else if lens.shows(&state) {
-                said.facts.push(row.get(c"ord"));
+                said.facts.extend(merged.is_none().then(|| row.get::<u32>(c"ord")));
                 said.memories.push(id);
                 said.has_forgotten |= lens.standing(&state) != Standing::Current;
             }
@@ -153,8 +179,16 @@ impl Store for ContainerStore<'_, '_> {
             });
         }
         if self.request.mode != Mode::Memories && !chunks.is_empty() {
-            let mut said = self.said_in(&chunks);
-            db.each(&sql::CHUNKS, &[&container, &chunks], |row| rows.extend(self.chunk(row, &mut said)));
+            let (mut said, mut others) = (self.said_in(&chunks), chunks.clone());
+            db.each(&sql::CHUNKS, &[&container, &chunks], |row| {
+                let ord: u32 = row.get(c"ord");
+                others.retain(|other| *other != ord);
+                rows.extend(self.chunk(row, &mut said));
+            });
+            if self.request.mode == Mode::Hybrid && !others.is_empty() {
+                let found = SearchedEdge::load(db, container, &others, &self.request.lens, self.settings, self.now());
+                rows.extend(found.into_iter().filter_map(|edge| self.edge(edge)));
+            }
         }
         rows
     }
@@ -182,6 +216,9 @@ impl Store for ContainerStore<'_, '_> {
                     ords.push(row.get(c"ord"));
                 }
             });
+        }
+        if *mode == Mode::Hybrid {
+            ords.extend(db.column::<u32>(&edges::ORDINALS, &[&container]));
         }
         ords
     }

@@ -21,11 +21,13 @@ pub fn record_read(db: &Db, function: &str, request: &Request, settings: &Settin
             used.entry(&hit.container).or_default().extend(memories);
         }
         for (container, memories) in used {
-            db.run(&sql::RECORD_USE, &[&container, &pg::clock(), &memories]);
+            db.run(&sql::RECORD_USE, &[&container, &request.lens.asked_at.max(pg::clock()), &memories]);
         }
     }
     if settings.log_recalls {
         let (ids, scores): (Vec<Uuid>, Vec<f64>) = found.iter().map(|found| (found.hit.id, found.hit.score)).unzip();
+        // An empty use tells maintenance that there is a recall to delete one day.
+        db.run(&sql::RECORD_USE, &[&request.container, &pg::clock(), &Vec::<Uuid>::new()]);
         let actor = pg::role_name(db.caller());
         db.run(
             &sql::LOG_RECALL,

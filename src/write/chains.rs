@@ -25,6 +25,9 @@ impl Writer<'_> {
         let sought: Vec<i64> =
             self.judge.keys(&wording, saying.key.as_deref()).into_iter().map(Judge::partner).collect();
         let mut candidates = self.db.all(&sql::CANDIDATES, &[&self.container, &sought], stored::memory);
+        // What maintenance derived is not judged, and a patch of a merged memory speaks for its originals too.
+        let is_patched = |merged: Uuid| saying.replaces.contains(&merged);
+        candidates.retain(|candidate| candidate.derivation.is_none() && !candidate.merged_into.is_some_and(is_patched));
         candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.memory.first));
 
         let mut related = [&saying.replaces[..], &saying.contradicts, &saying.repeats].concat();
@@ -44,6 +47,10 @@ impl Writer<'_> {
             }
         }
 
+        let found: Vec<&StoredMemory> = candidates.iter().filter(|found| related.contains(&found.memory.id)).collect();
+        if let Some(merged) = self.repeat_original(&saying, &found)? {
+            return Ok(merged);
+        }
         let (seq, document, wants_ruling) = (saying.seq, saying.document, self.wants_ruling(&saying));
         let id = self.replay(&related, saying.moment(), Some(saying))?[&seq];
         if wants_ruling && self.memory(id).is_some_and(|stored| stored.memory.born == seq) {
@@ -59,6 +66,19 @@ impl Writer<'_> {
     /// Replays the chains of `members` from `from`, with one more saying if given, and stores what changed.
     /// Returns the memory of each saying that took part.
     pub fn replay(&mut self, members: &[Uuid], from: Moment, new: Option<Saying>) -> Result<HashMap<i64, Uuid>> {
+        if !members.is_empty() {
+            self.unmerge_around(members)?;
+        }
+        self.replay_as_stored(members, from, new)
+    }
+
+    /// The same, leaving merged memories whole.
+    pub(super) fn replay_as_stored(
+        &mut self,
+        members: &[Uuid],
+        from: Moment,
+        new: Option<Saying>,
+    ) -> Result<HashMap<i64, Uuid>> {
         let (db, container) = (self.db, &self.container);
         let mut chains = Chains::default();
         let mut before: HashMap<Uuid, StoredMemory> = HashMap::new();

@@ -47,7 +47,7 @@ pub struct Erasure {
 }
 
 /// Each table that holds something of a container's. Its own row goes last.
-static CONTAINER_TABLES: [&Query; 16] = [
+static CONTAINER_TABLES: [&Query; 17] = [
     &sql::ALL_DOCUMENTS,
     &sql::ALL_MESSAGES,
     &sql::ALL_CHUNKS,
@@ -63,6 +63,7 @@ static CONTAINER_TABLES: [&Query; 16] = [
     &sql::ALL_RECALLS,
     &sql::ALL_USES,
     &crate::queries::jobs::ERASE_ALL,
+    &crate::queries::names::ERASE_ALL,
     &sql::CONTAINER,
 ];
 
@@ -95,9 +96,12 @@ impl Writer<'_> {
             erasure.words.entry(chunk).or_default().push(bytes);
         }
         self.delete_sayings(&sayings, &mut gone);
-        self.delete_memories(&versions, &mut gone);
+        self.delete_memories(&versions, &mut gone)?;
         report.extend(versions.iter().map(|stored| Erased::new(stored.memory.id, "memory", 1)));
 
+        erasure.versions.extend(self.originals(&erasure.versions));
+        erasure.versions.sort();
+        erasure.versions.dedup();
         let sayings = db.all(&chains::SAYINGS_OF, &[&container, &erasure.versions], stored::saying);
         for Span { chunk, bytes } in sayings.iter().filter_map(|saying| saying.span.clone()) {
             erasure.words.entry(chunk).or_default().push(bytes);
@@ -116,6 +120,7 @@ impl Writer<'_> {
         }
 
         self.scrub_logs(&gone);
+        db.run(&crate::queries::jobs::ERASE_ABOUT, &[&container, &gone.ids]);
         let ids: Vec<Uuid> = report.iter().filter_map(|erased| erased.id).collect();
         if !ids.is_empty() {
             self.log("erased", &format!("A caller erased {} item(s).", ids.len()), None, &ids);
@@ -163,9 +168,12 @@ impl Writer<'_> {
     /// Takes `sayings` out of the memories that they `touched`.
     fn unsay(&mut self, sayings: &[Saying], touched: Vec<StoredMemory>, gone: &mut Gone) -> Result<Vec<Uuid>> {
         let (db, container) = (self.db, self.container);
+        let ids: Vec<Uuid> = touched.iter().map(|stored| stored.memory.id).collect();
+        // A merged memory quotes its originals.
+        let touched =
+            if self.unmerge_around(&ids)? { ids.iter().filter_map(|id| self.memory(*id)).collect() } else { touched };
         self.delete_sayings(sayings, gone);
 
-        let ids: Vec<Uuid> = touched.iter().map(|stored| stored.memory.id).collect();
         let still_said: HashSet<Uuid> = db.column(&sql::STILL_SAID, &[&container, &ids]).into_iter().collect();
         let (survivors, orphans): (Vec<_>, Vec<_>) =
             touched.into_iter().partition(|stored| still_said.contains(&stored.memory.id));
@@ -181,7 +189,7 @@ impl Writer<'_> {
             }
             db.run(&sql::SEAL, &[&container, &orphan.root, &orphan.memory.id, &successor]);
         }
-        self.delete_memories(&orphans, gone);
+        self.delete_memories(&orphans, gone)?;
         for orphan in &orphans {
             changed.extend(db.value::<Uuid>(&sql::ANY_IN_CHAIN, &[&container, &orphan.root]).map(|id| (id, END)));
         }
@@ -199,13 +207,15 @@ impl Writer<'_> {
         self.db.run(&sql::SAYINGS, &[&self.container, &seqs]);
     }
 
-    fn delete_memories(&mut self, memories: &[StoredMemory], gone: &mut Gone) {
-        memories.iter().for_each(|stored| self.unindex_memory(stored));
+    fn delete_memories(&mut self, memories: &[StoredMemory], gone: &mut Gone) -> Result<()> {
         let ids: Vec<Uuid> = memories.iter().map(|stored| stored.memory.id).collect();
+        self.erase_inferences_from(&ids)?;
+        memories.iter().for_each(|stored| self.unindex_memory(stored));
         for table in [&sql::MEMORIES, &sql::PAST_STATES, &sql::LINKS_FROM, &sql::LINKS_TO] {
             self.db.run(table, &[&self.container, &ids]);
         }
         gone.ids.extend(ids);
+        Ok(())
     }
 
     /// Returns how many chunks it had.

@@ -15,8 +15,13 @@ use crate::{model, stored};
 pub const HINT: &str = "Import the records of mem_export unchanged and in order.";
 
 /// Records that are one row each.
-static ROWS: [(&str, &Query); 4] =
-    [("link", &sql::LINK), ("tombstone", &sql::TOMBSTONE), ("event", &sql::EVENT), ("recall", &sql::RECALL)];
+static ROWS: [(&str, &Query); 5] = [
+    ("link", &sql::LINK),
+    ("tombstone", &sql::TOMBSTONE),
+    ("event", &sql::EVENT),
+    ("recall", &sql::RECALL),
+    ("refusal", &crate::queries::derived::IMPORT_REFUSAL),
+];
 
 #[derive(Deserialize)]
 pub(super) struct Typed {
@@ -70,6 +75,8 @@ impl Writer<'_> {
             "header" => check_header(&record.parse("header")?).map(|()| false),
             "settings" => self.import_settings(&record.parse::<SettingsRecord>("settings")?.settings),
             "document" => self.import_document(record),
+            "name" => self.import_name(record),
+            "edge" => self.import_edge(record),
             "chain" => self.import_chain(record).map(|versions| !versions.is_empty()),
             _ => match ROWS.iter().find(|(name, _)| *name == kind) {
                 Some((_, insert)) => Ok(self.db.run(insert, &[&self.container, record]) > 0),

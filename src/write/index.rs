@@ -102,7 +102,7 @@ impl Writer<'_> {
         }
     }
 
-    pub(super) fn flush_index(&mut self) -> Result<()> {
+    pub fn flush_index(&mut self) -> Result<()> {
         self.store_added()?;
         self.store_removed()
     }

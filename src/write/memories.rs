@@ -118,6 +118,9 @@ impl Writer<'_> {
 
     pub fn undo(&mut self, id: Uuid) -> Result<Uuid> {
         let old = self.memory(id).ok_or_else(|| stored::not_found("memory", self.container, id))?;
+        if let Some(current) = self.undo_merge(&old)? {
+            return Ok(current);
+        }
         let Some(retired) = &old.memory.retired else {
             let hint = "mem_history shows the retired versions. To bring back a forgotten memory, use mem_restore.";
             return Err(Error::new(Code::WrongState, format!("memory {id} has not been superseded"), hint));

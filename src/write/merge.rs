@@ -60,7 +60,10 @@ impl Writer<'_> {
         let sought: Vec<i64> = own.claim_keys.iter().copied().map(Judge::partner).collect();
         let (mut members, mut from) = (vec![id], own.memory.first);
         for theirs in self.db.all(&chains::CANDIDATES, &[&self.container, &sought], stored::memory) {
-            if arrived.contains(&theirs.memory.id) || theirs.root == own.root {
+            if arrived.contains(&theirs.memory.id)
+                || theirs.root == own.root
+                || theirs.derivation.or(own.derivation).is_some()
+            {
                 continue;
             }
             let mut pair = [&own.memory, &theirs.memory];

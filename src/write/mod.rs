@@ -1,6 +1,7 @@
 //! The one write path: split → extract → find candidates → judge → store → embed and index.
 
 mod chains;
+mod derived;
 mod documents;
 mod erase;
 mod forget;
@@ -17,6 +18,7 @@ mod vectors;
 
 pub use erase::{Erased, Erasure};
 pub use import::HINT as IMPORT_HINT;
+pub use index::Item;
 use memory_core::chain::Judge;
 use memory_core::{Access, Code, Error, Result, Settings, Time};
 pub use resolve::Target;
@@ -39,6 +41,8 @@ pub struct Writer<'a> {
     pub judge: Judge,
     /// When this call's changes became known. Read after the lock, so it never runs backwards within a container.
     pub clock: Time,
+    pub emerging: crate::graph::Emerging,
+    pub changes: crate::evolve::Changes,
     last_seq: i64,
     index: index::Pending,
     /// The position of the first new unread chunk of each document.
@@ -74,13 +78,23 @@ impl<'a> Writer<'a> {
             db.first(&sql::COUNTERS, &[&container], counters).unwrap_or_default();
 
         let (judge, index) = (Judge::new(settings), index::Pending::new(next_ord));
-        let mut writer =
-            Writer { db, container, judge, clock: pg::clock(), last_seq, index, unread: Default::default() };
+        let (emerging, changes) = Default::default();
+        let mut writer = Writer {
+            db,
+            container,
+            judge,
+            clock: pg::clock(),
+            emerging,
+            changes,
+            last_seq,
+            index,
+            unread: Default::default(),
+        };
         if has_remote_models {
             writer.load_models();
         }
         let result = work(&mut writer)?;
-        writer.flush_index()?;
+        writer.conclude()?;
         writer.queue_unread();
         Ok(result)
     }

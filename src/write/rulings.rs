@@ -33,7 +33,10 @@ impl Writer<'_> {
         let Some(new) = as_shown(shown).filter(|new| new.memory.forgotten == shown.forgotten) else { return Ok(()) };
         let Some(saying) = db.first(&sql::SAYING, &[&container, &shown.born], stored::saying) else { return Ok(()) };
         let current = |memories: &[&Memory]| -> Vec<Uuid> {
-            let standing = memories.iter().filter_map(|then| as_shown(then)).filter(|now| now.memory.retired.is_none());
+            let standing = memories
+                .iter()
+                .filter_map(|then| as_shown(then))
+                .filter(|now| now.memory.retired.is_none() && now.derivation.is_none());
             standing.map(|now| now.memory.id).collect()
         };
         let (contradicts, repeats) = (current(&ruling.contradicts), current(&ruling.repeats));

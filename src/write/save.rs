@@ -51,7 +51,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn insert_saying(&self, saying: &Saying, memory: Uuid) {
+    pub(super) fn insert_saying(&self, saying: &Saying, memory: Uuid) {
         let span = saying.span.as_ref();
         self.db.run(
             &sql::INSERT_SAYING,
@@ -90,7 +90,8 @@ impl Writer<'_> {
     }
 
     /// Keeps the state that is about to change, for `known_at`.
-    pub(super) fn remember_state(&self, old: &StoredMemory) {
+    pub fn remember_state(&self, old: &StoredMemory) {
+        self.changes.touch(old.memory.id);
         if old.known_from < self.clock {
             self.db.run(&sql::KEEP_PAST_STATE, &[&self.container, &old.memory.id, &self.clock]);
         }
@@ -104,6 +105,8 @@ impl Writer<'_> {
         chunk: Option<u32>,
     ) -> Result<()> {
         let summary = &memory.summary;
+        self.changes.stored(memory);
+        old.inspect(|_| self.changes.touch(memory.id));
         let (ord, claim_keys) = match old {
             Some(old) if !needs_indexing(&old.memory, memory) => (old.ord, old.claim_keys.clone()),
             _ => {
@@ -126,6 +129,7 @@ impl Writer<'_> {
         let superseded_at = retired.map(|_| old.and_then(|old| old.superseded_at).unwrap_or(self.clock));
         if let Some(by) = retired.and_then(|retired| retired.by)
             && old.is_none_or(|old| old.memory.retired.is_none())
+            && !self.changes.is_deriving
         {
             self.log("superseded", "A memory gave way to another.", None, &[memory.id, by]);
         }
@@ -199,11 +203,15 @@ impl Writer<'_> {
         })?;
         let keys = self.judge.keys(&summary.wording(), summary.key.as_deref());
         self.db.run(&sql::INSERT_CLAIM_KEYS, &[&self.container, &keys, &ord]);
+        let claim = self.judge.claim(&summary.wording());
+        self.emerge(memory.id, summary.speaker.clone(), claim);
+        self.changes.stored(memory);
         Ok((ord, keys))
     }
 
     pub(super) fn unindex_memory(&mut self, old: &StoredMemory) {
         self.unindex(old.ord);
+        self.unlearn(old.memory.id);
         self.db.run(&sql::DELETE_CLAIM_KEYS, &[&self.container, &old.claim_keys, &old.ord]);
     }
 }

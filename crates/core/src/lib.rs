@@ -13,7 +13,7 @@ pub mod visibility;
 
 pub use error::{Code, Error, Result};
 pub use json::{Json, time_from_json};
-pub use names::{Access, ForgetCause, Importance, Kind, Mode, OnConflict, Origin, Role, Task};
+pub use names::{Access, AutoEvolve, ForgetCause, Importance, Kind, Mode, OnConflict, Origin, Role, Task};
 pub use settings::{BUILT_IN, Settings};
 
 pub type Time = chrono::DateTime<chrono::Utc>;

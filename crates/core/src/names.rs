@@ -75,7 +75,7 @@ named!(Role, "role", {
 
 named!(
     /// How a saying came to be.
-    Origin, "origin", { Extracted = "extracted", Llm = "llm", Added = "added", Patched = "patched" }
+    Origin, "origin", { Extracted = "extracted", Llm = "llm", Added = "added", Patched = "patched", Merged = "merged", Inferred = "inferred" }
 );
 
 named!(
@@ -90,6 +90,8 @@ named!(
     Rewrite = "rewrite",
     Answer = "answer",
 });
+
+named!(AutoEvolve, "auto_evolve mode", { Delayed = "delayed", Immediate = "immediate", Off = "off" });
 
 named!(ForgetCause, "cause", {
     Caller = "caller",

@@ -7,7 +7,7 @@ use memory_time::Anchor;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Error, Json, Result, Task, Time, limits};
+use crate::{AutoEvolve, Error, Json, Result, Task, Time, limits};
 
 /// In the place of an endpoint's name, stands for none.
 pub const BUILT_IN: &str = "builtin";
@@ -64,6 +64,41 @@ settings! {
     filter_prompt: Option<String> = None,
     /// What the container is about, for an LLM that extracts facts from a document with no context of its own.
     context: Option<String> = None,
+    /// For how many days events, recalls and finished jobs are kept.
+    retention_days: f64 = 90.0,
+    /// When maintenance passes over a container: "delayed" after its last write, "immediate" within each write, or "off".
+    auto_evolve: AutoEvolve = AutoEvolve::Delayed,
+    /// For how many seconds a container must be quiet before its delayed pass.
+    evolve_delay_seconds: f64 = 300.0,
+    /// The hours between passes over a container that nobody writes to.
+    evolve_interval_hours: f64 = 24.0,
+    /// Whether unused memories and edges lose strength.
+    decay_enabled: bool = true,
+    /// The days in which an unused memory of medium importance loses half of its strength.
+    decay_half_life_days: f64 = 30.0,
+    /// The strength, from 0 to 1, under which episodes and memories of low importance are forgotten.
+    decay_forget_below: f64 = 0.1,
+    /// How alike, from 0 to 1, two memories must be to merge. At 1 none do.
+    consolidation_threshold: f64 = 0.85,
+    /// Whether maintenance infers new memories from repeated evidence.
+    infer: bool = true,
+    /// How much "recency", "use", "pagerank" and the caller's "level" each count towards importance_score.
+    importance_weights: Weights = Weights::default(),
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Weights {
+    pub recency: f64,
+    pub r#use: f64,
+    pub pagerank: f64,
+    pub level: f64,
+}
+
+impl Default for Weights {
+    fn default() -> Self {
+        Weights { recency: 0.3, r#use: 0.3, pagerank: 0.2, level: 0.2 }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
@@ -122,6 +157,7 @@ impl Settings {
 
     /// What the types alone cannot say.
     fn check(&self) -> Result<()> {
+        self.check_ranges()?;
         self.source_priority.iter().try_for_each(|source| limits::name("a source in source_priority", source))?;
         self.single_valued.iter().try_for_each(|attribute| limits::name("an attribute in single_valued", attribute))?;
         limits::note("filter_prompt", self.filter_prompt.as_deref())?;
@@ -137,6 +173,26 @@ impl Settings {
             }
         }
         Ok(())
+    }
+
+    fn check_ranges(&self) -> Result<()> {
+        let Weights { recency, r#use, pagerank, level } = self.importance_weights;
+        let ranges = [
+            ("retention_days", self.retention_days, 0.001, 36_500.0),
+            ("evolve_delay_seconds", self.evolve_delay_seconds, 0.0, 86_400.0),
+            ("evolve_interval_hours", self.evolve_interval_hours, 0.001, 8_760.0),
+            ("decay_half_life_days", self.decay_half_life_days, 0.000_001, 365_000.0),
+            ("decay_forget_below", self.decay_forget_below, 0.0, 1.0),
+            ("consolidation_threshold", self.consolidation_threshold, 0.0, 1.0),
+            ("the least of importance_weights", recency.min(r#use).min(pagerank).min(level), 0.0, 100.0),
+            ("the sum of importance_weights", recency + r#use + pagerank + level, 0.001, 100.0),
+        ];
+        match ranges.into_iter().find(|(_, value, least, most)| !(least..=most).contains(&value)) {
+            Some((name, value, least, most)) => {
+                Err(Error::invalid(format!("{name} is {value}"), format!("Give a number from {least} to {most}.")))
+            }
+            None => Ok(()),
+        }
     }
 
     pub fn endpoint_for(&self, task: Task) -> Option<&str> {

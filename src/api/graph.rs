@@ -1,0 +1,138 @@
+use std::collections::BTreeMap;
+
+use memory_core::{Access, Error, Importance, Json, Result, limits};
+use serde::Deserialize;
+
+use crate::access;
+use crate::graph::{self, Edge, EdgeRecord, Entity};
+use crate::pg::{self, Args, CopiedRow, Db, export};
+use crate::write::{Erased, write};
+
+export!(mem_add_entity, mem_add_entities, mem_add_edge, mem_add_edges, mem_supersede_edge, mem_edges);
+export!(mem_merge_entities, mem_split_entity, mem_erase_edge);
+
+const DEEPEST: i64 = 10;
+
+/// An array of objects, or one object.
+fn items(args: &Args, name: &str) -> Result<Vec<Json>> {
+    let json: Json = args.get(name)?;
+    let items = if json.require_object(name).is_ok() { vec![json] } else { json.parse(name)? };
+    limits::at_most(name, items.len(), limits::BATCH_ITEMS, "items")?;
+    Ok(items)
+}
+
+fn mem_add_entity(args: &Args) -> Result<String> {
+    args.no_options()?;
+    let entity = Entity {
+        name: args.get("name")?,
+        id: args.get("id")?,
+        entity_type: args.get("entity_type")?,
+        aliases: args.get("aliases")?,
+        properties: args.get("properties")?,
+    };
+    write(&args.get::<String>("container")?, Access::Write, |writer| writer.add_entity(entity))
+}
+
+fn mem_add_entities(args: &Args) -> Result<Vec<String>> {
+    args.no_options()?;
+    let entities = items(args, "entities")?;
+    write(&args.get::<String>("container")?, Access::Write, |writer| {
+        let add = |(number, json): (usize, &Json)| {
+            let added = json.parse_object("entity").and_then(|entity| writer.add_entity(entity));
+            added.map_err(|error| error.about(format_args!("entity {number}")))
+        };
+        (1..).zip(&entities).map(add).collect()
+    })
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct EdgeOptions {
+    user_id: Option<String>,
+    memory_id: Option<String>,
+}
+
+fn mem_add_edge(args: &Args) -> Result<String> {
+    let EdgeOptions { user_id, memory_id } = args.options()?;
+    let edge = Edge {
+        id: args.get("id")?,
+        source: args.get("source")?,
+        relation_type: args.get("relation_type")?,
+        target: args.get("target")?,
+        description: args.get_or("description", String::new())?,
+        weight: args.get_or("weight", 1.0)?,
+        valid_from: args.get("valid_from")?,
+        valid_until: args.get("valid_until")?,
+        priority: args.get_or("priority", 0)?,
+        importance: args.get_or("importance", Importance::Medium)?,
+        properties: args.get_or("properties", Json::default())?,
+        record: None,
+        user_id,
+        memory_id,
+    };
+    write(&args.get::<String>("container")?, Access::Write, |writer| {
+        Ok(writer.add_edges([(None, Ok(edge))])?.remove(0))
+    })
+}
+
+fn mem_add_edges(args: &Args) -> Result<Vec<String>> {
+    args.no_options()?;
+    let chosen: Option<String> = args.get("container")?;
+    let edges = items(args, "edges")?;
+    let mut ids = vec![String::new(); edges.len()];
+    // In order of name, so that two calls cannot deadlock.
+    let mut containers: BTreeMap<String, Vec<(usize, EdgeRecord, Json)>> =
+        chosen.iter().map(|name| (name.clone(), Vec::new())).collect();
+    for (at, json) in edges.into_iter().enumerate() {
+        let record: EdgeRecord =
+            json.parse_object("edge").map_err(|error: Error| error.about(format_args!("edge {}", at + 1)))?;
+        containers.entry(chosen.clone().unwrap_or_else(|| record.container())).or_default().push((at, record, json));
+    }
+    for (container, records) in containers {
+        let places: Vec<usize> = records.iter().map(|(at, ..)| *at).collect();
+        let added = write(&container, Access::Write, |writer| {
+            let edges: Vec<_> =
+                records.into_iter().map(|(at, record, json)| (Some(at + 1), record.into_edge(json, writer))).collect();
+            writer.add_edges(edges)
+        })?;
+        places.into_iter().zip(added).for_each(|(at, id)| ids[at] = id);
+    }
+    Ok(ids)
+}
+
+fn mem_supersede_edge(args: &Args) -> Result<String> {
+    args.no_options()?;
+    let (id, end): (String, _) = (args.get("id")?, args.get_or("end_time", pg::now())?);
+    write(&args.get::<String>("container")?, Access::Write, |writer| writer.supersede_edge(&id, end))?;
+    Ok(id)
+}
+
+fn mem_edges(args: &Args) -> Result<Vec<CopiedRow>> {
+    args.no_options()?;
+    let container: String = args.get("container")?;
+    let (entity, relation_type): (Option<String>, Option<String>) = (args.get("entity")?, args.get("relation_type")?);
+    let (at, depth) = (args.get_or("valid_at", pg::now())?, limits::count("depth", args.get_or("depth", 1)?, DEEPEST)?);
+    limits::time("valid_at", Some(at))?;
+    Db::read(|db| {
+        access::container(db, &container, Access::Read)?;
+        Ok(graph::edges_at(db, &container, entity.as_deref(), relation_type.as_deref(), at, depth))
+    })
+}
+
+fn mem_merge_entities(args: &Args) -> Result<String> {
+    args.no_options()?;
+    let (keep, other): (String, String) = (args.get("keep")?, args.get("other")?);
+    write(&args.get::<String>("container")?, Access::Write, |writer| writer.merge_entities(&keep, &other))
+}
+
+fn mem_split_entity(args: &Args) -> Result<String> {
+    args.no_options()?;
+    let alias: String = args.get("alias")?;
+    write(&args.get::<String>("container")?, Access::Write, |writer| writer.split_entity(&alias))
+}
+
+fn mem_erase_edge(args: &Args) -> Result<Vec<Erased>> {
+    args.no_options()?;
+    let id: String = args.get("id")?;
+    write(&args.get::<String>("container")?, Access::Admin, |writer| writer.erase_edge(&id))
+}

@@ -1,0 +1,127 @@
+//! Merging memories that say the same thing.
+
+use std::collections::{BTreeSet, HashMap};
+
+use memory_core::chain::{Memory, Relation, Saying};
+use memory_core::{Kind, Origin, Result, limits};
+use memory_evolve::merge::{self, Gist};
+use uuid::Uuid;
+
+use super::examine::Cued;
+use crate::queries::{derived, evolve as sql};
+use crate::stored::StoredMemory;
+use crate::write::Writer;
+
+/// Whether all but their words allow two memories to be one.
+fn are_compatible(left: &Memory, right: &Memory) -> bool {
+    let (a, b) = (&left.summary, &right.summary);
+    let is_episode = a.kind == Kind::Episode || b.kind == Kind::Episode;
+    // Two undated reports of something happening are of one event only if they were made on one day.
+    let same_occasion = !is_episode || a.event_at.is_some() || a.said_at.date_naive() == b.said_at.date_naive();
+    same_occasion
+        && (a.event_at, a.event_until, a.role, &a.speaker, &a.source, &a.metadata)
+            == (b.event_at, b.event_until, b.role, &b.speaker, &b.source, &b.metadata)
+}
+
+impl Writer<'_> {
+    /// `members` share a cue, and come oldest first.
+    pub(super) fn consolidate_alike(&mut self, members: &[&Cued]) -> Result<()> {
+        let is_free = |member: &&&Cued| {
+            let memory = &member.stored.memory;
+            member.is_current && memory.summary.key.is_none() && memory.kept_through.is_none()
+        };
+        let members: Vec<&Cued> = members.iter().filter(is_free).copied().collect();
+        let mut vectors = HashMap::new();
+        for group in merge::groups(members.len(), |a, b| self.are_alike(members[a], members[b], &mut vectors)) {
+            if group.len() > 1 {
+                let gists: Vec<&Gist> = group.iter().map(|at| &members[*at].reading.gist).collect();
+                let ids: Vec<Uuid> = group.iter().map(|at| members[*at].stored.memory.id).collect();
+                self.consolidate(&ids, &merge::wording(&gists))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn are_alike(&mut self, older: &Cued, newer: &Cued, vectors: &mut HashMap<u32, Option<(i16, Vec<f64>)>>) -> bool {
+        let (left, right) = (&older.stored, &newer.stored);
+        if left.merged_into.is_some() && left.merged_into == right.merged_into {
+            return true;
+        }
+        let similarity =
+            |cosine, is_repeat| merge::similarity(&older.reading.gist, &newer.reading.gist, cosine, is_repeat);
+        if !are_compatible(&left.memory, &right.memory) || similarity(1.0, true).is_none() {
+            return false;
+        }
+        let relation = self.judge.compare(&left.memory.summary.wording(), &right.memory.summary.wording());
+        if matches!(relation, Relation::Conflicts { .. }) || similarity(1.0, relation == Relation::Same).is_none() {
+            return false;
+        }
+        for ord in [left.ord, right.ord] {
+            let read = || {
+                self.db.first(&sql::VECTOR, &[&self.container, &ord], |row| (row.get(c"model"), row.get(c"embedding")))
+            };
+            vectors.entry(ord).or_insert_with(read);
+        }
+        let (Some((model, a)), Some((other_model, b))) = (&vectors[&left.ord], &vectors[&right.ord]) else {
+            return false;
+        };
+        let cosine: f64 = a.iter().zip(b).map(|(a, b)| a * b).sum();
+        // Below 1, so that a threshold of 1 turns merging off.
+        let similarity = similarity(cosine.min(1.0 - 1e-6), relation == Relation::Same);
+        model == other_model
+            && similarity.is_some_and(|similarity| similarity >= self.settings().consolidation_threshold)
+    }
+
+    /// Replaces memories that say the same thing with one that reads `content`. They may be merged already, as long
+    /// as no earlier merge loses a member. Returns the new memory, or `None` if nothing was done.
+    pub fn consolidate(&mut self, ids: &[Uuid], content: &str) -> Result<Option<Uuid>> {
+        let load = |writer: &Writer| ids.iter().filter_map(|id| writer.memory(*id)).collect::<Vec<StoredMemory>>();
+        let before = load(self);
+        let bearers: BTreeSet<Uuid> =
+            before.iter().map(|stored| stored.merged_into.unwrap_or(stored.memory.id)).collect();
+        let bearers: Vec<StoredMemory> = bearers.into_iter().filter_map(|id| self.memory(id)).collect();
+        let is_current = |stored: &StoredMemory| stored.memory.retired.is_none() && stored.memory.forgotten.is_none();
+        let earlier = self.originals(&bearers.iter().map(|stored| stored.memory.id).collect::<Vec<_>>());
+        let is_possible = before.len() == ids.len()
+            && bearers.len() > 1
+            && bearers.iter().all(is_current)
+            && before.iter().all(|stored| stored.derivation.is_none())
+            && earlier.iter().all(|id| ids.contains(id));
+        if !is_possible || limits::memory(content).is_err() {
+            return Ok(None);
+        }
+        self.unmerge_around(ids)?;
+
+        let mut originals: Vec<Memory> = load(self).into_iter().map(|stored| stored.memory).collect();
+        if originals.iter().any(|memory| memory.retired.is_some()) {
+            return Ok(None);
+        }
+        originals.sort_by_key(|memory| memory.first);
+        let summaries = || originals.iter().map(|memory| &memory.summary);
+        let first = &originals[0].summary;
+        let said_at = summaries().map(|summary| summary.last_said_at).max().unwrap_or(first.said_at);
+        let saying = Saying {
+            replaces: ids.to_vec(),
+            as_of: None,
+            valid_from: None,
+            marker: false,
+            forget_after: None,
+            kind: summaries().map(|summary| summary.kind).find(|kind| *kind == Kind::Preference).unwrap_or(first.kind),
+            is_static: summaries().any(|summary| summary.is_static),
+            importance: summaries().map(|summary| summary.importance).max().unwrap_or(first.importance),
+            event_at: first.event_at,
+            event_until: first.event_until,
+            role: first.role,
+            source: first.source.clone(),
+            metadata: first.metadata.clone(),
+            document: first.document,
+            message_id: first.message_id.clone(),
+            ..self.describe(content, first.speaker.as_deref(), Origin::Merged, said_at)
+        };
+        let id = self.derive(saying)?;
+        self.db.run(&derived::MARK_MERGED, &[&self.container, &id, &ids]);
+        let description = format!("Merged {} memories that say the same thing into 1.", ids.len());
+        self.log("consolidation", &description, None, &[&[id], ids].concat());
+        Ok(Some(id))
+    }
+}

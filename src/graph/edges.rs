@@ -1,0 +1,335 @@
+//! Edges that callers load, and conflicts between edges.
+
+use std::collections::BTreeSet;
+
+use memory_core::{Code, Error, Importance, Json, Result, Time, limits, time_from_json};
+use memory_evolve::names::{relation_key, stable_id};
+use memory_evolve::rivalry::{End, Rival, exclusive_end, resolve};
+use memory_search::ItemKind;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use super::entities::check_name;
+use crate::pg::{self, Row};
+use crate::queries::edges as sql;
+use crate::write::{Item, Writer};
+
+const DEFAULT: &str = "default";
+const MOST_WEIGHT: f64 = 1e12;
+
+pub struct Edge {
+    pub id: Option<String>,
+    pub source: String,
+    pub relation_type: String,
+    pub target: String,
+    pub description: String,
+    pub weight: f64,
+    pub valid_from: Option<Time>,
+    pub valid_until: Option<Time>,
+    pub priority: i64,
+    pub importance: Importance,
+    pub properties: Json,
+    /// The JSON that it came as. Without one, it is written from the fields above.
+    pub record: Option<Json>,
+    pub user_id: Option<String>,
+    pub memory_id: Option<String>,
+}
+
+/// An edge in GraphMem's field names.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EdgeRecord {
+    id: Option<String>,
+    source_id: String,
+    target_id: String,
+    relation_type: String,
+    description: Option<String>,
+    weight: Option<f64>,
+    valid_from: Option<Value>,
+    valid_until: Option<Value>,
+    user_id: Option<String>,
+    memory_id: Option<String>,
+    properties: Option<Json>,
+    priority: Option<i64>,
+    importance: Option<Importance>,
+}
+
+impl EdgeRecord {
+    /// Its `user_id`, then a colon and its `memory_id` unless that is the default.
+    pub fn container(&self) -> String {
+        let user = self.user_id.as_deref().unwrap_or(DEFAULT);
+        self.memory_id
+            .as_deref()
+            .filter(|id| *id != DEFAULT)
+            .map_or_else(|| user.to_owned(), |id| format!("{user}:{id}"))
+    }
+
+    pub fn into_edge(self, record: Json, writer: &Writer) -> Result<Edge> {
+        let zone = writer.settings().time_zone.0;
+        let time = |what, value: Option<Value>| value.map(|value| time_from_json(what, &value, zone)).transpose();
+        Ok(Edge {
+            id: self.id,
+            source: self.source_id,
+            relation_type: self.relation_type,
+            target: self.target_id,
+            description: self.description.unwrap_or_default(),
+            weight: self.weight.unwrap_or(1.0),
+            valid_from: time("valid_from", self.valid_from)?,
+            valid_until: time("valid_until", self.valid_until)?,
+            priority: self.priority.unwrap_or_default(),
+            importance: self.importance.unwrap_or(Importance::Medium),
+            properties: self.properties.unwrap_or_default(),
+            record: Some(record),
+            user_id: self.user_id,
+            memory_id: self.memory_id,
+        })
+    }
+}
+
+impl Edge {
+    fn check(&self) -> Result<()> {
+        check_name("source", &self.source)?;
+        check_name("relation_type", &self.relation_type)?;
+        check_name("target", &self.target)?;
+        limits::optional_name("id", self.id.as_deref())?;
+        limits::optional_name("user_id", self.user_id.as_deref())?;
+        limits::optional_name("memory_id", self.memory_id.as_deref())?;
+        limits::note("description", Some(&self.description))?;
+        limits::time("valid_from", self.valid_from)?;
+        limits::time("valid_until", self.valid_until)?;
+        self.properties.require_object("properties")?;
+        limits::at_most("properties", self.properties.text().len(), limits::METADATA_BYTES, "bytes")?;
+        if !(0.0..=MOST_WEIGHT).contains(&self.weight) {
+            return Err(Error::invalid(format!("weight is {}", self.weight), "Give a number from 0 to 1e12."));
+        }
+        in_order(self.valid_from, "valid_until", self.valid_until)
+    }
+}
+
+fn in_order(start: Option<Time>, what: &str, end: Option<Time>) -> Result<()> {
+    match start.zip(end) {
+        Some((start, end)) if end < start => Err(Error::invalid(
+            format!("{what} {end} is before valid_from {start}"),
+            "An edge cannot end before it starts.",
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// What a search matches and returns.
+fn wording(source: &str, relation_type: &str, target: &str, description: &str) -> String {
+    let words = |text: &str| relation_key(text).replace('_', " ");
+    let plain = format!("{source} {} {target}", words(relation_type));
+    let names =
+        |end: &str| words(description).contains(words(end).trim_end_matches(|c: char| c.is_numeric() || c == ' '));
+    match () {
+        () if limits::is_blank(description) => plain,
+        () if names(source) && names(target) => description.to_owned(),
+        () => format!("{plain}: {description}"),
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn index_edge(&mut self, text: &str, said_at: Time) -> Result<u32> {
+        let (kind, text) = (ItemKind::Edge, text.to_owned());
+        self.index(Item {
+            kind,
+            text,
+            encoding: None,
+            place: None,
+            speaker: None,
+            assistant: false,
+            said_at,
+            event: None,
+        })
+    }
+
+    /// Stores the edges and returns their ids. One with a known id is replaced; so is one that has no id and is
+    /// given again with the same ends, type and start. An error names the edge by the number that comes with it.
+    pub fn add_edges(&mut self, edges: impl IntoIterator<Item = (Option<usize>, Result<Edge>)>) -> Result<Vec<String>> {
+        let mut contests = BTreeSet::new();
+        let add = |(number, edge): (Option<usize>, Result<Edge>)| {
+            let added = edge.and_then(|edge| self.add_edge(edge, &mut contests));
+            added.map_err(|error| match number {
+                Some(number) => error.about(format_args!("edge {number}")),
+                None => error,
+            })
+        };
+        let ids = edges.into_iter().map(add).collect::<Result<_>>()?;
+        contests.iter().for_each(|(relation, end, entity)| self.settle_rivals(relation, *end, entity));
+        Ok(ids)
+    }
+
+    fn add_edge(&mut self, edge: Edge, contests: &mut BTreeSet<(String, End, String)>) -> Result<String> {
+        let (db, container) = (self.db, self.container);
+        edge.check()?;
+        let (source, target) = (self.edge_end(&edge.source)?, self.edge_end(&edge.target)?);
+        let relation = relation_key(&edge.relation_type);
+        let start = edge.valid_from.map(|start| start.to_rfc3339()).unwrap_or_default();
+        let id = edge
+            .id
+            .clone()
+            .unwrap_or_else(|| stable_id([&source.id, &relation, &target.id, &start].map(String::as_str)).to_string());
+        let content = wording(&source.name, &edge.relation_type, &target.name, &edge.description);
+
+        let read = |row: &Row| (row.get::<Option<u32>>(c"ord"), row.get::<Option<String>>(c"content"));
+        let ord = match db.first(&sql::STORED, &[&container, &id], read) {
+            Some((None, _)) => {
+                let message = format!("edge \"{id}\" is stated by a memory");
+                return Err(Error::new(Code::WrongState, message, "Patch that memory, or give this edge another id."));
+            }
+            Some((Some(ord), old)) => {
+                contests.extend(self.contest_of(&id));
+                db.run(&sql::DROP_SUMMARIES, &[&container, &vec![id.clone()]]);
+                (old.as_ref() == Some(&content)).then_some(ord).or_else(|| {
+                    self.unindex(ord);
+                    None
+                })
+            }
+            None => None,
+        };
+        let ord = ord.map_or_else(|| self.index_edge(&content, edge.valid_from.unwrap_or_else(pg::now)), Ok)?;
+
+        let record = match &edge.record {
+            Some(record) if edge.id.is_some() => record.clone(),
+            Some(record) => record.merged(&Json::of(&json!({"id": id}))),
+            None => Json::of(&json!({
+                "id": id, "source_id": source.entity, "target_id": target.entity, "relation_type": edge.relation_type,
+                "description": edge.description, "weight": edge.weight, "valid_from": edge.valid_from,
+                "valid_until": edge.valid_until, "priority": edge.priority, "importance": edge.importance,
+                "user_id": edge.user_id.as_deref().unwrap_or(container),
+                "memory_id": edge.memory_id.as_deref().unwrap_or(DEFAULT),
+            }))
+            .merged(&Json::trusted(format!("{{\"properties\": {}}}", edge.properties.text()))),
+        };
+        let hit_id: Uuid = id.parse().unwrap_or_else(|_| crate::write::new_id());
+        db.run(
+            &sql::UPSERT,
+            &[
+                &container,
+                &id,
+                &source.id,
+                &target.id,
+                &edge.relation_type,
+                &relation,
+                &pg::now(),
+                &edge.weight,
+                &edge.priority,
+                &edge.valid_from,
+                &edge.valid_until,
+                &hit_id,
+                &ord,
+                &content,
+                &edge.description,
+                &edge.importance,
+                &edge.properties,
+                &record,
+            ],
+        );
+        self.changes.graph += 1;
+        self.changes.may_fade |= edge.importance == Importance::Low;
+        contests.extend(self.contest(relation, source.entity, target.entity));
+        Ok(id)
+    }
+
+    pub fn supersede_edge(&mut self, id: &str, end: Time) -> Result<()> {
+        limits::time("end_time", Some(end))?;
+        let read = |row: &Row| (row.get(c"given_from"), row.get::<Option<Uuid>>(c"hit_id"));
+        let (start, hit_id) =
+            self.db.first(&sql::DATED, &[&self.container, &id], read).ok_or_else(|| self.no_edge(id))?;
+        in_order(start, "end_time", Some(end))?;
+        self.db.run(&sql::END, &[&self.container, &id, &end]);
+        if let Some((relation, end, entity)) = self.contest_of(id) {
+            self.settle_rivals(&relation, end, &entity);
+        }
+        self.changes.graph += 1;
+        self.log("ended", "A caller ended an edge.", None, hit_id.as_slice());
+        Ok(())
+    }
+
+    pub(super) fn no_edge(&self, id: &str) -> Error {
+        let message = format!("container \"{}\" has no edge with id \"{}\"", self.container, Error::excerpt(id));
+        Error::new(Code::NotFound, message, "The view memory.edges lists them.")
+    }
+
+    /// After a name has changed. Returns the ids of the loaded edges that end at it.
+    pub(super) fn reword_edges_at(&mut self, name: &str) -> Result<Vec<String>> {
+        let read = |row: &Row| {
+            let [source, relation_type, target, description] =
+                [c"source_name", c"relation_type", c"target_name", c"description"]
+                    .map(|column| row.get::<String>(column));
+            let content = wording(&source, &relation_type, &target, &description);
+            let is_new = content != row.get::<String>(c"content");
+            (row.get::<String>(c"id"), row.get::<u32>(c"ord"), row.get(c"said_at"), is_new.then_some(content))
+        };
+        let edges = self.db.all(&sql::LOADED_AT, &[&self.container, &name], read);
+        for (id, ord, said_at, content) in &edges {
+            if let Some(content) = content {
+                self.unindex(*ord);
+                let ord = self.index_edge(content, *said_at)?;
+                self.db.run(&sql::REWORD, &[&self.container, id, &ord, content]);
+            }
+        }
+        Ok(edges.into_iter().map(|(id, ..)| id).collect())
+    }
+
+    /// The relation, end and entity at which such an edge can have rivals.
+    fn contest(&self, relation: String, source: String, target: String) -> Option<(String, End, String)> {
+        let end = exclusive_end(&relation, self.settings())?;
+        Some((relation, end, if end == End::Source { source } else { target }))
+    }
+
+    pub(super) fn contest_of(&self, id: &str) -> Option<(String, End, String)> {
+        let read = |row: &Row| self.contest(row.get(c"relation"), row.get(c"source_id"), row.get(c"target_id"));
+        self.db.first(&sql::DATED, &[&self.container, &id], read).flatten()
+    }
+
+    /// Settles every conflict that a loaded edge is part of, and lifts the rulings that no longer apply.
+    pub fn settle_all_rivals(&mut self) {
+        let mut contests = BTreeSet::new();
+        self.db.each(&sql::CONTESTED, &[&self.container], |row| {
+            let (relation, source): (String, String) = (row.get(c"relation"), row.get(c"source_id"));
+            let lapsed = row.get::<bool>(c"is_ruled").then(|| (relation.clone(), End::Source, source.clone()));
+            contests.extend(self.contest(relation, source, row.get(c"target_id")).or(lapsed));
+        });
+        contests.iter().for_each(|(relation, end, entity)| self.settle_rivals(relation, *end, entity));
+    }
+
+    pub(super) fn settle_rivals(&mut self, relation: &str, end: End, entity: &str) {
+        type Ruled = (Option<Time>, Option<Time>, Option<String>);
+        let is_exclusive = exclusive_end(relation, self.settings()).is_some();
+        let mut stored: Vec<(String, Uuid, Ruled)> = Vec::new();
+        let mut rivals = Vec::new();
+        self.db.each(&sql::RIVALS, &[&self.container, &relation, &entity, &(end == End::Source)], |row| {
+            let rival = Rival {
+                value: if is_exclusive {
+                    row.get(if end == End::Source { c"target_id" } else { c"source_id" })
+                } else {
+                    String::new()
+                },
+                priority: row.get(c"priority"),
+                valid_from: row.get(c"given_from"),
+                valid_until: row.get(c"given_until"),
+                stored_at: row.get(c"created_at"),
+                is_stated: row.get::<Option<Uuid>>(c"hit_id").is_none(),
+            };
+            if !row.get::<bool>(c"is_hidden") {
+                let ruled = (row.get(c"ruled_from"), row.get(c"ruled_until"), row.get(c"superseded_by"));
+                let event_id = row.get::<Option<Uuid>>(c"hit_id").or(row.get(c"memory_id")).unwrap_or_default();
+                stored.push((row.get(c"id"), event_id, ruled));
+                rivals.push(rival);
+            }
+        });
+        for (ruling, (id, event_id, before)) in resolve(&rivals, &mut pg::poll).into_iter().zip(&stored) {
+            let after = (ruling.from, ruling.until, ruling.by.map(|winner| stored[winner].0.clone()));
+            if after != *before {
+                self.db.run(&sql::RULE, &[&self.container, id, &after.0, &after.1, &after.2]);
+                if let Some(winner) = ruling.by.filter(|_| after.2 != before.2) {
+                    let description = "An edge gave way to one of higher priority, or to a later one.";
+                    self.log("conflict", description, None, &[*event_id, stored[winner].1]);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Entities and the edges between them: those that memories state, and those that callers load.
+
+mod edges;
+mod emerge;
+mod entities;
+mod erase;
+mod read;
+mod transfer;
+
+pub use edges::{Edge, EdgeRecord};
+pub use emerge::Emerging;
+pub use entities::{Entity, lookup};
+pub use erase::matching;
+pub use read::{SearchedEdge, edges_at, vitals};
+pub use transfer::RECORDS;
