@@ -270,3 +270,13 @@ def test_the_worker_follows_unasked(pg_config, connect):
         eventually(lambda: app.found("c1", "kettle"))
         app.run("DELETE FROM tickets")
         eventually(lambda: not app.found("c1", "kettle"))
+
+
+def test_what_was_erased_does_not_come_back_in_the_rows_next_container(app):
+    follow(app)
+    app.run("INSERT INTO tickets VALUES (1, 'c1', 'I am allergic to kiwi. I live in Rome.')")
+    stored(app)
+    app.call("mem_erase", "c1", app.value("SELECT id FROM memory.memories WHERE content ~ 'kiwi'"))
+    app.run("UPDATE tickets SET customer = 'c2'")
+    ((container, content),) = stored(app).values()
+    assert container == "c2" and "Rome" in content and "kiwi" not in content

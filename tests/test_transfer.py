@@ -35,9 +35,8 @@ def load(db, box, records):
 
 
 def contents(db, box):
-    rows = "SELECT to_jsonb(v) - 'container' - 'strength' AS row FROM memory.{} v WHERE container = %s ORDER BY 1"
-    views = [view for view in VIEWS if db.value("SELECT to_regclass(%s) IS NOT NULL", f"memory.{view}")]
-    return {view: db.column(rows.format(view), box) for view in views}
+    rows = "SELECT to_jsonb(v) - 'container' - 'strength' - 'record' AS row FROM memory.{} v WHERE container = %s ORDER BY 1"
+    return {view: db.column(rows.format(view), box) for view in VIEWS}
 
 
 def test_a_container_moves_whole(db, box):

@@ -4,6 +4,10 @@ INSERT INTO memory_store.containers AS c (container, created_at, updated_at, wri
 ON CONFLICT (container) DO UPDATE SET updated_at = excluded.updated_at, writer = excluded.writer
 WHERE c.writer <> excluded.writer
 
+-- name: require_unchanged
+-- If the container was erased after this snapshot, the lock alone would make it anew, among rows that are gone.
+SELECT FROM memory_store.containers WHERE container = $1 FOR NO KEY UPDATE
+
 -- name: counters
 SELECT coalesce((SELECT last_ord + 1 FROM memory_store.segments WHERE container = $1 ORDER BY first_ord DESC LIMIT 1), 0)
            AS next_ord,

@@ -83,10 +83,6 @@ DELETE FROM memory_store.chunks WHERE container = $1 AND document_id = $2
 -- name: sayings
 SELECT * FROM memory_store.sayings WHERE container = $1 AND document_id = $2 ORDER BY seq
 
--- name: withdraw_sayings
-UPDATE memory_store.sayings SET withdrawn_at = $3, chunk_ord = NULL, span_start = NULL, span_end = NULL
-WHERE container = $1 AND seq = ANY ($2)
-
 -- name: move_span
 UPDATE memory_store.sayings SET chunk_ord = $3, span_start = $4, span_end = $5 WHERE container = $1 AND seq = $2
 
@@ -95,8 +91,15 @@ UPDATE memory_store.sayings SET source = $3, importance = $4, metadata = $5
 WHERE container = $1 AND document_id = $2 AND origin <> 'patched'
 RETURNING memory_id, least(as_of, said_at) AS at, seq
 
--- name: has_tombstones
-SELECT true FROM memory_store.tombstones WHERE container = $1 LIMIT 1
+-- name: withdraw_sayings
+UPDATE memory_store.sayings s
+SET withdrawn_at = $3, chunk_ord = NULL, span_start = NULL, span_end = NULL,
+    withdrawn_words = (
+        SELECT convert_from(substr(convert_to(c.content, 'UTF8'), s.span_start + 1, s.span_end - s.span_start), 'UTF8')
+        FROM memory_store.chunks c WHERE c.container = $1 AND c.ord = s.chunk_ord)
+WHERE container = $1 AND seq = ANY ($2)
 
--- name: tombstones
-SELECT digest, length, hint FROM memory_store.tombstones WHERE container = $1 AND scope = $2
+-- name: redate_saying
+UPDATE memory_store.sayings
+SET content = $3, said_at = $4, as_of = $5, valid_from = $6, event_at = $7, event_until = $8, forget_after = $9
+WHERE container = $1 AND seq = $2

@@ -7,16 +7,20 @@ SELECT id FROM memory_store.memories WHERE container = $1 AND root_id = $2 LIMIT
 -- name: still_said
 SELECT memory_id FROM memory_store.sayings WHERE container = $1 AND memory_id = ANY ($2)
 
+-- name: borrow_words
+UPDATE memory_store.sayings patch
+SET document_id = other.document_id, message_id = other.message_id, content = other.content
+FROM (SELECT * FROM memory_store.sayings
+      WHERE container = $1 AND memory_id = ANY ($3) AND document_id IS DISTINCT FROM $4
+      ORDER BY seq LIMIT 1) AS other
+WHERE patch.container = $1 AND patch.seq = $2
+
 -- name: seal
 UPDATE memory_store.memories SET replaced_by = $4, is_sealed = true
 WHERE container = $1 AND root_id = $2 AND replaced_by = $3
 
 -- name: spans_in_chunk
 SELECT seq, chunk_ord, span_start, span_end FROM memory_store.sayings WHERE container = $1 AND chunk_ord = $2
-
--- name: bury
-INSERT INTO memory_store.tombstones (container, scope, digest, length, hint) VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT DO NOTHING
 
 -- name: sayings
 DELETE FROM memory_store.sayings WHERE container = $1 AND seq = ANY ($2)

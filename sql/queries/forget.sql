@@ -42,6 +42,11 @@ SELECT * FROM memory_store.chunks
 WHERE container = $1 AND forgotten @> jsonb_build_array(jsonb_build_object('batch', $2))
 
 -- name: with_same_words
-SELECT * FROM memory_store.memories
-WHERE container = $1 AND root_id = $2 AND (id = $3 OR ((document_id = $4) IS TRUE AND content = $5))
-ORDER BY id <> $3
+WITH RECURSIVE run AS (
+    SELECT * FROM memory_store.memories WHERE container = $1 AND id = $2
+    UNION ALL
+    SELECT m.* FROM run
+    JOIN memory_store.memories m
+        ON m.container = $1 AND m.id = run.parent_id AND m.replaced_by = run.id AND m.content = run.content
+)
+SELECT * FROM run

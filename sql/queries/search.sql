@@ -61,3 +61,12 @@ INSERT INTO memory_store.uses (container, at, memory_ids) VALUES ($1, $2, $3)
 -- name: log_recall
 INSERT INTO memory_store.recalls (container, id, at, function, actor, query, request_id, ids, scores)
 VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+
+-- name: same_words_successor
+WITH RECURSIVE run AS (
+    SELECT id, replaced_by, content, 0 AS steps FROM memory_store.memories WHERE container = $1 AND id = $2
+    UNION ALL
+    SELECT m.id, m.replaced_by, m.content, run.steps + 1
+    FROM run JOIN memory_store.memories m ON m.container = $1 AND m.id = run.replaced_by AND m.content = run.content
+)
+SELECT id FROM run WHERE steps > 0 ORDER BY steps DESC LIMIT 1

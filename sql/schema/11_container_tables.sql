@@ -102,6 +102,8 @@ CREATE TABLE memory_store.sayings (
     source text,
     key text,
     forget_reason text,
+    -- What its span held when that text was replaced.
+    withdrawn_words text,
     -- The memories that it replaces whatever the judge thinks.
     replaces uuid[] NOT NULL,
     -- An LLM's verdicts: the memories that it conflicts with, and those that it says again.

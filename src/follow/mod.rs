@@ -47,6 +47,12 @@ struct Follow {
     options: Options,
 }
 
+impl Follow {
+    fn erases(&self) -> bool {
+        self.options.on_delete != Some(OnDelete::Forget)
+    }
+}
+
 fn follow(row: &Row) -> Result<Follow> {
     Ok(Follow {
         id: row.get(c"id"),

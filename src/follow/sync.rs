@@ -3,12 +3,12 @@
 
 use chrono::TimeDelta;
 use memory_core::document::{Body, Incoming};
-use memory_core::{Access, Code, Error, Importance, Json, OnConflict, Result, Time};
+use memory_core::{Access, Code, Error, Importance, Json, OnConflict, Result, Settings, Time};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
 use super::source::{KEYS_PER_PAGE, SourceRow, Table};
-use super::{Follow, OnDelete, follow};
+use super::{Follow, follow};
 use crate::access;
 use crate::jobs::{Lane, Runner, wake};
 use crate::pg::{self, Db};
@@ -138,7 +138,7 @@ fn sync(db: &Db, follow: &Follow, key: &[String]) -> Result<bool> {
     });
     match (known, row) {
         (Some(known), row) if row.as_ref().is_none_or(|row| row.container != known.container) => {
-            remove(db, follow, &known)?;
+            remove(db, follow, key, &known, row.as_ref().map(|row| row.container.as_str()))?;
             db.run(&sql::DROP_ROW, &[&follow.id, &key]);
             Ok(row.is_none())
         }
@@ -147,18 +147,30 @@ fn sync(db: &Db, follow: &Follow, key: &[String]) -> Result<bool> {
     }
 }
 
-fn remove(db: &Db, follow: &Follow, known: &Known) -> Result<()> {
+/// Storing what a delete could not erase would break the promise that a delete does, so both need the same access.
+fn require_access(db: &Db, follow: &Follow, container: &str) -> Result<Settings> {
+    access::container(db, container, if follow.erases() { Access::Admin } else { Access::Write })
+        .map_err(|error| Error { message: format!("{}. {}", error.message, error.hint), ..error })
+}
+
+/// `next` is the container that the row is moving to.
+fn remove(db: &Db, follow: &Follow, key: &[String], known: &Known, next: Option<&str>) -> Result<()> {
     if db.value::<bool>(&crate::queries::jobs::HOLD_CONTAINER, &[&known.container]).is_none() {
         return Ok(());
     }
-    let erases = follow.options.on_delete != Some(OnDelete::Forget);
-    let settings = access::container(db, &known.container, if erases { Access::Admin } else { Access::Write })?;
-    Writer::run(db, &known.container, &settings, |writer| match writer.document(known.document) {
-        Some(document) if erases => writer.erase_target(Target::Document(document), true).map(drop),
-        Some(document) if document.forget_batch.is_none() => writer
-            .forgetting(Some("its row was deleted"), |writer, batch| writer.forget(batch, Target::Document(document)))
-            .map(drop),
-        _ => Ok(()),
+    Writer::run(db, &known.container, &require_access(db, follow, &known.container)?, |writer| {
+        if let Some(next) = next.filter(|next| require_access(db, follow, next).is_ok()) {
+            let custom_id = custom_id(&follow.label, key);
+            writer.carry_tombstones(&custom_id, next, &custom_id);
+        }
+        let Some(document) = writer.document(known.document).map(Target::Document) else { return Ok(()) };
+        if follow.erases() {
+            return writer.erase_target(document, true).map(drop);
+        }
+        match writer.forgetting(Some("its row was deleted"), |writer, batch| writer.forget(batch, document)) {
+            Err(already) if already.code == Code::WrongState => Ok(()),
+            outcome => outcome.map(drop),
+        }
     })
 }
 
@@ -169,10 +181,7 @@ fn store(db: &Db, follow: &Follow, table: &Table, key: &[String], known: Option<
     if known.is_some_and(|known| (&known.content, &known.labels) == (&content, &labels)) {
         return Ok(());
     }
-    // Storing what a delete could not erase would break the promise that a delete does.
-    let erases = options.on_delete != Some(OnDelete::Forget);
-    let settings = access::container(db, &row.container, if erases { Access::Admin } else { Access::Write })
-        .map_err(|error| Error { message: format!("{}. {}", error.message, error.hint), ..error })?;
+    let settings = require_access(db, follow, &row.container)?;
     let is_erased = |known: &Known| {
         db.first(&crate::queries::documents::BY_ID, &[&row.container, &known.document], |_| ()).is_none()
     };

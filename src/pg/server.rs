@@ -182,3 +182,9 @@ pub(super) fn set_for_now(settings: &[(&CStr, &CStr)]) {
         unsafe { pg_sys::set_config_option(name.as_ptr(), value.as_ptr(), context, source, action, true, 0, false) };
     }
 }
+
+/// Whether the transaction is REPEATABLE READ or SERIALIZABLE.
+pub fn keeps_one_snapshot() -> bool {
+    // SAFETY: reads a global of this process.
+    unsafe { pg_sys::XactIsoLevel >= pg_sys::XACT_REPEATABLE_READ as i32 }
+}

@@ -100,16 +100,24 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
         let mut said: HashMap<u32, Said> = HashMap::new();
         db.each(&sql::SAID_IN, &[&container, &chunks], |row| {
             let (Some(span), Some(state)) = (stored::span(row), believed(db, container, &lens, row)) else { return };
-            // The words of a merged original are as true as the memory that stands for it now.
-            let merged =
-                row.get::<Option<Uuid>>(c"merged_into").filter(|_| lens.standing(&state) == Standing::Superseded);
-            let bearer = |id| db.first(&chains::MEMORY, &[&container, &id], |row| believed(db, container, &lens, row));
-            let state = merged.and_then(bearer).flatten().unwrap_or(state);
-            let (said, id) = (said.entry(span.chunk).or_default(), merged.unwrap_or_else(|| row.get(c"id")));
+            let (mut id, mut ord, mut state) = (row.get::<Uuid>(c"id"), Some(row.get::<u32>(c"ord")), state);
+            // The words of a merged original, or of a version that was only relabelled, are as true as their successor.
+            if lens.standing(&state) == Standing::Superseded {
+                let merged: Option<Uuid> = row.get(c"merged_into");
+                let relabelled = || db.value(&sql::SAME_WORDS_SUCCESSOR, &[&container, &id]);
+                if let Some(successor) = merged.or_else(|| relabelled().filter(|_| state.forget_cause.is_none())) {
+                    db.each(&chains::MEMORY, &[&container, &successor], |row| {
+                        // A merged memory says less than its originals, so it does not stand for their passages.
+                        (id, ord) = (successor, merged.is_none().then(|| row.get(c"ord")));
+                        state = believed(db, container, &lens, row).unwrap_or(state);
+                    });
+                }
+            }
+            let said = said.entry(span.chunk).or_default();
             if lens.masks(&state, as_written) || (!as_written && self.is_overruled(id)) {
                 said.stale.push(span.bytes);
             } else if lens.shows(&state) {
-                said.facts.extend(merged.is_none().then(|| row.get::<u32>(c"ord")));
+                said.facts.extend(ord);
                 said.memories.push(id);
                 said.has_forgotten |= lens.standing(&state) != Standing::Current;
             }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use memory_core::chain::{Chains, Judge, Moment, Relation, Saying, replay};
+use memory_core::chain::{Chains, Judge, Memory, Moment, Relation, Saying, replay};
 use memory_core::{Result, Time};
 use uuid::Uuid;
 
@@ -51,6 +51,11 @@ impl Writer<'_> {
         if let Some(merged) = self.repeat_original(&saying, &found)? {
             return Ok(merged);
         }
+        if related.len() == found.len()
+            && let Some(id) = self.reinforce(&saying, &found)?
+        {
+            return Ok(id);
+        }
         let (seq, document, wants_ruling) = (saying.seq, saying.document, self.wants_ruling(&saying));
         let id = self.replay(&related, saying.moment(), Some(saying))?[&seq];
         if wants_ruling && self.memory(id).is_some_and(|stored| stored.memory.born == seq) {
@@ -61,6 +66,20 @@ impl Writer<'_> {
             self.db.run(&sql::LINK, &[&self.container, &detail, &base, &"extends"]);
         }
         Ok(id)
+    }
+
+    /// Adds a plain repeat to its memory without a replay, whose cost would grow with each repeat.
+    fn reinforce(&mut self, saying: &Saying, related: &[&StoredMemory]) -> Result<Option<Uuid>> {
+        let is_live =
+            |stored: &&&StoredMemory| stored.memory.retired.as_ref().is_none_or(|retired| retired.at > saying.moment());
+        let [old] = related.iter().filter(is_live).collect::<Vec<_>>()[..] else { return Ok(None) };
+        let is_plain = old.memory.retired.is_none() && old.memory.forgotten.is_none();
+        let Some(summary) = old.memory.summary.repeated_by(saying).filter(|_| is_plain) else { return Ok(None) };
+        let id = old.memory.id;
+        let Some(place) = self.db.first(&sql::MEMORY, &[&self.container, &id], stored::place) else { return Ok(None) };
+        self.insert_saying(saying, id);
+        self.save_memory(&Memory { summary, ..old.memory.clone() }, &place, Some(old), None)?;
+        Ok(Some(id))
     }
 
     /// Replays the chains of `members` from `from`, with one more saying if given, and stores what changed.

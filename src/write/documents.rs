@@ -160,6 +160,10 @@ impl Writer<'_> {
             ));
         }
 
+        if let Some((from, to)) = old.custom_id.as_ref().zip(incoming.custom_id.as_ref()).filter(|(a, b)| a != b) {
+            self.carry_tombstones(from, self.container, to);
+        }
+
         let is_redated = said_at.is_some_and(|at| at != old.said_at);
         let keeps_text = content.is_none();
         incoming.messages = match content {
@@ -167,8 +171,6 @@ impl Writer<'_> {
             None => self.all_messages(&old),
         };
         if is_redated {
-            // Every date in it has to be resolved again, so its sayings start afresh.
-            self.remove_sayings_of(old.id)?;
             for message in incoming.messages.iter_mut().filter(|_| keeps_text) {
                 message.said_at = message.said_at.filter(|at| *at != old.said_at);
             }

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
 use memory_core::chain::{Saying, Span};
-use memory_core::document::{ERASED, Message, Tombstone, scopes};
+use memory_core::document::{ERASED, Message};
 use memory_core::visibility::{Cut, ForgottenSpan};
-use memory_core::{Code, Error, Result, Time, limits};
+use memory_core::{Code, Error, Origin, Result};
 use uuid::Uuid;
 
 use super::chains::END;
@@ -85,7 +85,7 @@ impl Writer<'_> {
     pub fn erase(&mut self, mut erasure: Erasure) -> Result<Vec<Erased>> {
         let (db, container) = (self.db, self.container);
         let mut report = Vec::new();
-        let mut gone = Gone::default();
+        let mut gone = Gone { leaves_tombstones: !erasure.allow_resend, ..Gone::default() };
 
         let roots: Vec<Uuid> = db.column(&chains::ROOTS, &[&container, &erasure.memories]);
         let versions = db.all(&sql::CHAINS, &[&container, &roots], stored::memory);
@@ -110,11 +110,11 @@ impl Writer<'_> {
         report.extend(self.unsay(&sayings, versions, &mut gone)?.into_iter().map(|id| Erased::new(id, "memory", 1)));
 
         for (ord, spans) in erasure.words {
-            report.extend(self.redact(ord, spans, erasure.allow_resend, &mut gone)?);
+            report.extend(self.redact(ord, spans, &mut gone)?);
         }
         for document in &erasure.documents {
             let memories = self.remove_sayings(document.id, &mut gone)?;
-            let chunks = self.delete_document(document, erasure.allow_resend, &mut gone);
+            let chunks = self.delete_document(document, &mut gone);
             report.push(Erased::new(document.id, "document", 1 + chunks));
             report.extend(memories.into_iter().map(|id| Erased::new(id, "memory", 1)));
         }
@@ -147,16 +147,16 @@ impl Writer<'_> {
         Ok(counts.into_iter().map(|(kind, count)| Erased { id: None, kind, content: None, count }).collect())
     }
 
-    /// Takes a document's sayings out of their chains, as if it had never said them.
-    pub(super) fn remove_sayings_of(&mut self, document: Uuid) -> Result<()> {
-        self.remove_sayings(document, &mut Gone::default()).map(drop)
-    }
-
     /// Returns the memories that had no other source. The rest live on in the words of those.
     fn remove_sayings(&mut self, document: Uuid, gone: &mut Gone) -> Result<Vec<Uuid>> {
         let (db, container) = (self.db, self.container);
-        let sayings = db.all(&documents::SAYINGS, &[&container, &document], stored::saying);
+        let mut sayings = db.all(&documents::SAYINGS, &[&container, &document], stored::saying);
         let touched = db.all(&forget::SAID_IN_DOCUMENT, &[&container, &document], stored::memory);
+        // A patch of labels only borrowed the document's words, and can borrow another source's instead.
+        sayings.retain(|saying| {
+            saying.origin != Origin::Patched
+                || db.run(&sql::BORROW_WORDS, &[&container, &saying.seq, &saying.replaces, &document]) == 0
+        });
         self.unsay(&sayings, touched, gone)
     }
 
@@ -204,6 +204,9 @@ impl Writer<'_> {
     fn delete_sayings(&self, sayings: &[Saying], gone: &mut Gone) {
         sayings.iter().for_each(|saying| gone.add_words(&saying.content));
         let seqs: Vec<i64> = sayings.iter().map(|saying| saying.seq).collect();
+        if gone.leaves_tombstones {
+            self.bury_withdrawn(&seqs);
+        }
         self.db.run(&sql::SAYINGS, &[&self.container, &seqs]);
     }
 
@@ -219,15 +222,15 @@ impl Writer<'_> {
     }
 
     /// Returns how many chunks it had.
-    fn delete_document(&mut self, document: &Document, allow_resend: bool, gone: &mut Gone) -> usize {
+    fn delete_document(&mut self, document: &Document, gone: &mut Gone) -> usize {
         let (db, container) = (self.db, self.container);
         let chunks = db.all(&documents::CHUNKS, &[&container, &document.id], stored::chunk);
         for chunk in &chunks {
             self.unindex(chunk.ord);
             gone.ids.push(chunk.id);
             gone.add_words(&chunk.content);
-            if !allow_resend {
-                self.bury(document, chunk.said_at, chunk.content.split(ERASED));
+            if gone.leaves_tombstones {
+                self.bury(document, chunk.said_at, &chunk.content);
             }
         }
         for table in [&documents::DELETE_CHUNKS, &documents::DELETE_MESSAGES, &sql::DOCUMENT] {
@@ -238,13 +241,7 @@ impl Writer<'_> {
     }
 
     /// Takes words out of a chunk, and indexes what is left under a new ordinal.
-    fn redact(
-        &mut self,
-        ord: u32,
-        spans: Vec<Range<usize>>,
-        allow_resend: bool,
-        gone: &mut Gone,
-    ) -> Result<Option<Erased>> {
+    fn redact(&mut self, ord: u32, spans: Vec<Range<usize>>, gone: &mut Gone) -> Result<Option<Erased>> {
         let (db, container) = (self.db, self.container);
         let Some(mut chunk) = db.first(&documents::CHUNK_AT, &[&container, &ord], stored::chunk) else {
             return Ok(None);
@@ -253,8 +250,8 @@ impl Writer<'_> {
         let cut = Cut::new(&chunk.content, spans, ERASED);
         cut.removed.iter().for_each(|words| gone.add_words(words));
         gone.ids.push(chunk.id);
-        if !allow_resend {
-            self.bury(&document, chunk.said_at, cut.removed.iter().flat_map(|words| words.split(ERASED)));
+        if gone.leaves_tombstones {
+            cut.removed.iter().for_each(|words| self.bury(&document, chunk.said_at, words));
         }
 
         for span in &mut chunk.forgotten {
@@ -276,15 +273,6 @@ impl Writer<'_> {
             }
         }
         Ok(Some(Erased::new(chunk.id, "chunk", cut.removed.len())))
-    }
-
-    fn bury<'w>(&self, document: &Document, said_at: Time, pieces: impl Iterator<Item = &'w str>) {
-        let scopes = scopes(document.custom_id.as_deref(), said_at);
-        for words in pieces.filter(|words| !limits::is_blank(words) && words.chars().any(char::is_alphanumeric)) {
-            for Tombstone { scope, digest, length, hint } in scopes.iter().map(|scope| Tombstone::new(*scope, words)) {
-                self.db.run(&sql::BURY, &[&self.container, &scope, &digest, &length, &hint]);
-            }
-        }
     }
 
     /// Callers' own notes may quote what is gone: reasons for forgetting, and logged queries.
@@ -314,6 +302,7 @@ impl Writer<'_> {
 /// What an erasure has removed so far.
 #[derive(Default)]
 struct Gone {
+    leaves_tombstones: bool,
     ids: Vec<Uuid>,
     terms: HashSet<String>,
 }

@@ -110,9 +110,7 @@ impl Writer<'_> {
     /// The memory, and then the versions that differ from it only by a patch of their labels. The first of those holds
     /// the source's span, so they are forgotten and restored together.
     fn with_same_words(&self, stored: &StoredMemory) -> Vec<StoredMemory> {
-        let (id, summary) = (stored.memory.id, &stored.memory.summary);
-        let values: [&dyn pg::ToSql; 5] = [&self.container, &stored.root, &id, &summary.document, &summary.content];
-        self.db.all(&sql::WITH_SAME_WORDS, &values, stored::memory)
+        self.db.all(&sql::WITH_SAME_WORDS, &[&self.container, &stored.memory.id], stored::memory)
     }
 
     pub fn forget_words(&self, batch: &mut Batch, chunk: &Chunk, spans: impl IntoIterator<Item = Range<usize>>) {

@@ -1,19 +1,19 @@
 //! Storing a document's text and saying the statements in it.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 
 use memory_core::chain::{Saying, Span};
-use memory_core::document::{self, ERASED, Incoming, Message, Tombstone};
-use memory_core::visibility::Cut;
+use memory_core::document::{self, ERASED, Incoming, Message};
 use memory_core::{OnConflict, Origin, Result, Role, Time, limits};
 use memory_language::{Statement, Turn};
 use memory_search::ItemKind;
 use uuid::Uuid;
 
-use super::chains::END;
 use super::documents::Document;
 use super::index::{Encoding, Item, Passage};
-use super::{Writer, is_evidence, new_id, stored_vector};
+use super::replace::Inheritance;
+use super::tombstones::Erasures;
+use super::{Writer, is_evidence, new_id};
 use crate::pg;
 use crate::queries::documents as sql;
 use crate::stored::{self, Chunk};
@@ -22,24 +22,17 @@ use crate::stored::{self, Chunk};
 const EARLIER_TURNS: usize = 4;
 
 /// A message as it will be stored, with the statements found in it.
-struct Prepared {
-    message: Message,
+pub(super) struct Prepared {
+    pub message: Message,
     said_at: Time,
-    statements: Vec<Statement>,
+    pub statements: Vec<Statement>,
     /// Its facts are left to a job.
-    is_deferred: bool,
-}
-
-/// What the new text of a replaced document takes over from the old wherever the words are the same.
-#[derive(Default)]
-struct Inheritance {
-    chunks: HashMap<String, VecDeque<(Chunk, Option<Encoding>)>>,
-    sayings: HashMap<(String, Option<String>), VecDeque<Saying>>,
+    pub is_deferred: bool,
 }
 
 /// Where the next message and chunk of a document go.
 #[derive(Clone, Copy, Default)]
-struct End {
+pub(super) struct End {
     turn: u32,
     position: u32,
 }
@@ -138,90 +131,7 @@ impl Writer<'_> {
         incoming.messages[repeated..].iter().filter(|message| !is_known(message)).cloned().collect()
     }
 
-    /// Puts new text in the place of a document's. `afresh` has it stored again even if it is the same.
-    pub(super) fn replace(
-        &mut self,
-        old: &Document,
-        mut document: Document,
-        mut incoming: Incoming,
-        afresh: bool,
-    ) -> Result<()> {
-        for message in incoming.messages.iter_mut().filter(|message| message.role.is_none()) {
-            message.speaker = message.speaker.take().or_else(|| incoming.speaker.clone());
-        }
-        document.bytes = incoming.messages.iter().map(|message| message.content.len() as u32).sum();
-        self.save_document(&document);
-
-        let stored = self.all_messages(old);
-        let is_stored =
-            |(new, old): (&Message, &Message)| Message { said_at: new.said_at.or(old.said_at), ..new.clone() } == *old;
-        let is_same = stored.len() == incoming.messages.len() && incoming.messages.iter().zip(&stored).all(is_stored);
-        if afresh || !is_same || old.extract_facts != document.extract_facts {
-            let mut prepared = self.prepare(&incoming, &[]);
-            if prepared.iter().any(|message| message.is_deferred) {
-                let mut standing = self.standing_facts(old.id);
-                prepared.iter_mut().for_each(|new| new.statements = standing.repeated_in(&new.message));
-            }
-            let (mut inheritance, withdrawn) = self.take_text(&document, &prepared, afresh);
-            if afresh || !old.extract_facts {
-                inheritance.chunks.values_mut().flatten().for_each(|(chunk, _)| chunk.is_unread = true);
-            }
-            self.store(&document, prepared, End::default(), &mut inheritance)?;
-            self.replay_each(withdrawn.into_iter().map(|memory| (memory, END)))?;
-        }
-        self.relabel_sayings(old, &document)
-    }
-
-    /// Deletes a document's text, and withdraws the sayings that `prepared` does not repeat. Returns the memories that
-    /// lost a saying or regained one.
-    fn take_text(&mut self, document: &Document, prepared: &[Prepared], afresh: bool) -> (Inheritance, Vec<Uuid>) {
-        let key: [&dyn pg::ToSql; 2] = [&self.container, &document.id];
-        let mut inheritance = Inheritance::default();
-        let model = self.index.own_model;
-        let chunks = self.db.all(&sql::CHUNKS_WITH_VECTORS, &[key[0], key[1], &model], |row| {
-            let encoding = |tokens| Encoding { model, vector: stored_vector(row).unwrap_or_default(), tokens };
-            (stored::chunk(row), row.get::<Option<Vec<u8>>>(c"tokens").map(encoding))
-        });
-
-        let mut wanted: HashMap<(String, Option<String>), usize> = HashMap::new();
-        for Prepared { message, statements, .. } in prepared {
-            for statement in statements {
-                *wanted.entry(same_words(&statement.content, &message.speaker)).or_default() += 1;
-            }
-        }
-        let (mut withdrawn, mut touched, mut emptied) = (Vec::new(), Vec::new(), HashSet::new());
-        for saying in self.db.all(&sql::SAYINGS, &key, stored::saying) {
-            let words = same_words(&saying.content, &saying.speaker);
-            match wanted.get_mut(&words) {
-                // A patch that kept the document's words stands as long as they do.
-                Some(_) if saying.origin == Origin::Patched => {}
-                Some(count) if *count > 0 && !saying.is_withdrawn => {
-                    *count -= 1;
-                    inheritance.sayings.entry(words).or_default().push_back(saying);
-                }
-                _ if saying.is_withdrawn => {}
-                _ => {
-                    withdrawn.push(saying.seq);
-                    touched.extend(saying.memory);
-                    emptied.extend(saying.span.map(|span| span.chunk));
-                }
-            }
-        }
-        self.db.run(&sql::WITHDRAW_SAYINGS, &[key[0], &withdrawn, &self.clock]);
-        self.db.run(&sql::DELETE_CHUNKS, &key);
-        self.db.run(&sql::DELETE_MESSAGES, &key);
-        for (mut chunk, encoding) in chunks {
-            self.unindex(chunk.ord);
-            chunk.is_unread |= emptied.contains(&chunk.ord);
-            if afresh {
-                chunk.said_at = document.said_at;
-            }
-            inheritance.chunks.entry(chunk.content.clone()).or_default().push_back((chunk, encoding));
-        }
-        (inheritance, touched)
-    }
-
-    fn prepare(&self, incoming: &Incoming, earlier: &[Message]) -> Vec<Prepared> {
+    pub(super) fn prepare(&self, incoming: &Incoming, earlier: &[Message]) -> Vec<Prepared> {
         let mut erased = Erasures::new(self, incoming);
         let mut ids = HashSet::new();
         let is_first = |message: &&Message| message.id.clone().is_none_or(|id| ids.insert(id));
@@ -258,7 +168,7 @@ impl Writer<'_> {
         (earlier.len()..messages.len()).map(prepare).collect()
     }
 
-    fn store(
+    pub(super) fn store(
         &mut self,
         document: &Document,
         prepared: Vec<Prepared>,
@@ -290,7 +200,7 @@ impl Writer<'_> {
                     said_at,
                     created_at: self.clock,
                     content: text.to_owned(),
-                    forgotten: Vec::new(),
+                    forgotten: old.forgotten_in(text),
                     is_unread: true,
                 });
                 chunk.is_unread &= is_deferred && is_evidence(message.role.unwrap_or(Role::User), text);
@@ -301,7 +211,21 @@ impl Writer<'_> {
 
                 while let Some(statement) = statements.next_if(|statement| statement.span.start < bytes.end) {
                     let within = statement.span.start - bytes.start..statement.span.end - bytes.start;
-                    self.state(statement, Span { chunk: ord, bytes: within }, &message, said_at, document, old)?;
+                    let span = Span { chunk: ord, bytes: within };
+                    let saying = Saying {
+                        role: role.unwrap_or(Role::User),
+                        speaker: speaker.clone(),
+                        source: document.source.clone(),
+                        importance: document.importance,
+                        metadata: document.metadata.clone(),
+                        document: Some(document.id),
+                        message_id: id.clone(),
+                        span: Some(span.clone()),
+                        ..Saying::new(statement, Origin::Extracted, said_at)
+                    };
+                    if !self.inherit(&saying, &span, old) {
+                        self.say(saying)?;
+                    }
                 }
             }
             end.turn += 1;
@@ -355,81 +279,8 @@ impl Writer<'_> {
         Ok(ord)
     }
 
-    /// Says a statement, unless the replaced text said it already.
-    fn state(
-        &mut self,
-        statement: Statement,
-        span: Span,
-        message: &Message,
-        said_at: Time,
-        document: &Document,
-        old: &mut Inheritance,
-    ) -> Result<()> {
-        if let Some(kept) =
-            old.sayings.get_mut(&same_words(&statement.content, &message.speaker)).and_then(VecDeque::pop_front)
-        {
-            self.move_span(kept.seq, &span);
-            return Ok(());
-        }
-        self.say(Saying {
-            role: message.role.unwrap_or(Role::User),
-            speaker: message.speaker.clone(),
-            source: document.source.clone(),
-            importance: document.importance,
-            metadata: document.metadata.clone(),
-            document: Some(document.id),
-            message_id: message.id.clone(),
-            span: Some(span),
-            ..Saying::new(statement, Origin::Extracted, said_at)
-        })?;
-        Ok(())
-    }
-
     pub(super) fn move_span(&self, saying: i64, span: &Span) {
         let (start, end) = (span.bytes.start as u32, span.bytes.end as u32);
         self.db.run(&sql::MOVE_SPAN, &[&self.container, &saying, &span.chunk, &start, &end]);
-    }
-}
-
-/// Leaves out what is in brackets: a resolved date, which differs when the same text is sent on another day.
-fn same_words(content: &str, speaker: &Option<String>) -> (String, Option<String>) {
-    let outside = |(index, part)| if index % 2 == 0 { Some(part) } else { None };
-    let is_date = |part: &&str| part.len() > 4 && part.bytes().rev().take(4).all(|byte| byte.is_ascii_digit());
-    let parts = content.split(['(', ')']).enumerate();
-    (parts.filter_map(|pair| outside(pair).or(Some(pair.1).filter(|part| !is_date(part)))).collect(), speaker.clone())
-}
-
-/// Finds erased words in an incoming document.
-struct Erasures<'a> {
-    writer: &'a Writer<'a>,
-    incoming: &'a Incoming,
-    has_any: bool,
-    loaded: HashMap<i64, Vec<Tombstone>>,
-}
-
-impl<'a> Erasures<'a> {
-    fn new(writer: &'a Writer, incoming: &'a Incoming) -> Self {
-        let has_any = writer.db.value(&sql::HAS_TOMBSTONES, &[&writer.container]) == Some(true);
-        Erasures { writer, incoming, has_any, loaded: HashMap::new() }
-    }
-
-    fn cut(&mut self, message: &Message) -> Cut {
-        let Erasures { writer, incoming, .. } = *self;
-        let mut spans = Vec::new();
-        if self.has_any {
-            let said_at = message.said_at.unwrap_or(incoming.said_at);
-            for scope in document::scopes(incoming.custom_id.as_deref(), said_at) {
-                let tombstones = self.loaded.entry(scope).or_insert_with(|| {
-                    writer.db.all(&sql::TOMBSTONES, &[&writer.container, &scope], |row| Tombstone {
-                        scope,
-                        digest: row.get(c"digest"),
-                        length: row.get(c"length"),
-                        hint: row.get(c"hint"),
-                    })
-                });
-                spans.extend(document::erased_spans(&message.content, tombstones));
-            }
-        }
-        Cut::new(&message.content, spans, ERASED)
     }
 }

@@ -10,9 +10,11 @@ mod index;
 mod ingest;
 mod memories;
 mod merge;
+mod replace;
 mod resolve;
 mod rulings;
 mod save;
+mod tombstones;
 mod unread;
 mod vectors;
 
@@ -68,6 +70,9 @@ impl<'a> Writer<'a> {
         if pg::is_read_only() {
             let hint = "Write on the primary, outside a read-only transaction.";
             return Err(Error::new(Code::ReadOnly, "cannot change memory in a read-only transaction", hint));
+        }
+        if pg::keeps_one_snapshot() {
+            db.run(&sql::REQUIRE_UNCHANGED, &[&container]);
         }
         db.run(&sql::LOCK, &[&container, &pg::clock(), &pg::transaction_token()]);
         if !pg::storage_has(DROP_GUARD) && db.value(&sql::CLAIM_DROP_GUARD, &[]) == Some(true) {

@@ -97,7 +97,7 @@ impl Writer<'_> {
         }
     }
 
-    fn save_memory(
+    pub(super) fn save_memory(
         &mut self,
         memory: &Memory,
         place: &Place,

@@ -174,11 +174,18 @@ impl<'a> Replay<'a> {
         let targets: Vec<usize> = saying.replaces.iter().filter_map(|id| self.head_of(*id)).collect();
 
         let mut twin = former.filter(|at| self.heads.contains(at) && !targets.contains(at));
+        // A patch that changes only labels claims nothing new, so it has no rival but its target.
+        let relabelled = targets.iter().map(|at| &self.nodes[*at]).find(|node| {
+            saying.origin == Origin::Patched
+                && spokesman(&node.sayings).content == saying.content
+                && node.key == saying.key
+        });
+        let inherited_undo = relabelled.map(|node| node.memory.kept_through);
         let mut rivals = Vec::new();
         for head in self.heads.clone() {
             if targets.contains(&head) {
                 rivals.push((head, "a caller patched it".to_owned()));
-            } else if twin != Some(head) {
+            } else if twin != Some(head) && inherited_undo.is_none() {
                 match self.relate(head, saying) {
                     Relation::Same if twin.is_none() && self.can_join(head, saying, stored) => twin = Some(head),
                     Relation::Same if twin.is_none() => rivals.push((head, "it was said again".to_owned())),
@@ -206,7 +213,11 @@ impl<'a> Replay<'a> {
                 self.supersede(twin, &beaten, saying.moment(), saying.moment().at);
             }
             (None, Some((victor, reason))) => self.lose(saying, stored, former, victor, reason),
-            (None, None) => self.take_over(saying, stored, former, &beaten),
+            (None, None) => {
+                let at = self.take_over(saying, stored, former, &beaten);
+                let memory = &mut self.nodes[at].memory;
+                memory.kept_through = memory.kept_through.max(inherited_undo.flatten());
+            }
         }
     }
 
@@ -245,6 +256,10 @@ impl<'a> Replay<'a> {
             });
         }
 
+        let outlasts_it = |said: &&Saying| !said.is_withdrawn && said.document == saying.document;
+        if saying.is_withdrawn && !is_target && node.sayings.iter().any(outlasts_it) {
+            return Some(Outcome::Loses { reason: "it was taken out of the text that still says the other" });
+        }
         let is_gone = node.sayings.iter().all(|said| said.is_withdrawn)
             || node.memory.forgotten.as_ref().is_some_and(|forgotten| forgotten.cause == ForgetCause::Caller)
             || node.memory.summary.forget_after.is_some_and(|end| end <= saying.said_at);
@@ -302,7 +317,7 @@ impl<'a> Replay<'a> {
         stored: Option<&Memory>,
         former: Option<usize>,
         beaten: &[(usize, String)],
-    ) {
+    ) -> usize {
         let reason = beaten.first().map_or(FIRST_STATED.to_owned(), |(_, reason)| format!("updates: {reason}"));
         let at = self.found(saying, stored, former, reason);
         // The old version held when it was last said, whatever date the new one claims.
@@ -314,11 +329,15 @@ impl<'a> Replay<'a> {
         }
         let valid_from = memory.valid_from;
         self.supersede(at, beaten, saying.moment(), valid_from);
+        at
     }
 
     fn supersede(&mut self, winner: usize, beaten: &[(usize, String)], at: Moment, from: Time) {
         for &(old, _) in beaten {
-            self.nodes[winner].key = self.nodes[winner].key.take().or_else(|| self.nodes[old].key.clone());
+            // A patch says for itself whether it keeps the key.
+            if self.nodes[winner].key.is_none() && self.nodes[winner].sayings[0].origin != Origin::Patched {
+                self.nodes[winner].key = self.nodes[old].key.clone();
+            }
             let valid_until = from.max(self.nodes[old].memory.valid_from);
             self.retire(old, Retirement { by: Some(self.nodes[winner].memory.id), at, valid_until, is_sealed: false });
         }

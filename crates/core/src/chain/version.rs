@@ -115,6 +115,23 @@ impl Summary {
         }
     }
 
+    /// What this becomes with one more, later saying, if that is a passing mention that adds nothing but itself.
+    pub fn repeated_by(&self, saying: &Saying) -> Option<Summary> {
+        let alone = Summary::of(&[saying]);
+        let adds_nothing = !saying.is_verbatim()
+            && saying.moment().at >= self.last_said_at
+            && (&alone.content, &alone.speaker, alone.role, &alone.source)
+                == (&self.content, &self.speaker, self.role, &self.source)
+            && (alone.event_at, alone.event_until, alone.forget_after)
+                == (self.event_at, self.event_until, self.forget_after)
+            && (alone.importance <= self.importance && alone.is_static <= self.is_static && self.document.is_some());
+        adds_nothing.then(|| Summary {
+            source_count: self.source_count + 1,
+            last_said_at: saying.said_at,
+            ..self.clone()
+        })
+    }
+
     pub fn wording(&self) -> Wording {
         Wording {
             content: self.content.clone(),

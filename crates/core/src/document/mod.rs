@@ -9,4 +9,4 @@ mod transcript;
 pub use input::{Body, Incoming, Message};
 pub use overlap::{new_text, repeated_messages};
 pub use passages::passages;
-pub use tombstone::{ERASED, Tombstone, erased_spans, scopes};
+pub use tombstone::{ERASED, Graveyard, Tombstone, scope_of_id, scopes};

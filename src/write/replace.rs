@@ -1,0 +1,161 @@
+//! Putting new text in the place of a document's, while keeping all that the two have in common.
+
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+
+use memory_core::chain::{Moment, Saying, Span};
+use memory_core::document::{Graveyard, Incoming, Message, Tombstone};
+use memory_core::visibility::ForgottenSpan;
+use memory_core::{Origin, Result, Time};
+use uuid::Uuid;
+
+use super::documents::Document;
+use super::index::Encoding;
+use super::ingest::{End, Prepared};
+use super::{Writer, stored_vector};
+use crate::pg;
+use crate::queries::documents as sql;
+use crate::stored::{self, Chunk};
+
+/// What the new text takes over from the old wherever the words are the same.
+#[derive(Default)]
+pub(super) struct Inheritance {
+    pub chunks: HashMap<String, VecDeque<(Chunk, Option<Encoding>)>>,
+    sayings: HashMap<(String, Option<String>), VecDeque<Saying>>,
+    /// The sentences that a caller forgot, by batch and time.
+    forgotten: Vec<((Uuid, Time), Graveyard)>,
+    is_redated: bool,
+    /// The memories to replay afterwards, and from when.
+    changed: Vec<(Uuid, Moment)>,
+}
+
+impl Inheritance {
+    pub fn forgotten_in(&self, text: &str) -> Vec<ForgottenSpan> {
+        let spans = |&((batch, at), ref words): &(_, Graveyard)| {
+            words.spans_in(text).into_iter().map(move |span| ForgottenSpan {
+                start: span.start,
+                end: span.end,
+                batch,
+                at,
+            })
+        };
+        self.forgotten.iter().flat_map(spans).collect()
+    }
+}
+
+impl Writer<'_> {
+    /// Puts new text in the place of a document's. `afresh` dates all of it anew, even what is the same.
+    pub(super) fn replace(
+        &mut self,
+        old: &Document,
+        mut document: Document,
+        mut incoming: Incoming,
+        afresh: bool,
+    ) -> Result<()> {
+        for message in incoming.messages.iter_mut().filter(|message| message.role.is_none()) {
+            message.speaker = message.speaker.take().or_else(|| incoming.speaker.clone());
+        }
+        document.bytes = incoming.messages.iter().map(|message| message.content.len() as u32).sum();
+        self.save_document(&document);
+
+        let stored = self.all_messages(old);
+        let is_stored =
+            |(new, old): (&Message, &Message)| Message { said_at: new.said_at.or(old.said_at), ..new.clone() } == *old;
+        let is_same = stored.len() == incoming.messages.len() && incoming.messages.iter().zip(&stored).all(is_stored);
+        if afresh || !is_same || old.extract_facts != document.extract_facts {
+            let mut prepared = self.prepare(&incoming, &[]);
+            if prepared.iter().any(|message| message.is_deferred) {
+                let mut standing = self.standing_facts(old.id);
+                prepared.iter_mut().for_each(|new| new.statements = standing.repeated_in(&new.message));
+            }
+            let mut inheritance = self.take_text(&document, &prepared, afresh);
+            if afresh || !old.extract_facts {
+                inheritance.chunks.values_mut().flatten().for_each(|(chunk, _)| chunk.is_unread = true);
+            }
+            self.store(&document, prepared, End::default(), &mut inheritance)?;
+            self.replay_each(inheritance.changed)?;
+        }
+        self.relabel_sayings(old, &document)
+    }
+
+    /// Deletes a document's text, and withdraws the sayings that `prepared` does not repeat.
+    fn take_text(&mut self, document: &Document, prepared: &[Prepared], afresh: bool) -> Inheritance {
+        let key: [&dyn pg::ToSql; 2] = [&self.container, &document.id];
+        let mut inheritance = Inheritance { is_redated: afresh, ..Inheritance::default() };
+        let model = self.index.own_model;
+        let chunks = self.db.all(&sql::CHUNKS_WITH_VECTORS, &[key[0], key[1], &model], |row| {
+            let encoding = |tokens| Encoding { model, vector: stored_vector(row).unwrap_or_default(), tokens };
+            (stored::chunk(row), row.get::<Option<Vec<u8>>>(c"tokens").map(encoding))
+        });
+
+        let mut wanted: HashMap<(String, Option<String>), usize> = HashMap::new();
+        for Prepared { message, statements, .. } in prepared {
+            for statement in statements {
+                *wanted.entry(same_words(&statement.content, &message.speaker)).or_default() += 1;
+            }
+        }
+        let (mut withdrawn, mut emptied) = (Vec::new(), HashSet::new());
+        for saying in self.db.all(&sql::SAYINGS, &key, stored::saying) {
+            let words = same_words(&saying.content, &saying.speaker);
+            match wanted.get_mut(&words) {
+                // A patch that kept the document's words stands as long as they do.
+                Some(_) if saying.origin == Origin::Patched => {}
+                Some(count) if *count > 0 && !saying.is_withdrawn => {
+                    *count -= 1;
+                    inheritance.sayings.entry(words).or_default().push_back(saying);
+                }
+                _ if saying.is_withdrawn => {}
+                _ => {
+                    withdrawn.push(saying.seq);
+                    inheritance.changed.extend(saying.memory.map(|memory| (memory, saying.moment())));
+                    emptied.extend(saying.span.map(|span| span.chunk));
+                }
+            }
+        }
+        self.db.run(&sql::WITHDRAW_SAYINGS, &[key[0], &withdrawn, &self.clock]);
+        self.db.run(&sql::DELETE_CHUNKS, &key);
+        self.db.run(&sql::DELETE_MESSAGES, &key);
+        let mut forgotten: BTreeMap<(Uuid, Time), Vec<Tombstone>> = BTreeMap::new();
+        for (mut chunk, encoding) in chunks {
+            self.unindex(chunk.ord);
+            for span in &chunk.forgotten {
+                let words = chunk.content.get(span.start..span.end).unwrap_or_default();
+                forgotten.entry((span.batch, span.at)).or_default().extend(Tombstone::of_sentences(words));
+            }
+            chunk.is_unread |= emptied.contains(&chunk.ord);
+            if afresh {
+                chunk.said_at = document.said_at;
+            }
+            inheritance.chunks.entry(chunk.content.clone()).or_default().push_back((chunk, encoding));
+        }
+        inheritance.forgotten =
+            forgotten.into_iter().map(|(when, words)| (when, words.into_iter().collect())).collect();
+        inheritance
+    }
+
+    /// If the old text made this statement too, moves that saying to `span` and returns true.
+    pub(super) fn inherit(&self, new: &Saying, span: &Span, old: &mut Inheritance) -> bool {
+        let Some(kept) = old.sayings.get_mut(&same_words(&new.content, &new.speaker)).and_then(VecDeque::pop_front)
+        else {
+            return false;
+        };
+        self.move_span(kept.seq, span);
+        if old.is_redated {
+            let Saying { content, said_at, as_of, valid_from, event_at, event_until, forget_after, .. } = new;
+            self.db.run(
+                &sql::REDATE_SAYING,
+                &[&self.container, &kept.seq, content, said_at, as_of, valid_from, event_at, event_until, forget_after],
+            );
+            let from = kept.moment().min(Moment { seq: kept.seq, ..new.moment() });
+            old.changed.extend(kept.memory.map(|memory| (memory, from)));
+        }
+        true
+    }
+}
+
+/// Leaves out what is in brackets: a resolved date, which differs when the same text is sent on another day.
+fn same_words(content: &str, speaker: &Option<String>) -> (String, Option<String>) {
+    let outside = |(index, part)| if index % 2 == 0 { Some(part) } else { None };
+    let is_date = |part: &&str| part.len() > 4 && part.bytes().rev().take(4).all(|byte| byte.is_ascii_digit());
+    let parts = content.split(['(', ')']).enumerate();
+    (parts.filter_map(|pair| outside(pair).or(Some(pair.1).filter(|part| !is_date(part)))).collect(), speaker.clone())
+}
