@@ -1,5 +1,6 @@
 """Concurrent mixed traffic and killed processes, for the fault tests and the soak benchmark."""
 
+import contextlib
 import os
 import random
 import signal
@@ -184,7 +185,11 @@ def answers(db: Connection) -> bool:
 
 def uses_folder(data: Path) -> bool:
     """Whether any process is still at work in a data directory."""
-    return any(os.path.realpath(process / "cwd") == str(data) for process in Path("/proc").glob("[0-9]*"))
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if (process / "cwd").readlink() == data:
+                return True
+    return False
 
 
 def crash_test(

@@ -36,12 +36,6 @@ def model_dir(pg_config: Path) -> Path:
     return Path(pg_setting(pg_config, "sharedir")) / "memory"
 
 
-def compile_server() -> Path:
-    say("Building memory-server")
-    run("cargo", "build", "--release", "--locked", "-p", "memory-server")
-    return target_dir() / "release" / "memory-server"
-
-
 def files(pg_config: Path) -> dict[tuple[str, str], bytes]:
     """Builds the extension. Each file is named by the `pg_config` option for its folder, and its path in there."""
     library = compile_library(pg_config)

@@ -10,7 +10,7 @@ from devtools.toolchain import conda_prefix
 
 # The two generations of the Python client share a name, so each gets a folder. What they import is in this list.
 LIBRARIES = ["distro==1.9.0", "httpx==0.28.1", "mcp==2.4.1", "playwright==1.66.1", "sniffio==1.3.1"]
-NPM_CLIENT = "supermemory@4.25.4"
+NPM_CLIENTS = ["pg@8.23.1", "supermemory@4.25.4"]
 
 
 def python_folder(name: str, *arguments: str) -> Path:
@@ -47,11 +47,11 @@ def npm_client() -> Path:
     folder = home() / "clients" / "npm"
 
     def install() -> None:
-        say(f"Installing {NPM_CLIENT} for the server's tests")
+        say(f"Installing {', '.join(NPM_CLIENTS)} for the server's tests")
         folder.mkdir(parents=True, exist_ok=True)
         options = ["--ignore-scripts", "--no-audit", "--no-fund", "--cache", f"{home()}/downloads/npm"]
         path = f"PATH={node()}:{os.environ['PATH']}"
-        run("env", path, "npm", "install", *options, "--prefix", folder, NPM_CLIENT)
+        run("env", path, "npm", "install", *options, "--prefix", folder, *NPM_CLIENTS)
 
-    once("clients-npm", f"{folder} {NPM_CLIENT}", install)
+    once("clients-npm", f"{folder} {NPM_CLIENTS}", install)
     return folder

@@ -9,7 +9,7 @@ import tarfile
 import time
 from pathlib import Path
 
-from devtools import build, toolchain
+from devtools import build, serve, toolchain
 from devtools.home import ROOT, DevError, say
 from devtools.toolchain import pg_major, pg_setting
 
@@ -38,7 +38,7 @@ def install(arguments: argparse.Namespace) -> None:
         if not os.access(folder, os.W_OK):
             raise DevError(f"cannot write to {folder}; use ./dev package --pg-config …, then its install.sh with sudo")
     build.install(config)
-    build.place(build.compile_server().read_bytes(), programs / "memory-server")
+    build.place(serve.binary().read_bytes(), programs / "memory-server")
     (programs / "memory-server").chmod(0o755)
     say("Installed. In each database that needs it, run: CREATE EXTENSION memory CASCADE;")
 
@@ -51,7 +51,7 @@ def package(arguments: argparse.Namespace) -> None:
     plain = {f"{folder}/{path}": content for (folder, path), content in build.files(config).items()}
     plain |= {str(file.relative_to(ROOT)): file.read_bytes() for file in documents}
     plain["POSTGRESQL_MAJOR"] = f"{major}\n".encode()
-    programs = {"install.sh": INSTALLER.read_bytes(), "bindir/memory-server": build.compile_server().read_bytes()}
+    programs = {"install.sh": INSTALLER.read_bytes(), "bindir/memory-server": serve.binary().read_bytes()}
 
     say("Writing the archive")
     arguments.out.mkdir(parents=True, exist_ok=True)

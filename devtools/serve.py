@@ -12,9 +12,9 @@ from pathlib import Path
 import psycopg
 from psycopg import sql
 
-from devtools import build
 from devtools.cluster import Cluster, free_port
-from devtools.home import DevError, home, say
+from devtools.home import DevError, home, run, say
+from devtools.toolchain import target_dir, say
 
 PROGRAM = "memory-server"
 ROLE = "memory_server"
@@ -23,7 +23,9 @@ USUAL_PORT = 6767
 
 @functools.cache
 def binary() -> Path:
-    return build.compile_server()
+    say("Building memory-server (the first build takes a few minutes)")
+    run("cargo", "build", "--release", "--locked", "-p", "memory-server")
+    return target_dir() / "release" / "memory-server"
 
 
 def prepare(cluster: Cluster, database: str) -> str:
