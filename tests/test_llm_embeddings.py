@@ -58,7 +58,7 @@ def test_writes_never_wait_and_vectors_of_any_size_follow(lab, provider, dimensi
 def test_a_switch_resumes_and_search_works_throughout(lab):
     lab.db.ingest(lab.box, "I own a kayak.")
     lab.db.run("SELECT mem_add(%s, 'Crate ' || n) FROM generate_series(1, 70) n", lab.box)
-    lab.db.add(f"{lab.box}:b", "The kayak.")
+    lab.db.call("mem_add_edge", f"{lab.box}:b", "Bo", "owns", "kayak")
     assert switch(lab, concurrency=1) == 2
     lab.mock.calls.clear()
     lab.mock.script += [lab.mock.on["embed"], lab.mock.on["embed"], error(429, headers={"retry-after": "600"})]

@@ -188,11 +188,15 @@ WITH events AS (DELETE FROM memory_store.events WHERE container = $1 AND at < $2
      recalls AS (DELETE FROM memory_store.recalls WHERE container = $1 AND at < $2)
 DELETE FROM memory_store.jobs
 WHERE container = $1 AND (finished_at < $2 OR (status = 'done' AND kind || '' = 'tidy'))
+  -- Only mem_retry can take up the text that these left unread or without a vector.
+  AND NOT (status = 'failed' AND kind || '' IN ('extract', 'embed'))
 
 -- name: oldest_log
 SELECT least((SELECT at FROM memory_store.events WHERE container = $1 ORDER BY at LIMIT 1),
              (SELECT at FROM memory_store.recalls WHERE container = $1 ORDER BY at LIMIT 1),
-             (SELECT min(finished_at) FROM memory_store.jobs WHERE container = $1 AND kind || '' <> 'tidy'))
+             (SELECT min(finished_at) FROM memory_store.jobs
+              WHERE container = $1 AND kind || '' <> 'tidy'
+                AND NOT (status = 'failed' AND kind || '' IN ('extract', 'embed'))))
 
 -- name: hurry
 -- For the containers named $1, or with the prefix $2.

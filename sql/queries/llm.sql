@@ -48,3 +48,28 @@ UPDATE memory_store.sayings SET contradicts = $3 WHERE container = $1 AND seq = 
 
 -- name: chain_length
 SELECT count(*) FROM memory_store.memories WHERE container = $1 AND root_id = $2
+
+-- name: stated_from
+SELECT * FROM memory_store.memories
+WHERE container = $1 AND ord >= $2 AND is_latest AND forget_cause IS NULL AND forget_after IS NULL AND derivation IS NULL
+ORDER BY ord LIMIT $3
+
+-- name: stated_before
+SELECT * FROM memory_store.memories
+WHERE container = $1 AND ord < $2 AND is_latest AND forget_cause IS NULL AND forget_after IS NULL AND derivation IS NULL
+ORDER BY ord DESC LIMIT $3
+
+-- name: mergeable_entities
+SELECT id, name, entity_type, is_declared, is_compared FROM memory_store.shown_names
+WHERE container = $1 AND id = entity_id AND NOT is_apart
+ORDER BY is_compared DESC, created_at, id
+
+-- name: mark_compared
+UPDATE memory_store.names SET is_compared = true WHERE container = $1 AND id = ANY ($2)
+
+-- name: summary_basis
+SELECT edge_ids FROM memory_store.communities
+WHERE container = $1 AND id = $2 AND EXISTS (SELECT FROM memory.communities WHERE container = $1 AND id = $2)
+
+-- name: set_summary
+UPDATE memory_store.communities SET summary = $3, updated_at = $4 WHERE container = $1 AND id = $2

@@ -37,6 +37,11 @@ UNION ALL
  WHERE container = $1 AND ord >= $3
    AND NOT EXISTS (SELECT FROM memory_store.vectors v WHERE v.container = $1 AND v.ord = m.ord AND v.model = $2 OFFSET 0)
  ORDER BY ord LIMIT $4)
+UNION ALL
+(SELECT ord, content, false FROM memory_store.edges e
+ WHERE container = $1 AND ord >= $3
+   AND NOT EXISTS (SELECT FROM memory_store.vectors v WHERE v.container = $1 AND v.ord = e.ord AND v.model = $2 OFFSET 0)
+ ORDER BY ord LIMIT $4)
 ORDER BY ord LIMIT $4
 
 -- name: embedded

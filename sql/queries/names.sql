@@ -105,14 +105,14 @@ SELECT id, entity_id, name, concat_ws(' ', name, id, entity_type, properties::te
 FROM memory_store.names WHERE container = $1 AND is_declared
 
 -- name: export
-SELECT to_jsonb(n) - '{container, rank, community_id}'::text[] || '{"type": "name"}'
+SELECT to_jsonb(n) - '{container, rank, community_id, is_compared}'::text[] || '{"type": "name"}'
 FROM memory_store.names n WHERE container = $1 ORDER BY id <> entity_id, id
 
 -- name: import
 -- A name that only memories gave comes back with those memories. A name already joined to another here stays so.
 INSERT INTO memory_store.names AS n
 SELECT r.* FROM jsonb_populate_record(
-    NULL::memory_store.names, $2 || jsonb_build_object('container', $1, 'rank', 0, 'community_id', NULL)) r
+    NULL::memory_store.names, $2 || jsonb_build_object('container', $1, 'rank', 0, 'community_id', NULL, 'is_compared', false)) r
 WHERE (r.is_declared OR EXISTS (SELECT FROM memory_store.names WHERE container = $1 AND id = r.id OFFSET 0))
   AND (r.id = r.entity_id OR EXISTS (
        SELECT FROM memory_store.names WHERE container = $1 AND id = r.entity_id AND entity_id = id OFFSET 0))

@@ -12,7 +12,9 @@ CREATE TABLE memory_store.names (
     is_declared boolean NOT NULL,
     -- A caller split it off, so maintenance leaves it alone.
     is_apart boolean NOT NULL DEFAULT false,
-    joined_by text CHECK (joined_by IN ('caller', 'spelling', 'evolution')),
+    -- An LLM has been asked whether it is another entity's name.
+    is_compared boolean NOT NULL DEFAULT false,
+    joined_by text CHECK (joined_by IN ('caller', 'spelling', 'evolution', 'llm')),
     entity_type text,
     properties jsonb NOT NULL DEFAULT '{}',
 

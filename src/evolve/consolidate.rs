@@ -13,7 +13,7 @@ use crate::stored::StoredMemory;
 use crate::write::Writer;
 
 /// Whether all but their words allow two memories to be one.
-fn are_compatible(left: &Memory, right: &Memory) -> bool {
+pub fn are_compatible(left: &Memory, right: &Memory) -> bool {
     let (a, b) = (&left.summary, &right.summary);
     let is_episode = a.kind == Kind::Episode || b.kind == Kind::Episode;
     // Two undated reports of something happening are of one event only if they were made on one day.

@@ -13,6 +13,7 @@ mod schedule;
 mod summaries;
 
 pub use changes::Changes;
+pub use consolidate::are_compatible;
 pub use fade::vitals;
 pub use inferences::{Action, Review};
 pub use pass::{evolved_at, maintain};

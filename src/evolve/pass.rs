@@ -121,6 +121,9 @@ impl Writer<'_> {
     fn next_stage(&mut self, progress: &mut Progress, at: Time) -> Result<bool> {
         let (db, container) = (self.db, self.container);
         let mut memories = db.all(&sql::UNEXAMINED, &[&container, &progress.next_ord, &BATCH], stored::memory);
+        if let Some(first) = memories.iter().find(|stored| stored.derivation.is_none()) {
+            self.queue_reflection(first.ord);
+        }
         match memories.last() {
             Some(last) => progress.next_ord = last.ord + 1,
             None => memories = db.all(&sql::TAKE_REVISITS, &[&container, &BATCH], stored::memory),

@@ -23,6 +23,7 @@ impl Writer<'_> {
     pub(super) fn survey_graph(&mut self, progress: &mut Progress, at: Time) -> Result<()> {
         let (db, container) = (self.db, self.container);
         let names = self.merge_aliases()?;
+        self.queue_alias_search();
         self.settle_all_rivals();
 
         let shown: HashSet<&String> = names.iter().filter(|name| name.is_shown).map(|name| &name.entity).collect();

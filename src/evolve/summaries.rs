@@ -75,6 +75,7 @@ impl Writer<'_> {
                 statements.retain(|statement| seen.insert(statement.clone()));
                 let summary = statements.iter().map(|statement| closed(statement.trim())).collect::<Vec<_>>().join(" ");
                 db.run(&sql::SAVE_COMMUNITY, &[&container, &id, &self.clock, size, name, &summary, edge_ids]);
+                self.queue_summary(id);
                 let verb = if before.is_some() { "Updated the" } else { "Created a" };
                 self.log("synthesis", &format!("{verb} summary for a community of {size} entities."), None, &[]);
             }

@@ -8,17 +8,11 @@ use super::Model;
 use super::calls::Ask;
 use super::endpoints::{self, Stored};
 use super::steps::{self, Cursor, Planned, Step};
-use crate::jobs::{self, Job, Kind, Lane};
+use crate::jobs::{self, Job, Kind};
 use crate::pg::Db;
 use crate::write::{Unembedded, Writer};
 
-pub static EMBED: Kind = Kind {
-    name: Embed::NAME,
-    lane: Lane::Network,
-    batch: steps::BATCH,
-    attempts: steps::ATTEMPTS,
-    run: |runner, jobs| steps::run::<Embed>(runner, Cursor::earliest(jobs)),
-};
+pub static EMBED: Kind = steps::kind(Embed::NAME, |runner, jobs| steps::run::<Embed>(runner, Cursor::earliest(jobs)));
 
 /// Has the items from this ordinal on embedded.
 pub fn queue_embedding(db: &Db, container: &str, from: u32, at: memory_core::Time) {

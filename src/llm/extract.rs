@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use memory_core::document::ERASED;
-use memory_core::{Json, Origin, Result, Role, Settings, Task};
+use memory_core::{Origin, Result, Role, Settings, Task};
 use memory_language::Turn;
 use memory_llm::Endpoint;
 use memory_llm::tasks::extract::{self, Extraction, Guidance};
@@ -13,25 +13,20 @@ use uuid::Uuid;
 use super::calls::Ask;
 use super::endpoints::{self, Stored};
 use super::steps::{self, Cursor, Planned, Step};
-use crate::jobs::{self, Job, Kind, Lane};
-use crate::pg::{self, Db, Row};
+use crate::jobs::{Job, Kind};
+use crate::pg::{Db, Row};
 use crate::queries::llm as sql;
 use crate::stored::{self, Chunk};
 use crate::write::{self, Writer};
 
-pub static EXTRACT: Kind = Kind {
-    name: Extract::NAME,
-    lane: Lane::Network,
-    batch: steps::BATCH,
-    attempts: steps::ATTEMPTS,
-    run: |runner, jobs| steps::run::<Extract>(runner, Cursor::earliest(jobs)),
-};
+pub static EXTRACT: Kind =
+    steps::kind(Extract::NAME, |runner, jobs| steps::run::<Extract>(runner, Cursor::earliest(jobs)));
 
 const MOST_PASSAGES: usize = 24;
 
 /// Has the document's unread chunks read, from this position on.
 pub fn queue_extraction(db: &Db, container: &str, document: Uuid, from: u32) {
-    jobs::enqueue(db, container, &EXTRACT, Some(document), &Json::of(&Cursor { from }), pg::clock());
+    Cursor::queue(db, container, &EXTRACT, Some(document), from);
 }
 
 /// A chunk with its author.

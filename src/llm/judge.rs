@@ -11,19 +11,13 @@ use super::calls::Ask;
 use super::dated;
 use super::endpoints::{self, Stored};
 use super::steps::{self, Planned, Step};
-use crate::jobs::{self, Job, Kind, Lane};
+use crate::jobs::{self, Job, Kind};
 use crate::pg::{self, Db};
 use crate::queries::chains;
 use crate::write::{Ruling, Writer};
 use crate::{search, stored};
 
-pub static JUDGE: Kind = Kind {
-    name: Judge::NAME,
-    lane: Lane::Network,
-    batch: steps::BATCH,
-    attempts: steps::ATTEMPTS,
-    run: |runner, jobs| steps::run::<Judge>(runner, jobs.iter().collect()),
-};
+pub static JUDGE: Kind = steps::kind(Judge::NAME, |runner, jobs| steps::run::<Judge>(runner, jobs.iter().collect()));
 
 const CANDIDATES: usize = 8;
 /// Memories that came later are found too, and dropped: each pair is judged once, by the later one's job.

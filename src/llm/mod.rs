@@ -4,6 +4,7 @@
 mod calls;
 mod embed;
 pub mod endpoints;
+mod evolution;
 mod extract;
 mod judge;
 pub mod models;
@@ -12,6 +13,7 @@ mod steps;
 
 pub use calls::{Ask, Calls};
 pub use embed::{EMBED, queue_embedding};
+pub use evolution::{ALIAS, INFER, MERGE, SUMMARISE};
 pub use extract::{EXTRACT, Passage, queue_extraction};
 pub use judge::{JUDGE, queue_judging};
 use memory_core::{Settings, Time};

@@ -1,22 +1,27 @@
 //! What every job that calls an endpoint does: plan in one transaction, call with none open, and store in another.
 
-use memory_core::{Access, Code, Error, Result, Settings};
+use memory_core::{Access, Code, Error, Json, Result, Settings};
 use memory_llm::{Endpoint, Failure, Fault};
 use serde::{Deserialize, Serialize};
+use uuid::Uuid;
 
 use super::calls::{Answer, Ask, Calls};
 use super::endpoints::{Pause, Stored};
 use crate::access;
-use crate::jobs::{Job, Outcome, Runner};
-use crate::pg::Db;
+use crate::jobs::{self, Job, Kind, Lane, Outcome, Runner};
+use crate::pg::{self, Db};
 use crate::queries::endpoints as sql;
 use crate::write::Writer;
 
 /// How many jobs a kind is given at once.
-pub const BATCH: u32 = 64;
-pub const ATTEMPTS: u32 = 4;
+const BATCH: u32 = 64;
+const ATTEMPTS: u32 = 4;
 /// A reply has been paid for, so it waits for a busy container this many times over.
 const LOCK_TRIES: usize = 10;
+
+pub const fn kind(name: &'static str, run: fn(&Runner, &[Job]) -> Result<()>) -> Kind {
+    Kind { name, lane: Lane::Network, batch: BATCH, attempts: ATTEMPTS, run }
+}
 
 pub type Planned<S> = (<S as Step>::Plan, Vec<Ask<'static, <S as Step>::Reply>>);
 
@@ -56,6 +61,10 @@ pub struct Cursor {
 }
 
 impl Cursor {
+    pub fn queue(db: &Db, container: &str, kind: &Kind, subject: Option<Uuid>, from: u32) {
+        jobs::enqueue(db, container, kind, subject, &Json::of(&Cursor { from }), pg::clock());
+    }
+
     pub fn of(job: &Job) -> u32 {
         job.payload.parse::<Cursor>("payload").map_or(0, |cursor| cursor.from)
     }

@@ -32,12 +32,14 @@ impl Writer<'_> {
             |then: &Memory| self.memory(then.id).filter(|now| now.memory.summary.content == then.summary.content);
         let Some(new) = as_shown(shown).filter(|new| new.memory.forgotten == shown.forgotten) else { return Ok(()) };
         let Some(saying) = db.first(&sql::SAYING, &[&container, &shown.born], stored::saying) else { return Ok(()) };
+        // A merged memory is judged through its originals, and an inference, which has none, not at all.
+        let stated = |now: StoredMemory| match now.derivation {
+            None => vec![now.memory.id],
+            Some(_) => self.originals(&[now.memory.id]),
+        };
         let current = |memories: &[&Memory]| -> Vec<Uuid> {
-            let standing = memories
-                .iter()
-                .filter_map(|then| as_shown(then))
-                .filter(|now| now.memory.retired.is_none() && now.derivation.is_none());
-            standing.map(|now| now.memory.id).collect()
+            let standing = memories.iter().filter_map(|then| as_shown(then)).filter(|now| now.memory.retired.is_none());
+            standing.flat_map(stated).collect()
         };
         let (contradicts, repeats) = (current(&ruling.contradicts), current(&ruling.repeats));
         let extends = current(&ruling.extends);

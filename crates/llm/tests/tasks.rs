@@ -85,7 +85,10 @@ fn a_reply_can_name_only_what_it_was_shown() {
     assert!(merge::read(&listing, r#"{"same": [6]}"#).is_err());
     assert!(answer::read(&listing, r#"{"used": [6], "answer": "x"}"#).is_err());
     assert_eq!(answer::read(&listing, r#"{"used": [], "answer": "a guess"}"#), Ok(None));
-    assert_eq!(infer::read(&listing, r#"{"inferences": [{"premises": [1, 1], "inference": "x"}]}"#), Ok(Vec::new()));
+    assert_eq!(
+        infer::read(&listing, &items(5), r#"{"inferences": [{"premises": [1, 1], "inference": "x"}]}"#),
+        Ok(Vec::new())
+    );
 }
 
 #[test]
@@ -103,4 +106,19 @@ fn long_lists_are_split_to_fit() {
         let (prompt, count) = extract::prompt(&[turn(&text); 40], guidance, room);
         assert!(prompt.tokens() <= room && (1..40).contains(&count));
     }
+}
+
+#[test]
+fn an_inference_rests_on_each_memory_whose_words_it_took() {
+    let memories =
+        ["Ana rows.", "Ana owns oars.", "Ana likes plums.", "Ana lives in Ghent."].map(|text| Item::new(text, None));
+    let reply = r#"{"inferences": [{"premises": [1, 2], "inference": "Ana probably rows in Ghent."}]}"#;
+    assert_eq!(infer::read(&infer::listing(&memories, 8000), &memories, reply).unwrap()[0].premises, [0, 1, 3]);
+}
+
+#[test]
+fn only_names_that_could_be_one_are_offered() {
+    assert!(merge::likeness("W.H.O.", "World Health Organization") > merge::likeness("Kate Roy", "Katya Roy"));
+    assert!(merge::likeness("Kate Roy", "Katya Roy") > merge::likeness("Kate", "Katya"));
+    assert_eq!([merge::likeness("Room 101", "Room 102"), merge::likeness("Oman", "Roman")], [None, None]);
 }

@@ -40,21 +40,26 @@ fn is_one_word(bytes: &[u8]) -> bool {
     bytes.iter().all(u8::is_ascii_alphanumeric)
 }
 
-/// Whether at least half of the longer words of `fact` begin like a word of `source`. A true quotation must not
-/// carry a fact about something else.
+/// Whether `source` has at least half of the stems of `fact`. A true quotation must not carry a fact about something
+/// else.
 pub(super) fn supports(source: &str, fact: &str) -> bool {
-    let source = fold(source).text;
+    let (source, stems) = (fold(source).text, stems(fact));
+    2 * stems.iter().filter(|stem| source.contains(*stem)).count() >= stems.len()
+}
+
+/// The beginnings of a text's numbers, and of its words of three letters or more.
+pub(super) fn stems(text: &str) -> Vec<String> {
     let mut stems: Vec<String> = Vec::new();
-    for word in fact.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c)) {
+    for word in text.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c)) {
         let letters: Vec<char> = fold(word).text.chars().collect();
         // Scripts without spaces are compared a character at a time.
         if letters.iter().any(|letter| letter.len_utf8() > 2) {
             stems.extend(letters.iter().map(char::to_string));
-        } else if letters.len() > 3 || letters.iter().any(char::is_ascii_digit) {
+        } else if letters.len() > 2 || letters.iter().any(char::is_ascii_digit) {
             stems.push(letters.iter().take(4).collect());
         }
     }
-    2 * stems.iter().filter(|stem| source.contains(*stem)).count() >= stems.len()
+    stems
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Item, Listing, tidy};
+use super::{Item, Listing, grounding, tidy};
 use crate::prompt::prompt;
 use crate::{Failure, reply};
 
@@ -22,7 +22,7 @@ pub fn listing(memories: &[Item], room: usize) -> Listing {
     Listing::new(memories, room, |memories| prompt!("infer").with(&json!({"memories": memories})))
 }
 
-pub fn read(listing: &Listing, text: &str) -> Result<Vec<Inference>, Failure> {
+pub fn read(listing: &Listing, memories: &[Item], text: &str) -> Result<Vec<Inference>, Failure> {
     #[derive(Deserialize)]
     struct Reply {
         inferences: Vec<Drawn>,
@@ -36,8 +36,23 @@ pub fn read(listing: &Listing, text: &str) -> Result<Vec<Inference>, Failure> {
     for Drawn { premises, inference } in reply::parse::<Reply>(text)?.inferences {
         let premises = listing.positions(&premises)?;
         let content = tidy(&inference, MOST_CHARACTERS).filter(|_| (2..=MOST_PREMISES).contains(&premises.len()));
-        inferences.extend(content.map(|content| Inference { content, premises }));
+        inferences.extend(content.map(|content| Inference {
+            premises: with_lenders(premises, &content, &memories[..listing.shown]),
+            content,
+        }));
     }
     inferences.truncate(MOST_INFERENCES);
     Ok(inferences)
+}
+
+/// Adds each memory that lent the inference a word without being cited: erasing it must reach the inference too.
+fn with_lenders(mut premises: Vec<usize>, inference: &str, shown: &[Item]) -> Vec<usize> {
+    let stems: Vec<Vec<String>> = shown.iter().map(|item| grounding::stems(&item.text)).collect();
+    // Every inference is asked to say "probably".
+    for stem in grounding::stems(inference).iter().filter(|stem| *stem != "prob") {
+        if !premises.iter().any(|at| stems[*at].contains(stem)) {
+            premises.extend(stems.iter().position(|own| own.contains(stem)));
+        }
+    }
+    premises
 }

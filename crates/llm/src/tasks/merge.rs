@@ -1,5 +1,7 @@
 //! Whether two names are one entity, or two memories one fact. The model only confirms pairs that it is offered.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 use serde_json::json;
 
@@ -8,6 +10,8 @@ use crate::prompt::prompt;
 use crate::{Failure, Prompt, reply};
 
 const MOST_PAIRS: usize = 20;
+/// Letters that two words must share at their start.
+const OPENING: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
@@ -40,4 +44,31 @@ pub fn read(listing: &Listing, text: &str) -> Result<Vec<bool>, Failure> {
     }
     let same = listing.positions(&reply::parse::<Reply>(text)?.same)?;
     Ok((0..listing.shown).map(|position| same.contains(&position)).collect())
+}
+
+pub fn have_same_numbers(one: &str, other: &str) -> bool {
+    let numbers =
+        |text| str::split(text, |c: char| !c.is_numeric()).filter(|part| !part.is_empty()).collect::<BTreeSet<_>>();
+    numbers(one) == numbers(other)
+}
+
+/// How strongly two names suggest one entity, if they are worth asking about: by initials, or by words that begin alike.
+pub fn likeness(one: &str, other: &str) -> Option<usize> {
+    let initials = |name: &str| name.chars().filter(|c| c.is_uppercase()).collect::<String>();
+    let abbreviates = |short: &str, long: &str| {
+        short.len() > 1
+            && !short.contains(char::is_lowercase)
+            && long.contains(' ')
+            && initials(short) == initials(long)
+    };
+    let openings = |name: &str| -> BTreeSet<String> {
+        let words = name.split(|c: char| !c.is_alphabetic()).filter(|word| word.chars().count() >= OPENING);
+        words.map(|word| word.chars().take(OPENING).flat_map(char::to_lowercase).collect()).collect()
+    };
+    let points = if abbreviates(one, other) || abbreviates(other, one) {
+        usize::MAX
+    } else {
+        openings(one).intersection(&openings(other)).count()
+    };
+    (points > 0 && have_same_numbers(one, other)).then_some(points)
 }

@@ -1,0 +1,95 @@
+//! Merging a new memory with the nearest older one, where the built-in rules saw no repeat.
+
+use memory_core::chain::{Judge, Relation};
+use memory_core::{Result, Settings, Task};
+use memory_llm::Endpoint;
+use memory_llm::tasks::Item;
+use memory_llm::tasks::merge::{self, Subject};
+
+use super::Newcomers;
+use crate::evolve::are_compatible;
+use crate::jobs::{Job, Kind};
+use crate::llm::calls::Ask;
+use crate::llm::endpoints::{self, Stored};
+use crate::llm::steps::{self, Cursor, Planned, Step};
+use crate::pg::Db;
+use crate::queries::chains;
+use crate::search;
+use crate::stored::{self, StoredMemory};
+use crate::write::Writer;
+
+pub static MERGE: Kind = steps::kind(Merge::NAME, |runner, jobs| steps::run::<Merge>(runner, Cursor::earliest(jobs)));
+
+const SOUGHT: usize = 8;
+const LEAST_SCORE: f64 = 0.6;
+
+struct Merge;
+
+fn is_free(stored: &StoredMemory) -> bool {
+    let memory = &stored.memory;
+    stored.derivation.is_none()
+        && memory.forgotten.is_none()
+        && memory.kept_through.is_none()
+        && memory.summary.key.is_none()
+        && memory.summary.forget_after.is_none()
+}
+
+/// One request for each listing of `pairs`. Their replies, joined, say of each pair whether it is the same.
+pub(super) fn confirm(endpoint: &Endpoint, subject: Subject, pairs: &[[Item; 2]]) -> Vec<Ask<'static, Vec<bool>>> {
+    let listings = merge::listings(subject, pairs, endpoint.prompt_tokens()).into_iter();
+    listings.map(|list| Ask::chat(endpoint, &list.prompt.clone(), move |text| merge::read(&list, text))).collect()
+}
+
+impl Step for Merge {
+    const NAME: &str = "merge";
+    type Plan = (Newcomers, Vec<[StoredMemory; 2]>);
+    type Reply = Vec<bool>;
+
+    fn endpoint(db: &Db, job: &Job, settings: &Settings) -> Result<Option<Stored>> {
+        endpoints::chosen(db, &job.container, settings, Task::Merge)
+    }
+
+    fn plan(db: &Db, job: &Job, settings: &Settings, endpoint: Option<&Endpoint>, _: usize) -> Result<Planned<Self>> {
+        let new = Newcomers::load(db, job, endpoint.is_some());
+        let mut judge = Judge::new(settings);
+        let mut pairs = Vec::new();
+        for newer in new.memories.iter().filter(|stored| is_free(stored)) {
+            let could_merge = |older: &StoredMemory| {
+                let wordings = [older, newer].map(|stored| stored.memory.summary.wording());
+                older.ord < newer.ord
+                    && is_free(older)
+                    && are_compatible(&older.memory, &newer.memory)
+                    && merge::have_same_numbers(&wordings[0].content, &wordings[1].content)
+                    && !matches!(judge.compare(&wordings[0], &wordings[1]), Relation::Conflicts { .. })
+            };
+            let nearest = search::nearest_memories(db, &job.container, settings, newer, SOUGHT, LEAST_SCORE)?;
+            let mut nearest =
+                nearest.iter().filter_map(|id| db.first(&chains::MEMORY, &[&job.container, id], stored::memory));
+            pairs.extend(nearest.find(could_merge).map(|older| [older, newer.clone()]));
+        }
+        let item = |stored: &StoredMemory| Item::new(&stored.memory.summary.content, None);
+        let items: Vec<[Item; 2]> = pairs.iter().map(|pair| pair.each_ref().map(item)).collect();
+        Ok(((new, pairs), endpoint.map_or_else(Vec::new, |endpoint| confirm(endpoint, Subject::Memories, &items))))
+    }
+
+    /// The merged memory takes the longer wording, so a model writes none of it.
+    fn store(writer: &mut Writer, job: &Job, (new, pairs): &Self::Plan, replies: &[Self::Reply]) -> Result<()> {
+        let verdicts = replies.concat();
+        for (pair, _) in pairs.iter().zip(&verdicts).filter(|(_, is_same)| **is_same) {
+            if pair.iter().all(|stored| writer.is_unchanged(stored)) {
+                let [older, newer] = pair.each_ref().map(|stored| &stored.memory.summary.content);
+                let longer = if newer.len() > older.len() { newer } else { older };
+                writer.consolidate(&pair.each_ref().map(|stored| stored.memory.id), longer)?;
+            }
+        }
+        match pairs.get(verdicts.len()) {
+            Some([_, unanswered]) => Cursor::queue(writer.db, &job.container, &MERGE, None, unanswered.ord),
+            None => new.queue_rest(writer.db, job, &MERGE),
+        }
+        Ok(())
+    }
+
+    fn skip(db: &Db, job: &Job, (new, _): &Self::Plan) {
+        new.queue_rest(db, job, &MERGE);
+    }
+}
