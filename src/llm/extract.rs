@@ -95,7 +95,7 @@ impl Batch {
         let turns: Vec<Turn> = self.guidance().earlier.into_iter().chain(self.turns()).collect();
         let first = turns.len() - self.passages.len();
         let of_turn = |at: usize| {
-            memory_language::extract(&turns[at], &turns[at.saturating_sub(1)..at])
+            memory_language::extract(&turns[at], &turns[at.saturating_sub(1)..at], &mut pg::poll)
                 .into_iter()
                 .map(move |s| (at - first, s))
         };

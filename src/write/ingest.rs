@@ -151,7 +151,9 @@ impl Writer<'_> {
             pg::poll();
             let cut = erased.cut(messages[at]);
             let mut statements = match incoming.extract_facts && !is_deferred {
-                true => memory_language::extract(&turns[at], &turns[at.saturating_sub(EARLIER_TURNS)..at]),
+                true => {
+                    memory_language::extract(&turns[at], &turns[at.saturating_sub(EARLIER_TURNS)..at], &mut pg::poll)
+                }
                 false => Vec::new(),
             };
             statements.retain_mut(|statement| {

@@ -116,7 +116,7 @@ impl Writer<'_> {
                 let start = passage.chunk.content.find(sentence).zip(sentence.find(words));
                 start.into_iter().for_each(|(outer, inner)| found(outer + inner..outer + inner + words.len()));
             }
-            for statement in memory_language::extract(&passage.turn(self.settings()), &[]) {
+            for statement in memory_language::extract(&passage.turn(self.settings()), &[], &mut pg::poll) {
                 let bytes = statement.span.clone();
                 let own = Saying::new(statement, Origin::Extracted, passage.chunk.said_at);
                 let own = Saying { speaker: passage.speaker.clone(), ..own }.wording();

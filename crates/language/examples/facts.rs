@@ -12,7 +12,7 @@ fn main() -> std::io::Result<()> {
             let at = chrono::DateTime::UNIX_EPOCH + chrono::Months::new(56 * 12 + month) + chrono::Days::new(9);
             let anchor = Anchor { at, zone: chrono_tz::UTC, day_first: true };
             println!("> {text}");
-            for statement in extract(&Turn { text, role: Role::User, speaker: None, anchor }, &[]) {
+            for statement in extract(&Turn { text, role: Role::User, speaker: None, anchor }, &[], &mut || ()) {
                 let claim = analyse(&statement.content, None, anchor, statement.marker, &Options::default());
                 print!("  {}. {:?}: {}", claims.len() + 1, statement.kind, statement.content);
                 for (number, older) in (1..).zip(&claims) {

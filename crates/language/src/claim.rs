@@ -9,7 +9,9 @@ use crate::entity::{Entity, Referents, USER, phrase_end};
 use crate::frame::Sign;
 use crate::keys::Keys;
 use crate::lexicon::*;
+use crate::outline::Outline;
 use crate::predicate::{Predicate, tells};
+use crate::tally::Tally;
 use crate::token::{Token, tokenize};
 use crate::verb::{Tense, Verb};
 use crate::word::{Word, Words};
@@ -54,6 +56,8 @@ pub struct Claim {
     pub(crate) lasting: bool,
     pub(crate) passing: bool,
     pub(crate) identity: bool,
+    pub(crate) outline: Option<Outline>,
+    pub(crate) tally: Option<Tally>,
     pub(crate) keys: Keys,
     relations: Vec<Relation>,
     names: Vec<String>,
@@ -113,6 +117,10 @@ pub fn analyse(content: &str, speaker: Option<&str>, anchor: Anchor, marker: boo
         mark_speaker(&mut tokens, &reader.referents.speaker);
         let clauses = clauses(&mut tokens);
         signature::extend(&mut reader.claim, &tokens, &reader.referents.speaker);
+        let speaker = &reader.referents.speaker;
+        // A memory of several sentences says more than its outline or tally would.
+        reader.claim.outline = (index == 0).then(|| Outline::read(content, &tokens, &clauses, speaker)).flatten();
+        reader.claim.tally = (index == 0).then(|| Tally::read(&tokens, &clauses, speaker)).flatten();
         if index < MAX_SENTENCES {
             dated |= tokens.iter().any(|token| token.has(TIME | TEMPORARY) || token.is_date || token.is_year);
             reader.sentence(&tokens, &clauses);
@@ -270,6 +278,9 @@ impl Reader<'_> {
         match &tokens[range.clone()] {
             [] if previous.subjects.is_empty() => vec![Entity::speaker(&self.referents)],
             [] => previous.subjects.clone(),
+            _ if previous.subjects.is_empty() && clause.has_unnamed_agent(tokens) => {
+                vec![Entity::speaker(&self.referents)]
+            }
             [word] if word.is("there") => {
                 vec![Entity { range, owner: [USER].into_iter().collect(), ..Entity::default() }]
             }

@@ -43,6 +43,19 @@ pub(crate) struct Clause {
 }
 
 impl Clause {
+    /// "They raised the rent", "someone moved the printer": it does not matter who did.
+    pub fn has_unnamed_agent(&self, tokens: &[Token]) -> bool {
+        let Some(verb) = self.verb.filter(|verb| verb.happened()) else { return false };
+        let main = &tokens[verb.main];
+        let object = &tokens[verb.main + 1..self.range.end];
+        let definite = object.first().is_some_and(|first| first.is_any(["the", "my", "our"]) || first.means("user"));
+        let changes =
+            LEXICON.class(main.lemma).meets(CHANGING) && object.iter().any(|token| token.is_any(["to", "until"]));
+        matches!(&tokens[self.subject.clone()], [agent] if agent.is_any(["they", "someone", "somebody"]))
+            && definite
+            && (changes || main.means("cancel") || main.means("discontinue"))
+    }
+
     /// The word that makes it subordinate.
     pub fn subordinator<'a>(&self, tokens: &'a [Token]) -> Option<&'a Token> {
         tokens[self.range.start..self.body].iter().rfind(|token| subordinates(token))

@@ -218,7 +218,10 @@ fn ends(old: &Assertion, new: &Assertion) -> bool {
             && !(old.facet == facet::STATE && !LEXICON.is_state(new.verb) && old.change);
     }
     if old.shape != Shape::Tie {
-        let theirs = new.topic.same(&old.owner) || new.topic.same(&old.topic);
+        // My wife's employer is not mine to leave.
+        let relative =
+            old.is_about_work() && old.topic.without(&old.owner).iter().any(|word| LEXICON.class(word).meets(PERSON));
+        let theirs = new.topic.same(&old.owner) && !relative || new.topic.same(&old.topic);
         let by_value = old.shape == Shape::Slot
             && names(named, &old.value, old.verb)
             && named.distinctive().shared(&old.value.words) > 0;
@@ -246,6 +249,7 @@ fn ends(old: &Assertion, new: &Assertion) -> bool {
                 family::LEAVE => {
                     by_value
                         && new.context.is_empty()
+                        && old.verb != Word::ascii("wear")
                         && (old.value.kind.is_none_or(|kind| !LEXICON.is_exclusive(kind)) || old.verb != family::HAVE)
                 }
                 family::FINISH => by_value && old.head == Word::ascii("reading"),
@@ -256,6 +260,13 @@ fn ends(old: &Assertion, new: &Assertion) -> bool {
                 _ if named.words.is_empty() => old.is_about_work() && old.value.head == Some(new.verb),
                 _ => by_value && old.verb == new.verb && old.facet == facet::STATE,
             };
+    }
+    // Cancelling a lesson does not end the learning, and lost glasses are still needed.
+    let occasion = named.head.is_some_and(|head| LEXICON.class(head).meets(OCCASION) && !old.value.detail.has(head));
+    if new.verb == Word::ascii("cancel") && occasion && old.ongoing
+        || new.verb == Word::ascii("lose") && old.verb == Word::ascii("wear")
+    {
+        return false;
     }
     let same_family = old.facet == new.facet || old.verb == new.verb && !tastes.contains(&old.facet);
     let held = [family::USE, family::SWITCH, family::MEMBER, family::HAVE];
@@ -391,7 +402,13 @@ fn replaces(old: &Assertion, new: &Assertion) -> bool {
     let colors = [&gone, &come]
         .iter()
         .all(|words| words.iter().all(|word| LEXICON.get(word).is_some_and(|entry| entry.kind == Some(facet::COLOR))));
-    if same_head && new.change && same_context && (new.facet == family::BE || new.facet == family::HAVE && colors) {
+    let cumulative = a.head.is_some_and(|head| LEXICON.class(head).meets(CUMULATIVE));
+    if same_head
+        && !cumulative
+        && new.change
+        && same_context
+        && (new.facet == family::BE || new.facet == family::HAVE && colors)
+    {
         return true;
     }
     let same_kind = a.kind.is_some() && a.kind == b.kind;

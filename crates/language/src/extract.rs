@@ -22,7 +22,8 @@ use crate::{Kind, Options, Role, Statement, Turn, answer, prose, speaker_name};
 const LOOK_BACK: usize = 600;
 
 /// The statements of a turn, in order. `earlier` holds the last few turns of the same document, oldest first.
-pub fn extract(turn: &Turn, earlier: &[Turn]) -> Vec<Statement> {
+/// `poll` is called before each sentence, and may unwind to cancel the work.
+pub fn extract(turn: &Turn, earlier: &[Turn], poll: &mut dyn FnMut()) -> Vec<Statement> {
     let user = earlier.iter().rev().find(|before| before.role == Role::User).and_then(|before| before.speaker);
     let mut extractor = Extractor {
         anchor: turn.anchor,
@@ -34,14 +35,14 @@ pub fn extract(turn: &Turn, earlier: &[Turn]) -> Vec<Statement> {
     };
     if let Some(before) = earlier.iter().rev().take(2).find(|before| before.role == Role::User) {
         let tail = &before.text[before.text.ceil_char_boundary(before.text.len().saturating_sub(LOOK_BACK))..];
-        extractor.turn(&Turn { text: tail, ..*before }, None, None);
+        extractor.turn(&Turn { text: tail, ..*before }, None, None, poll);
         extractor.discourse.forget_things();
         (extractor.found, extractor.marker) = (Vec::new(), None);
     }
     let asked = earlier
         .last()
         .filter(|before| before.role != Role::Other && (before.role != turn.role || before.speaker != turn.speaker));
-    extractor.turn(turn, user, asked.map(|before| before.text));
+    extractor.turn(turn, user, asked.map(|before| before.text), poll);
     extractor.found
 }
 
@@ -106,9 +107,9 @@ struct Sentence<'a> {
 }
 
 impl Extractor {
-    fn turn(&mut self, turn: &Turn, user: Option<&str>, mut asked: Option<&str>) {
+    fn turn(&mut self, turn: &Turn, user: Option<&str>, mut asked: Option<&str>, poll: &mut dyn FnMut()) {
         self.quoting = false;
-        for mut sentence in prose::sentences_of(turn.text).filter(|_| turn.role != Role::Other) {
+        for mut sentence in prose::sentences_of(turn.text, poll).filter(|_| turn.role != Role::Other) {
             self.quoting &= sentence.role.is_none() || !turn.text[..sentence.span.start].trim_end().ends_with(':');
             if self.quoting {
                 continue;

@@ -7,6 +7,8 @@ use crate::assertion::{Assertion, Shape, facet, family};
 use crate::claim::Claim;
 use crate::conflict::conflict;
 use crate::lexicon::*;
+use crate::revision::revises;
+use crate::tally::recounts;
 use crate::word::Words;
 
 /// An event this long before the older statement is history, which that statement already took into account.
@@ -87,7 +89,8 @@ fn updates(older: &Claim, newer: &Claim) -> Option<&'static str> {
     found
         .or_else(|| withdraws_taste(older, newer))
         .or_else(|| corrects(older, newer))
-        .or_else(|| plain.then(|| moves_on(older, newer)).flatten())
+        .or_else(|| plain.then(|| moves_on(older, newer).or_else(|| revises(older, newer))).flatten())
+        .or_else(|| recounts(older, newer))
 }
 
 /// The conflicts that are trusted even between long statements.

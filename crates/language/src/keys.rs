@@ -4,10 +4,14 @@ use crate::assertion::{Assertion, Shape, facet, family};
 use crate::claim::Claim;
 use crate::entity::topic;
 use crate::lexicon::*;
+use crate::revision::{revising, standing};
 use crate::word::{Word, Words};
 
 /// Bounds the index rows of a rambling memory.
 const MAX_KEYS: usize = 9;
+const OUTLINE_KEYS: usize = 3;
+const OUTLINE_KEY: Word = Word::ascii("#outline");
+const TALLY_KEY: Word = Word::ascii("#tally");
 const WORK_KEY: Word = Word::ascii("#work");
 
 #[derive(Clone, Debug, Default)]
@@ -74,6 +78,15 @@ impl Keys {
         }
         if claim.about_person && !claim.happened && claim.is_about_work() {
             keys.seek(key(&claim.subject, WORK_KEY));
+        }
+        for (outline, keys) in [(standing(claim), &mut keys.offers), (revising(claim), &mut keys.seeks)] {
+            let handles = outline.into_iter().flat_map(|outline| outline.handles().take(OUTLINE_KEYS));
+            handles.for_each(|word| keys.add(OUTLINE_KEY.then(word)));
+        }
+        if let Some(tally) = &claim.tally {
+            let key = key(&claim.subject, TALLY_KEY.then(tally.noun));
+            keys.offers.add(key);
+            keys.seeks.add(key);
         }
         keys
     }

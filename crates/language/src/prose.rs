@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::Role;
-use crate::sentences;
+use crate::sentence::spans;
 
 /// A sentence of prose, with the transcript label it falls under.
 pub(crate) struct Prose<'a> {
@@ -12,12 +12,13 @@ pub(crate) struct Prose<'a> {
     pub speaker: Option<&'a str>,
 }
 
-pub(crate) fn sentences_of(text: &str) -> impl Iterator<Item = Prose<'_>> {
+pub(crate) fn sentences_of<'a>(text: &'a str, poll: &mut dyn FnMut()) -> impl Iterator<Item = Prose<'a>> {
     let mut fenced = false;
     let (mut skipping_line, mut after_frame) = (false, false);
     let (mut role, mut speaker) = (None, None);
     let mut previous_end = 0;
-    sentences(text).into_iter().filter_map(move |mut span| {
+    spans(text).filter_map(move |mut span| {
+        poll();
         let opens_line = previous_end == 0 || text[previous_end..span.start].contains('\n');
         previous_end = span.end;
         let sentence = &text[span.clone()];

@@ -98,6 +98,9 @@ fn contrast(predicate: &Predicate, tastes: bool) -> Option<Range<usize>> {
 fn from_frame(predicate: &Predicate, found: &Match, out: &mut Vec<Assertion>) -> Option<()> {
     let (frame, subject, end) = (found.frame, predicate.subject, predicate.end());
     let event = matches!(found.sign, Sign::Starts | Sign::Ends);
+    if frame.is_tie && [family::ANY, family::GONE].contains(&frame.facet) && ends_only_in_part(predicate, found) {
+        return None;
+    }
     let object = found.captures.object.clone().map(|range| predicate.entity(range));
     let value = match frame.value {
         Term::Subject => predicate.subject_value(),
@@ -193,6 +196,20 @@ fn from_frame(predicate: &Predicate, found: &Match, out: &mut Vec<Assertion>) ->
     narrow_denial(predicate, &mut assertion, event);
     out.push(assertion);
     Some(())
+}
+
+/// "I sold a few stamps", "I closed the shop early".
+fn ends_only_in_part(predicate: &Predicate, found: &Match) -> bool {
+    let first = found
+        .captures
+        .value
+        .as_ref()
+        .and_then(|value| predicate.tokens[value.start..predicate.clause.end].first_chunk());
+    let some = first.is_some_and(|[first, next]| first.has(PARTITIVE) || first.has(NUMBER) && next.is("of"));
+    let shuts = predicate.main().means("close") || predicate.main().means("shut");
+    let off_schedule = predicate.words().iter().any(|token| token.is_any(["early", "late"]));
+    let ends = predicate.main().means("end") || predicate.main().means("finish");
+    some || shuts && predicate.is_temporary(false) || (shuts || ends && found.captures.value.is_none()) && off_schedule
 }
 
 /// "I don't drink coffee after noon" denies less than "I don't drink coffee".

@@ -15,17 +15,22 @@ const WRAPPED_LINE: usize = 60;
 
 /// The sentences of `text`, as trimmed byte ranges in order, none longer than 1,500 bytes.
 pub fn sentences(text: &str) -> Vec<Range<usize>> {
-    let mut found = Vec::new();
+    spans(text).collect()
+}
+
+/// The same, found one at a time.
+pub(crate) fn spans(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
-    loop {
+    std::iter::from_fn(move || {
         start = text.len() - text[start..].trim_start_matches(is_blank).len();
         if start == text.len() {
-            return found;
+            return None;
         }
         let length = first_sentence(&text[start..]);
-        found.push(start..start + text[start..start + length].trim_end_matches(is_blank).len());
+        let span = start..start + text[start..start + length].trim_end_matches(is_blank).len();
         start += length;
-    }
+        Some(span)
+    })
 }
 
 pub(crate) fn is_blank(c: char) -> bool {

@@ -85,7 +85,9 @@ pub(crate) fn is_worth_keeping(
     {
         return false;
     }
-    if speaks {
+    if clause.has_unnamed_agent(tokens) {
+        specific
+    } else if speaks {
         about_speaker(tokens, verb, predicate, words, specific)
     } else {
         about_another(tokens, clause, verb, words, specific, conversation)
@@ -133,7 +135,9 @@ fn about_speaker(tokens: &[Token], verb: Verb, predicate: &[Token], words: &[Tok
         main.has(BE) && first.is_some_and(|first| first.has(REACTION) || first.is("wondering")) || main.means("wait");
     let trails = predicate.len() <= 3 && predicate.last().is_some_and(|last| last.has(POINTER) || last.is("to"));
     let pointer = first.is_some_and(|first| {
-        first.has(POINTER | QUESTION) && (first.is_any(["it", "them", "how", "what"]) || predicate.len() <= 4)
+        first.has(POINTER | QUESTION)
+            && !second.is_some_and(|second| second.has(TIME))
+            && (first.is_any(["it", "them", "how", "what"]) || predicate.len() <= 4)
     });
     let points = trails || pointer && !skill;
     match () {

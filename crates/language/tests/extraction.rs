@@ -113,14 +113,14 @@ fn kinds_and_identity() {
         ("I met Alex for coffee on Tuesday.", Kind::Episode, false),
         ("I have an exam tomorrow.", Kind::Episode, false),
     ] {
-        let statement = &extract(&user(text), &[])[0];
+        let statement = &extract(&user(text), &[], &mut || ())[0];
         assert_eq!((statement.kind, statement.is_static), (kind, is_static), "{text}");
     }
 }
 
 #[test]
 fn dates_are_resolved_against_the_turn() {
-    let first = |text| extract(&user(text), &[]).remove(0);
+    let first = |text| extract(&user(text), &[], &mut || ()).remove(0);
     let moved = first("I moved to Ghent yesterday.");
     assert_eq!(moved.content, "User moved to Ghent yesterday (10 March 2026).");
     assert_eq!(moved.valid_from, "2026-03-10T00:00:00Z".parse().ok());
@@ -136,7 +136,8 @@ fn dates_are_resolved_against_the_turn() {
 #[test]
 fn each_span_holds_its_own_value() {
     let text = "Hi! I live in Málaga, and I work at Hooli.";
-    let spans: Vec<&str> = extract(&user(text), &[]).into_iter().map(|statement| &text[statement.span]).collect();
+    let spans: Vec<&str> =
+        extract(&user(text), &[], &mut || ()).into_iter().map(|statement| &text[statement.span]).collect();
     assert_eq!(spans, ["I live in Málaga", "I work at Hooli"]);
 }
 
@@ -164,4 +165,14 @@ fn relations_and_names() {
     }
     let names = claim("Dr. Alex Chen met User in Room 101 at the Bank of England on Monday.", 0).names();
     assert_eq!(names, ["Dr. Alex Chen", "Room 101", "Bank of England"]);
+}
+
+#[test]
+fn a_long_text_can_be_abandoned_between_sentences() {
+    let text = format!("```\n{}```\n{}", "let x = 1;\n".repeat(50), "I live in Leeds. ".repeat(50));
+    let mut polls = 0;
+    extract(&user(&text), &[], &mut || polls += 1);
+    assert!(polls >= 100, "{polls}");
+    let cancel = || extract(&user(&text), &[], &mut || std::panic::resume_unwind(Box::new("cancelled")));
+    assert!(std::panic::catch_unwind(cancel).is_err());
 }

@@ -80,7 +80,7 @@ fn any_text_gives_valid_spans_and_verdicts_only_where_keys_meet() {
         let question =
             format!("{} {before}?", ["What", "Where do you", "How many", "Do you", "Are you"][rng.usize(..5)]);
 
-        let statements = extract(&turn, &[user(&before), assistant(&question)]);
+        let statements = extract(&turn, &[user(&before), assistant(&question)], &mut || ());
         for spans in [statements.iter().map(|statement| statement.span.clone()).collect(), sentences(&text)] {
             assert!(spans.iter().all(|span| text.get(span.clone()).is_some_and(|said| !said.is_empty())), "{text:?}");
             assert!(spans.windows(2).all(|pair| pair[0].end <= pair[1].start), "{text:?}");
@@ -102,6 +102,6 @@ fn endless_sentences_are_cut() {
     for piece in ["I like tea and ", "北", "a", "( ", "\" ", "my friend's ", ", 1", "so "] {
         let text = piece.repeat(3000);
         assert!(sentences(&text).iter().all(|span| span.len() <= 1500));
-        assert!(extract(&user(&text), &[]).iter().all(|statement| statement.span.len() <= 1500));
+        assert!(extract(&user(&text), &[], &mut || ()).iter().all(|statement| statement.span.len() <= 1500));
     }
 }

@@ -20,7 +20,7 @@ pub fn assistant(text: &str) -> Turn<'_> {
 }
 
 pub fn contents(turn: &Turn, earlier: &[Turn]) -> Vec<String> {
-    extract(turn, earlier).into_iter().map(|statement| statement.content).collect()
+    extract(turn, earlier, &mut || ()).into_iter().map(|statement| statement.content).collect()
 }
 
 pub fn claim(content: &str, offset: u32) -> Claim {
@@ -39,7 +39,7 @@ pub fn remember(messages: &[&str]) -> Vec<Memory> {
     let mut memories: Vec<Memory> = Vec::new();
     for (message, text) in messages.iter().enumerate() {
         let anchor = month(message as u32);
-        for statement in extract(&Turn { anchor, ..user(text) }, &[]) {
+        for statement in extract(&Turn { anchor, ..user(text) }, &[], &mut || ()) {
             let claim = analyse(&statement.content, None, anchor, statement.marker, &Options::default());
             let mut current = true;
             for older in memories.iter_mut().filter(|older| older.current) {
