@@ -14,7 +14,7 @@ use super::calls::Ask;
 use super::endpoints::{self, Stored};
 use super::steps::{self, Cursor, Planned, Step};
 use crate::jobs::{Job, Kind};
-use crate::pg::{Db, Row};
+use crate::pg::{self, Db, Row};
 use crate::queries::llm as sql;
 use crate::stored::{self, Chunk};
 use crate::write::{self, Writer};
