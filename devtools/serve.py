@@ -14,7 +14,7 @@ from psycopg import sql
 
 from devtools.cluster import Cluster, free_port
 from devtools.home import DevError, home, run, say
-from devtools.toolchain import target_dir, say
+from devtools.toolchain import target_dir
 
 PROGRAM = "memory-server"
 ROLE = "memory_server"

@@ -72,13 +72,16 @@ impl Gist {
         let key = |rule: &str, words: &[String], particulars: &BTreeSet<String>| {
             let mut words: Vec<&String> = words.iter().collect();
             words.sort();
-            stable_key([rule, &self.subject].into_iter().chain(words.into_iter().chain(particulars).map(String::as_str)))
+            stable_key(
+                [rule, &self.subject].into_iter().chain(words.into_iter().chain(particulars).map(String::as_str)),
+            )
         };
         if let Some(affinity) = &self.affinity {
             return vec![key("affinity", &affinity.object, &BTreeSet::new())];
         }
         let opening = (SHARED_OPENING..self.stems.len()).find(|at| self.opens_phrase[*at]).unwrap_or(self.stems.len());
-        let mut keys = [&self.stems, &self.stems[..opening]].map(|words| key("words", words, &self.particulars)).to_vec();
+        let mut keys =
+            [&self.stems, &self.stems[..opening]].map(|words| key("words", words, &self.particulars)).to_vec();
         keys.dedup();
         keys
     }

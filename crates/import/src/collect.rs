@@ -45,7 +45,8 @@ impl<'a> Collector<'a> {
     }
 
     fn add_fields(&mut self, line: usize, mut fields: Fields) -> Result<(), String> {
-        let container = fields.take_text("container")?;
+        let is_graph = fields.get("relation_type").or(fields.get("entity_type")).is_some();
+        let container = fields.take_text("container")?.or_else(|| graphmem_container(&fields).filter(|_| is_graph));
         let branch = chat::current_branch(&mut fields.0).map(Value::Array);
         let payload = if let Some(messages) = branch.or_else(|| fields.take("messages")) {
             let Value::Array(messages) = messages else { return Err("messages is not an array".to_owned()) };
@@ -64,7 +65,7 @@ impl<'a> Collector<'a> {
         } else if fields.get("relation_type").is_some() {
             Payload::Edge(self.edge(fields)?)
         } else if fields.get("entity_type").is_some() {
-            Payload::Entity(graph_fields(fields)?.into())
+            Payload::Entity(entity(graph_fields(fields)?))
         } else if fields.get("role").is_some() || fields.get("conversation_id").is_some() {
             return self.add_message(line, container, fields);
         } else if let Some(content) = fields.take_text("content")? {
@@ -142,6 +143,27 @@ impl<'a> Collector<'a> {
         }
         Ok(edge.into())
     }
+}
+
+/// As `mem_add_edges` chooses it: the `user_id`, then a colon and the `memory_id` unless that is the default.
+fn graphmem_container(fields: &Fields) -> Option<String> {
+    let user = fields.0.get("user_id")?.as_str()?;
+    let memory = fields.0.get("memory_id").and_then(Value::as_str).filter(|id| *id != "default");
+    Some(memory.map_or_else(|| user.to_owned(), |id| format!("{user}:{id}")))
+}
+
+/// What an entity has no field for, such as a description, becomes its properties.
+fn entity(node: Map<String, Value>) -> Value {
+    let is_own = |(key, _): &(String, Value)| ["id", "name", "entity_type", "aliases"].contains(&key.as_str());
+    let (mut entity, mut others): (Map<_, _>, Map<_, _>) = node.into_iter().partition(is_own);
+    if let Some(Value::Object(given)) = others.remove("properties") {
+        others.extend(given);
+    }
+    others.retain(|key, value| !value.is_null() && !["embedding", "user_id", "memory_id"].contains(&key.as_str()));
+    if !others.is_empty() {
+        entity.insert("properties".to_owned(), others.into());
+    }
+    entity.into()
 }
 
 /// With GraphMem's own spelling of the keys, and with the numbers, lists and objects that a table holds as text.

@@ -121,7 +121,7 @@ fn malformed(problem: impl std::fmt::Display) -> Error {
 }
 
 /// UTF-8, or what a byte order mark says, or else what Windows programs save.
-fn decode(bytes: &[u8]) -> Result<String> {
+pub fn decode(bytes: &[u8]) -> Result<String> {
     let text = match (Encoding::for_bom(bytes), str::from_utf8(bytes)) {
         (Some((encoding, _)), _) => encoding.decode(bytes).0,
         (None, Ok(text)) => text.into(),

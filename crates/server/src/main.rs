@@ -11,6 +11,7 @@ mod rate;
 mod session;
 mod store;
 mod tls;
+mod transfer;
 
 mod queries {
     include!(concat!(env!("OUT_DIR"), "/queries.rs"));
@@ -48,6 +49,10 @@ enum Command {
     /// Create, list and revoke API keys
     #[command(subcommand)]
     Key(key_commands::Command),
+    /// Load exports, notes, chats, tables or a graph. Run it again to resume
+    Import(transfer::Import),
+    /// Write a container, with its history, to standard output as JSON Lines
+    Export { container: String },
     /// The process in which one file is turned into text
     #[command(hide = true)]
     Convert { format: convert::Format },
@@ -62,6 +67,8 @@ async fn run(arguments: Arguments) -> Result<()> {
         Command::Serve(options) => http::serve(database()?, options).await,
         Command::Mcp(options) => mcp::serve_stdio(database()?, options).await,
         Command::Key(command) => key_commands::run(&database()?, command).await,
+        Command::Import(options) => transfer::import(&database()?, options).await,
+        Command::Export { container } => transfer::export(&database()?, &container).await,
         Command::Convert { format } => convert::filter(format),
     }
 }
