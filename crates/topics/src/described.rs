@@ -26,7 +26,7 @@ const WHOLE_DOMAIN: Weights = Weights {
     near_request: 0.0,
     near_examples: 8.0,
     sure: 4.4,
-    maybe: 1.5,
+    maybe: 1.3,
     kindred: 0.0,
     rival: -0.6,
     terms: 0.0,
@@ -43,19 +43,21 @@ const SPECIFIC: Weights = Weights {
     terms: 1.7,
 };
 
+#[derive(Clone)]
 pub struct Description {
     phrase: String,
     /// The domains that the request calls by name, with those that they include.
     domains: Vec<usize>,
     /// What is said of the speaker's relatives belongs in them too.
     covers_relatives: bool,
-    /// The stems of the request's other words.
-    terms: Vec<String>,
+    /// The request's other words.
+    terms: Vec<Word>,
     /// The domains that those words belong to.
     kindred: Vec<usize>,
     whose: Whose,
 }
 
+#[derive(Clone)]
 enum Whose {
     Anyone,
     /// "my health"
@@ -115,7 +117,7 @@ impl Description {
             domains: families(&called),
             covers_relatives: called.iter().any(|found| DOMAINS.all[found.domain].covers_relatives)
                 || called.is_empty(),
-            terms: others.iter().map(|at| request[*at].stem.clone()).collect(),
+            terms: others.iter().map(|at| request[*at].clone()).collect(),
             kindred: families(&kindred),
             whose,
         })
@@ -123,6 +125,15 @@ impl Description {
 
     pub fn phrase(&self) -> &str {
         &self.phrase
+    }
+
+    pub fn terms(&self) -> &[Word] {
+        &self.terms
+    }
+
+    pub fn without(&self, term: &Word) -> Description {
+        let terms = self.terms.iter().filter(|other| other.folded != term.folded).cloned().collect();
+        Description { terms, ..self.clone() }
     }
 
     /// Whether it is a domain of the lexicon, and so no name.
@@ -160,7 +171,7 @@ impl Description {
                 clues.rival += 1;
             }
         }
-        let holds = |term: &&String| (0..text.len()).any(|at| text[at].stem == **term && !is_in_name(text, at, 1));
+        let holds = |term: &&Word| (0..text.len()).any(|at| text[at].stem == term.stem && !is_in_name(text, at, 1));
         // A vegetable is not yet "my vegetable garden".
         if !self.domains.is_empty() && clues.sure + clues.maybe == 0 {
             return Clues { kindred: 0, ..clues };

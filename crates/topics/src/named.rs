@@ -8,34 +8,42 @@ const SHORTENED: f32 = 0.85;
 const UNCAPITALISED: f32 = 0.7;
 
 #[derive(Clone, Debug)]
-pub struct Name(pub Vec<Word>);
+pub struct Name {
+    pub words: Vec<Word>,
+    /// The request has it after "in" or "to", so it is nobody's surname.
+    pub is_place: bool,
+}
 
 impl Name {
+    pub fn new(words: Vec<Word>) -> Name {
+        Name { words, is_place: false }
+    }
+
     /// The words that can stand for the whole: "Titan" of "Project Titan", "Halcyon" of "Halcyon Books".
     fn own_words(&self) -> impl Iterator<Item = &Word> {
         let is_generic = |word: &Word| [Class::Title, Class::Kind, Class::Occasion].iter().any(|class| word.is(*class));
-        self.0.iter().filter(move |word| self.0.len() == 1 || (word.is_content() && !is_generic(word)))
+        self.words.iter().filter(move |word| self.words.len() == 1 || (word.is_content() && !is_generic(word)))
     }
 
     fn has(&self, word: &Word) -> bool {
-        self.0.iter().any(|own| own.folded == word.folded)
+        self.words.iter().any(|own| own.folded == word.folded)
     }
 
     /// Whether any telling word of it occurs at all.
     pub fn may_be_in(&self, text: &[Word]) -> bool {
-        self.whole(text).next().is_some()
-            || self.own_words().any(|own| text.iter().any(|word| word.folded == own.folded))
+        let mut telling = self.own_words().chain(self.words.iter().filter(|word| word.is(Class::Occasion)));
+        self.whole(text).next().is_some() || telling.any(|own| text.iter().any(|word| word.folded == own.folded))
     }
 
     /// Where all its words stand in a row, whatever their case.
     pub fn whole<'a>(&'a self, text: &'a [Word]) -> impl Iterator<Item = usize> + 'a {
-        let same = |run: &[Word]| run.iter().zip(&self.0).all(|(word, own)| word.folded == own.folded);
-        text.windows(self.0.len()).enumerate().filter(move |(_, run)| same(run)).map(|(at, _)| at)
+        let same = |run: &[Word]| run.iter().zip(&self.words).all(|(word, own)| word.folded == own.folded);
+        text.windows(self.words.len()).enumerate().filter(move |(_, run)| same(run)).map(|(at, _)| at)
     }
 
     pub fn score(&self, text: &[Word]) -> Option<f32> {
-        let scores = self.whole(text).filter_map(|at| match self.0.len() {
-            1 if names_a_place(text, at) => None,
+        let scores = self.whole(text).filter_map(|at| match self.words.len() {
+            1 if names_a_place(text, at) || (self.is_place && is_surname(text, at)) => None,
             1 => written_as_name(text, at).map(|score| score.min(WHOLE)),
             _ => Some(WHOLE),
         });
@@ -44,12 +52,12 @@ impl Name {
 
     fn shortened(&self, text: &[Word]) -> Option<f32> {
         // A code or a word of an unspaced script means nothing in part.
-        if self.0.len() == 1 || self.0.iter().any(|word| word.is_caseless() || word.has_digit()) {
+        if self.words.len() == 1 || self.words.iter().any(|word| word.is_caseless() || word.has_digit()) {
             return None;
         }
         let has_all =
-            self.0.iter().filter(|own| own.is_content()).all(|own| text.iter().any(|word| word.stem == own.stem));
-        let is = |class| self.0.iter().any(|word| word.is(class));
+            self.words.iter().filter(|own| own.is_content()).all(|own| text.iter().any(|word| word.stem == own.stem));
+        let is = |class| self.words.iter().any(|word| word.is(class));
         let stands_for_it = |at: &usize| {
             let joins = |at: usize| text.get(at).filter(|word| !word.follows_break);
             let (before, after) =
@@ -64,10 +72,13 @@ impl Name {
             };
             // "Northgate station" is not the Northgate Choir, but "the Titan prototype" is part of Project Titan.
             let qualifies = after.is_some_and(|next| !self.has(next) && is_noun(next, text[*at].opens_sentence));
-            let is_lookalike = is(Class::Occasion) || (qualifies && is(Class::Kind));
-            self.own_words().any(|own| own.folded == text[*at].folded)
-                && !before.into_iter().chain(after).any(is_other_name)
-                && (has_all || !is_lookalike)
+            let word = &text[*at];
+            let is_short_form = match self.own_words().any(|own| own.folded == word.folded) {
+                true => has_all || !(is(Class::Occasion) || (qualifies && is(Class::Kind))),
+                // "the Gala"
+                false => self.has(word) && word.is(Class::Occasion) && word.is_capitalised && !qualifies,
+            };
+            is_short_form && !before.into_iter().chain(after).any(is_other_name)
         };
         let mentions = (0..text.len()).filter(stands_for_it);
         mentions.filter_map(|at| written_as_name(text, at)).map(|score| score.min(SHORTENED)).reduce(f32::max)
@@ -95,6 +106,13 @@ fn written_as_name(text: &[Word], at: usize) -> Option<f32> {
 fn names_a_place(text: &[Word], at: usize) -> bool {
     let is_place = |next: &Word| next.is_capitalised && next.is(Class::Place) && !next.follows_break;
     !text[at].is_possessive && text.get(at + 1).is_some_and(is_place)
+}
+
+/// "Irving Berlin", but not "East Berlin".
+fn is_surname(text: &[Word], at: usize) -> bool {
+    let is_first_name =
+        |word: &Word| word.is_capitalised && word.is_content() && !word.is(Class::Kind) && !word.opens_sentence;
+    !text[at].follows_break && at > 0 && is_first_name(&text[at - 1])
 }
 
 /// Whether its capital may be only that of a sentence that starts "Called Marta" or "Sadly Titan".

@@ -59,7 +59,7 @@ impl Topic {
     pub fn may_be_named(&self) -> bool {
         self.wanted.iter().any(|subject| match subject {
             Subject::Named(_) => true,
-            Subject::Either(name, _) => name.0[0].is_capitalised,
+            Subject::Either(name, _) => name.words[0].is_capitalised,
             _ => false,
         })
     }
@@ -161,7 +161,16 @@ impl Subject {
                 .map(|(score, named)| named.and(score))
                 .collect(),
             Subject::Either(name, description) if is_used_as_name(name, description, texts) => by_name().collect(),
-            Subject::Either(_, description) | Subject::Described(description) => description.scores(texts, vectors),
+            Subject::Either(_, description) | Subject::Described(description) => {
+                // "the lisbon trip": the texts show which word of a carelessly typed request is a name.
+                match description.terms().iter().find(|term| is_always_capitalised(term, texts)) {
+                    Some(term) if term.is_possessive => {
+                        Subject::Aspect(Name::new(vec![term.clone()]), description.without(term)).scores(texts, vectors)
+                    }
+                    Some(term) => Subject::Named(vec![Name::new(vec![term.clone()])]).scores(texts, vectors),
+                    None => description.scores(texts, vectors),
+                }
+            }
         }
     }
 }
@@ -169,15 +178,22 @@ impl Subject {
 /// A name is what the texts capitalise inside a sentence, or what nobody ever writes in lower case.
 fn is_used_as_name(name: &Name, description: &Description, texts: &[Vec<Word>]) -> bool {
     let uses: Vec<&Word> =
-        texts.iter().flat_map(|text| name.whole(text).map(|at| &text[at + name.0.len() - 1])).collect();
+        texts.iter().flat_map(|text| name.whole(text).map(|at| &text[at + name.words.len() - 1])).collect();
     let inside = uses.iter().filter(|word| word.is_capitalised && !word.opens_sentence).count();
     let lower = uses.iter().filter(|word| !word.is_capitalised).count();
-    match (name.0[0].is_capitalised, description.is_whole_domain()) {
+    match (name.words[0].is_capitalised, description.is_whole_domain()) {
         (true, false) => lower == 0 || lower < uses.len(),
         (true, true) => inside > 0 && inside >= lower,
         (false, false) => !uses.is_empty() && uses.len() >= 2 * lower,
         (false, true) => false,
     }
+}
+
+fn is_always_capitalised(term: &Word, texts: &[Vec<Word>]) -> bool {
+    let inside = texts.iter().flatten().filter(|word| word.folded == term.folded && !word.opens_sentence);
+    let (capitalised, lower): (Vec<&Word>, Vec<&Word>) = inside.partition(|word| word.is_capitalised);
+    let is_common = is_vocabulary(term) || term.is(Class::Language) || term.is(Class::Kind);
+    !is_common && capitalised.len() > 1 + 4 * lower.len()
 }
 
 /// The alternatives in a list: "Marta and Oleg", "food, diet or cooking".
@@ -205,7 +221,10 @@ fn subject(part: &[Word], is_own: bool) -> Option<Subject> {
         let word = &part[at];
         let leads_name =
             || word.is_content() && part.get(at + 1).is_some_and(|next| next.is_capitalised || next.has_digit());
-        let is_proper = word.is_capitalised && word.folded != "i" && (!word.opens_sentence || leads_name());
+        let is_owner =
+            || word.is_possessive && !word.is(Class::Relative) && !word.is(Class::Vague) && !is_vocabulary(word);
+        let is_proper =
+            word.is_capitalised && word.folded != "i" && (!word.opens_sentence || leads_name() || is_owner());
         let is_numbered = word.is(Class::Kind) && part.get(at + 1).is_some_and(Word::has_digit);
         let is_codename = |at: usize| {
             part.get(at).is_some_and(|word| word.is_content() && !word.is(Class::Vague) && !is_vocabulary(word))
@@ -221,20 +240,23 @@ fn subject(part: &[Word], is_own: bool) -> Option<Subject> {
     for (at, word) in part.iter().enumerate() {
         match names.last_mut() {
             _ if !is_name_at(at) => rest.push(word.clone()),
-            Some(name) if is_name_at(at - 1) && !part[at - 1].is_possessive => name.0.push(word.clone()),
-            _ => names.push(Name(vec![word.clone()])),
+            Some(name) if is_name_at(at - 1) && !part[at - 1].is_possessive => name.words.push(word.clone()),
+            _ => {
+                let is_place = at > 0 && matches!(part[at - 1].folded.as_str(), "in" | "to");
+                names.push(Name { words: vec![word.clone()], is_place });
+            }
         }
     }
     if names.is_empty() {
         let is_bare = part.iter().skip_while(|word| !word.is_content()).all(Word::is_content) && !is_own;
-        let name = Name(part.iter().filter(|word| word.is_content() || part.len() == 1).cloned().collect());
+        let name = Name::new(part.iter().filter(|word| word.is_content() || part.len() == 1).cloned().collect());
         return match Description::new(part, is_own) {
             Some(description) if is_bare => Some(Subject::Either(name, description)),
             Some(description) => Some(Subject::Described(description)),
             None => (part.len() == 1 && part[0].is_capitalised).then(|| Subject::Named(vec![name])),
         };
     }
-    let is_owner = names.len() == 1 && names[0].0.last().is_some_and(|word| word.is_possessive);
+    let is_owner = names.len() == 1 && names[0].words.last().is_some_and(|word| word.is_possessive);
     Some(match Description::new(&rest, false).filter(|_| is_owner) {
         Some(description) => Subject::Aspect(names.remove(0), description),
         None => Subject::Named(names),

@@ -50,7 +50,9 @@ fn lists_exceptions_and_aspects_combine() {
     let [marta, both, oleg, pay] = ["I met Marta.", "Marta flew to Lisbon.", "I met Oleg.", "Oleg's salary is high."];
     check("Marta and Oleg", &[marta, both, oleg, pay], &["I met Olga."]);
     check("everything about Marta except the Lisbon trip", &[marta], &[both, oleg]);
-    check("Oleg's salary", &[pay], &[oleg, "My salary is low."]);
+    check("Oleg's salary", &[pay], &[oleg, "My salary is low.", "Olga's salary is high."]);
+    check("the lisbon trip", &[both, "I like Lisbon."], &["The Dublin trip was wet."]);
+    check("my time in Berlin", &["I lived in East Berlin."], &["I like Irving Berlin."]);
 }
 
 #[test]
