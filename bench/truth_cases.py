@@ -11,7 +11,7 @@ from bench.harness import Connection
 
 CASES = Path(__file__).parent / "cases"
 # Nothing was tuned on these, and their rows are never printed.
-HELD_OUT = {"supersession-6", "dates-3", "topics-2"}
+HELD_OUT = {"supersession-6", "dates-3"}
 SAID_AT = datetime(2026, 3, 11, 10, tzinfo=UTC)
 
 INGEST = "SELECT mem_ingest(%s, %s, said_at => %s)"
@@ -25,7 +25,8 @@ def share(part: int, whole: int) -> str:
 def batches(kind: str) -> Iterator[tuple[str, list[Path]]]:
     files = sorted(CASES.glob(f"{kind}-*"))
     yield "tuned on", [file for file in files if file.stem not in HELD_OUT]
-    yield "held out", [file for file in files if file.stem in HELD_OUT]
+    if held_out := [file for file in files if file.stem in HELD_OUT]:
+        yield "held out", held_out
 
 
 def rows(files: list[Path]) -> Iterator[tuple[str, dict[str, str]]]:

@@ -44,8 +44,9 @@ impl Name {
     pub fn score(&self, text: &[Word]) -> Option<f32> {
         let scores = self.whole(text).filter_map(|at| match self.words.len() {
             1 if names_a_place(text, at) || (self.is_place && is_surname(text, at)) => None,
-            1 => written_as_name(text, at).map(|score| score.min(WHOLE)),
-            _ => Some(WHOLE),
+            1 => written_as_name(text, at, 1).map(|score| score.min(WHOLE)),
+            _ if self.words.iter().any(|word| word.is(Class::Title) || word.is(Class::Kind)) => Some(WHOLE),
+            length => written_as_name(text, at, length).map(|score| score.min(WHOLE)),
         });
         scores.reduce(f32::max).or_else(|| self.shortened(text))
     }
@@ -81,24 +82,25 @@ impl Name {
             is_short_form && !before.into_iter().chain(after).any(is_other_name)
         };
         let mentions = (0..text.len()).filter(stands_for_it);
-        mentions.filter_map(|at| written_as_name(text, at)).map(|score| score.min(SHORTENED)).reduce(f32::max)
+        mentions.filter_map(|at| written_as_name(text, at, 1)).map(|score| score.min(SHORTENED)).reduce(f32::max)
     }
 }
 
 /// "Pepper" is a name, and so is "pepper" from someone who types no capitals; "black pepper" is not.
-fn written_as_name(text: &[Word], at: usize) -> Option<f32> {
+fn written_as_name(text: &[Word], at: usize, length: usize) -> Option<f32> {
     let word = &text[at];
-    if word.is_capitalised || word.is_caseless() || word.has_digit() {
+    if text[at..at + length].iter().any(|word| word.is_capitalised || word.is_caseless() || word.has_digit()) {
         // "Will you come?" says nothing about Will.
         let is_grammar = word.opens_sentence && !word.is_content() && text.get(at + 1).is_some_and(is_subject);
         return (!is_grammar).then_some(1.0);
     }
-    let (before, after) = (at.checked_sub(1).map(|at| &text[at]), text.get(at + 1).filter(|next| !next.follows_break));
+    let (before, after) =
+        (at.checked_sub(1).map(|at| &text[at]), text.get(at + length).filter(|next| !next.follows_break));
     if !word.is_content() || before.is_some_and(|before| before.is(Class::Determiner) && !word.is_possessive) {
         return None;
     }
     let stands_free = before.is_none_or(|before| word.follows_break || !is_noun(before, true))
-        && after.is_none_or(|after| word.is_possessive || !is_noun(after, true));
+        && after.is_none_or(|after| text[at + length - 1].is_possessive || !is_noun(after, before.is_none()));
     (stands_free || !text.iter().any(|word| word.is_capitalised)).then_some(UNCAPITALISED)
 }
 

@@ -100,7 +100,9 @@ fn stem(word: &str) -> String {
     if word.len() < 4 || !word.is_ascii() {
         return word.to_owned();
     }
-    if let Some(base) = word.strip_suffix("ies").or(word.strip_suffix("ied")).filter(|base| base.len() > 1) {
+    if let Some(base) =
+        ["ies", "ied", "ie"].iter().find_map(|ending| word.strip_suffix(ending)).filter(|base| base.len() > 1)
+    {
         return format!("{base}y");
     }
     let is_plural = !["ss", "us", "is"].iter().any(|ending| word.ends_with(ending));
@@ -130,9 +132,14 @@ mod tests {
 
     #[test]
     fn inflections_share_a_stem_and_lookalikes_do_not() {
-        for forms in
-            ["vote voted voting votes", "tax taxes taxed", "run running runs", "allergy allergies", "race racing"]
-        {
+        for forms in [
+            "vote voted voting votes",
+            "tax taxes taxed",
+            "run running runs",
+            "allergy allergies",
+            "race racing",
+            "movie movies",
+        ] {
             let stems: Vec<String> = forms.split(' ').map(stem).collect();
             assert!(stems.iter().all(|other| *other == stems[0]), "{stems:?}");
         }

@@ -35,6 +35,7 @@ fn a_name_takes_its_short_forms_and_leaves_lookalikes() {
 fn a_name_is_told_from_the_common_word() {
     check("Pepper", &["I walk Pepper daily.", "Pepper's lead broke."], &["I put black pepper on it."]);
     check("Victoria", &["I met Victoria."], &["I live on Victoria Road."]);
+    check("Paper Lanterns", &["I quit Paper Lanterns."], &["We hung paper lanterns outside."]);
     check("Forget Will", &["I owe Will a dinner."], &["Will you call?", "I will call.", "I made a will."]);
 }
 
