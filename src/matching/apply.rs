@@ -1,7 +1,5 @@
 //! Forgetting or erasing what matched.
 
-use std::collections::HashSet;
-
 use memory_core::Result;
 use uuid::Uuid;
 
@@ -59,11 +57,8 @@ pub fn forget(writer: &mut Writer, matches: Vec<Match>, reason: Option<&str>) ->
 
 /// Metadata entries, contexts, labels, reasons and logged queries that spell out the topic.
 fn notes(db: &Db, container: &str, selection: &Selection) -> Vec<String> {
-    if selection.only_ids.as_ref().is_some_and(HashSet::is_empty) {
-        return Vec::new();
-    }
     let mut notes: Vec<String> = db.column(&sql::NOTES, &[&container]);
-    notes.retain(|note| selection.topic.is_spelled_in(note));
+    notes.retain(|note| selection.is_spelled_in(note));
     notes
 }
 
@@ -73,7 +68,7 @@ pub fn preview_erasure(db: &Db, container: &str, selection: &Selection, matches:
         Erased { id: Some(found.id), kind: found.hit(), content: Some(found.content), count }
     });
     let note = |note| Erased { id: None, kind: "note", content: Some(note), count: 1 };
-    let loaded = graph::matching(db, container, |words| selection.topic.is_spelled_in(words));
+    let loaded = graph::matching(db, container, |words| selection.is_spelled_in(words));
     texts.chain(loaded.report(true)).chain(notes(db, container, selection).into_iter().map(note)).collect()
 }
 
@@ -98,7 +93,7 @@ pub fn erase(
         }
     }
     let mut report = writer.erase(erasure)?;
-    let loaded = graph::matching(writer.db, writer.container, |words| selection.topic.is_spelled_in(words));
+    let loaded = graph::matching(writer.db, writer.container, |words| selection.is_spelled_in(words));
     writer.erase_loaded(&loaded);
     report.extend(loaded.report(false));
     report.extend((!notes.is_empty()).then_some(Erased {

@@ -49,6 +49,12 @@ struct Probe {
 }
 
 impl Selection {
+    /// For notes, and for entities and edges that were loaded directly. `only_ids` cannot list them, so only an empty
+    /// one spares them.
+    fn is_spelled_in(&self, words: &str) -> bool {
+        !self.only_ids.as_ref().is_some_and(HashSet::is_empty) && self.topic.is_spelled_in(words)
+    }
+
     pub fn calls_endpoints(&self, settings: &Settings) -> bool {
         settings.has_remote_models || self.has_llm_picker(settings)
     }
