@@ -6,6 +6,8 @@ from .wire import checking_http_client
 
 VERSION = "5.0.1"
 
+pytestmark = pytest.mark.filterwarnings("ignore:The `__fields__` attribute is deprecated")
+
 
 @pytest.fixture
 def client(supermemory, api):

@@ -9,6 +9,7 @@ import pytest
 from devtools.home import ROOT
 
 from . import contract
+from .scenes import infer
 
 
 def documents(api, tag, **selection):
@@ -229,3 +230,19 @@ def test_the_manual_lists_every_route(api):
     listed = {(method.lower(), path) for methods, path in rows for method in methods.split(", ")}
     served = {(method, path) for path, methods in api("GET /openapi.json")["paths"].items() for method in methods}
     assert served - listed == set()
+
+
+def test_an_inference_is_reviewed(api, sql, tag):
+    guess = infer(sql, tag)
+    path = f"/v3/container-tags/{tag}/inferred"
+    (waiting,) = api(f"GET {path}")["memories"]
+    assert (waiting["id"], waiting["parentCount"]) == (str(guess.id), 3)
+
+    def review(action, status=200):
+        return api(f"POST {path}/{guess.id}/review", status, action=action)
+
+    review("undo", 409)
+    assert review("approve")["isInference"] is False and api(f"GET {path}")["total"] == 0
+    assert review("undo")["isInference"] is True
+    assert review("decline")["isForgotten"] is True
+    assert api(f"GET /v3/container-tags/{tag}_unused/inferred")["memories"] == []

@@ -5,7 +5,8 @@ import { standing } from "./timeline.js";
 
 const MOST_MEMORIES = 800;
 const MOST_LABELS = 70;
-const LABEL_CHARACTERS = 38;
+const LINE_CHARACTERS = 22;
+const SIDES = [[0, 1], [0, -1], [1, 0], [-1, 0]];
 const LONGEST_NAME_WORDS = 4;
 const CLOSEST_FIT = 3;
 
@@ -17,12 +18,12 @@ function colour(name) {
 }
 
 const LINKS = {
-  updates: { colour: "latest", width: 1.6, distance: 30, arrow: 5 },
-  extends: { colour: "static", width: 1.2, distance: 45, arrow: 4 },
-  derives: { colour: "inference", width: 1.2, distance: 45, arrow: 4, dash: [3, 2] },
-  edge: { colour: "entity-line", width: 1, distance: 70, arrow: 0 },
-  names: { colour: "faint-line", width: 0.8, distance: 45, arrow: 0 },
-  said: { colour: "faint-line", width: 0.8, distance: 28, arrow: 0, dash: [1, 2] },
+  updates: { colour: "latest", width: 1.6, distance: 38, pull: 2, arrow: 6 },
+  extends: { colour: "extends-line", width: 1, distance: 55, pull: 1, arrow: 4 },
+  derives: { colour: "inference", width: 1.2, distance: 45, pull: 1, arrow: 4, dash: [3, 2] },
+  edge: { colour: "entity-line", width: 1, distance: 90, pull: 0.5, arrow: 0 },
+  names: { colour: "faint-line", width: 0.8, distance: 38, pull: 1, arrow: 0 },
+  said: { colour: "faint-line", width: 0.8, distance: 28, pull: 0.15, arrow: 0, dash: [1, 2] },
 };
 
 const words = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -34,6 +35,16 @@ export function phrases(text) {
   const runs = (_, start) => Array.from({ length: LONGEST_NAME_WORDS }, (_, more) => all.slice(start, start + more + 1));
   return new Set(all.flatMap(runs).map((run) => run.join(" ")));
 }
+
+const LINE = new RegExp(`\\S.{0,${LINE_CHARACTERS - 1}}(?=\\s|$)|\\S{${LINE_CHARACTERS}}`, "gu");
+
+function wrap(text, most) {
+  const lines = text.slice(0, 2 * most * LINE_CHARACTERS).match(LINE) ?? [""];
+  return lines.length > most ? [...lines.slice(0, most - 1), `${lines[most - 1]}…`] : lines;
+}
+
+const overlap = (a, b) =>
+  Math.abs(a.x - b.x) < a.halfWidth + b.halfWidth && Math.abs(a.y - b.y) < a.halfHeight + b.halfHeight;
 
 /** Draws loose clusters towards the middle, where the library's own forces would let them drift apart. */
 function gravity(strength) {
@@ -83,8 +94,10 @@ export class Graph {
       .warmupTicks(25)
       .cooldownTicks(110)
       .d3Force("gravity", gravity(0.07));
-    this.canvas.d3Force("link").distance((link) => look(link).distance);
-    this.canvas.d3Force("charge").strength(-90);
+    const degree = ({ source, target }) => Math.min(source.neighbours.length, target.neighbours.length);
+    const pull = (link) => Math.min(1, look(link).pull / degree(link));
+    this.canvas.d3Force("link").distance((link) => look(link).distance).strength(pull);
+    this.canvas.d3Force("charge").strength(-150);
 
     for (const event of ["pointerdown", "wheel"]) host.addEventListener(event, () => (this.#fits = false), true);
     new ResizeObserver(() => {
@@ -159,7 +172,10 @@ export class Graph {
       if (memory.document_id && said.get(memory.document_id).length > 1) {
         link(node(memory.document_id, "document", ""), own, "said");
       }
-      for (const phrase of phrases(memory.content)) link(entityNode(entities.get(phrase)), own, "names");
+      // Nearly every memory names its owner, and lines to them all would hide the rest.
+      const named = [...phrases(memory.content)].map((phrase) => entities.get(phrase)).filter(Boolean);
+      const telling = named.length > 1 ? named.filter((entity) => entity !== data.entities[0]) : named;
+      for (const entity of telling) link(entityNode(entity), own, "names");
     }
     for (const [from, to, relation] of data.links) link(this.#nodes.get(from), this.#nodes.get(to), relation);
     for (const edge of data.edges.slice(0, MOST_MEMORIES / 4)) {
@@ -244,7 +260,7 @@ export class Graph {
     context.globalAlpha = 1;
   }
 
-  /** Labels the most telling nodes on screen first, and skips any label that would cover another. */
+  /** Labels the most telling nodes on screen first, each on a side where it covers nothing. */
   #label(context, scale) {
     const weight = (node) =>
       (node === this.#hovered) * 1e6 +
@@ -259,23 +275,38 @@ export class Graph {
     const nodes = [...this.#nodes.values()].filter((node) => node.label && isOnScreen(node) && this.#shows(node));
     const ranked = nodes.map((node) => [weight(node), node]).sort((a, b) => b[0] - a[0]);
 
-    const taken = [];
-    const height = 15 / scale;
-    Object.assign(context, { textAlign: "center", textBaseline: "top", lineJoin: "round", lineWidth: 4 / scale });
+    const box = (node) => {
+      const radius = this.#radius(node, scale);
+      return { x: node.x, y: node.y, halfWidth: radius, halfHeight: radius };
+    };
+    // With many nodes on screen no place is clear of them all, and a few labels are better than none.
+    const taken = nodes.length <= 2 * MOST_LABELS ? nodes.map(box) : [];
+    const [lineHeight, gap] = [13 / scale, 3 / scale];
+    Object.assign(context, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineWidth: 4 / scale });
     context.strokeStyle = colour("canvas");
-    for (const [, node] of ranked.slice(0, 3 * MOST_LABELS)) {
-      if (taken.length === MOST_LABELS) break;
-      const most = node === this.#hovered ? 3 * LABEL_CHARACTERS : LABEL_CHARACTERS;
-      const text = node.label.length > most ? `${node.label.slice(0, most - 1).trimEnd()}…` : node.label;
-      context.font = `${node.kind === "entity" ? 600 : 400} ${11.5 / scale}px ${style.fontFamily}`;
-      const half = context.measureText(text).width / 2 + 4 / scale;
-      const top = node.y + this.#radius(node, scale) + 4 / scale;
-      const covers = (other) => Math.abs(other.x - node.x) < other.half + half && Math.abs(other.top - top) < height;
-      if (taken.some(covers)) continue;
-      taken.push({ x: node.x, top, half });
+    for (const [, node] of ranked.slice(0, MOST_LABELS)) {
+      const isInFocus = node === this.#hovered || node.id === this.#view.selected;
+      const lines = wrap(node.label, isInFocus ? 5 : 2);
+      context.font = `${node.kind === "entity" || isInFocus ? 600 : 400} ${11 / scale}px ${style.fontFamily}`;
+      const halfWidth = Math.max(...lines.map((line) => context.measureText(line).width)) / 2 + gap;
+      const halfHeight = (lines.length * lineHeight) / 2;
+      const clear = this.#radius(node, scale) + gap;
+      const at = ([x, y]) => ({
+        x: node.x + x * (clear + halfWidth),
+        y: node.y + y * (clear + halfHeight),
+        halfWidth,
+        halfHeight,
+      });
+      const places = SIDES.map(at);
+      const place = places.find((one) => !taken.some((other) => overlap(one, other))) ?? (isInFocus && places[0]);
+      if (!place) continue;
+      taken.push(place);
       context.fillStyle = colour(!this.#isLit(node) ? "dim" : node.kind === "entity" ? "entity" : "text");
-      context.strokeText(text, node.x, top);
-      context.fillText(text, node.x, top);
+      for (const [number, line] of lines.entries()) {
+        const y = place.y - halfHeight + (number + 0.5) * lineHeight;
+        context.strokeText(line, place.x, y);
+        context.fillText(line, place.x, y);
+      }
     }
   }
 }

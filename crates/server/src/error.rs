@@ -106,6 +106,10 @@ impl From<tokio_postgres::Error> for Error {
             ("42501", _) => StatusCode::FORBIDDEN,
             ("40001" | "55000", _) => StatusCode::CONFLICT,
             (_, "22" | "54" | "0A") => StatusCode::BAD_REQUEST,
+            ("38000", _) => {
+                let failed = Error::new(StatusCode::BAD_GATEWAY, "the model's endpoint failed", "Try again shortly.");
+                return failed.with(Detail::Cause(format!("SQLSTATE {state}")));
+            }
             ("42883" | "42P01" | "3F000", _) => {
                 return Error::unavailable(format_args!("the memory extension is missing or too old: {message}"));
             }
