@@ -40,9 +40,14 @@ pub fn embed(text: &str) -> Result<Embedding> {
     Ok(embedder()?.embed(&[text], &mut pg::poll).remove(0))
 }
 
-/// Opens the embedder in the postmaster, so that no new connection has to. A fault is reported at first use instead.
+/// Opens the embedder and loads the word lists in the postmaster, so that no new connection has to. A fault is
+/// reported at first use instead.
 pub fn preload() {
     let _ = embedder();
+    memory_search::warm();
+    let anchor = memory_core::Settings::default().anchor(memory_core::Time::UNIX_EPOCH);
+    let role = memory_language::Role::User;
+    memory_language::describe(&memory_language::Turn { text: "I moved to Ghent today.", role, speaker: None, anchor });
 }
 
 fn open<Model>(

@@ -14,15 +14,20 @@ CONNECTIONS = 20
 SEARCHES = 10
 
 
+def megabytes(kibibytes: list[str]) -> float:
+    return sum(map(int, kibibytes)) * 1024 / 1e6
+
+
 def private_megabytes(pid: int) -> float:
-    """All the anonymous memory that is resident, even the pages still shared with the postmaster."""
-    return int(re.findall(r"RssAnon:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1000
+    """The pages that only this process has, outside the shared buffers."""
+    pattern = r" ...p .*\n(?:.*\n)*?Private_Dirty:\s+(\d+)"
+    return megabytes(re.findall(pattern, Path(f"/proc/{pid}/smaps").read_text()))
 
 
 def model_megabytes(pid: int) -> float:
     """The process's proportional share of the model files that it maps."""
     shares = re.findall(r"\.int8\n(?:.*\n)*?Pss:\s+(\d+)", Path(f"/proc/{pid}/smaps").read_text())
-    return sum(map(int, shares)) / 1000
+    return megabytes(shares)
 
 
 def first_search(stage: Stage) -> None:

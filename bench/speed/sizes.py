@@ -50,7 +50,10 @@ def measure(stage: Stage) -> None:
             cases = [{**asked, "container": corpus.container(size)} for asked in questions]
             trial = interleaved(sides, cases[:WARM_UP] * 2)
             plan = min(PLANS, key=lambda name: statistics.median(trial[name][WARM_UP:]))
-            seconds = interleaved({name: sides[name] for name in ("memory", plan)}, cases * PASSES)
+            both = {name: sides[name] for name in ("memory", plan)}
+            # A backend takes a page fault for each shared buffer that it touches for the first time.
+            interleaved(both, cases)
+            seconds = interleaved(both, cases * PASSES)
             show(f"{size:,} rows, memory", latency(seconds["memory"]))
             show(f"{size:,} rows, baseline with {plan}", latency(seconds[plan]))
             ratio = statistics.median(seconds[plan]) / statistics.median(seconds["memory"])

@@ -1,5 +1,6 @@
 -- name: segments
-SELECT data FROM memory_store.segments WHERE container = $1
+-- The newest comes first, since its ordinals tell the reader how much room to make.
+SELECT data FROM memory_store.segments WHERE container = $1 ORDER BY first_ord DESC
 
 -- name: vectors
 SELECT ord, embedding, tokens FROM memory_store.vectors WHERE container = $1 AND ord = ANY ($2) AND model = $3

@@ -54,6 +54,7 @@ pub unsafe fn dispatch<R: Reply>(call: FunctionCallInfo, function: fn(&Args) -> 
     // SAFETY: the guard turns a panic into a server error at this boundary, after Rust has unwound.
     unsafe {
         pg_sys::panic::pgrx_extern_c_guard(|| {
+            let _tidy = super::heap::Tidy::afterwards();
             let args = Args { call };
             function(&args).and_then(|reply| reply.send(&args)).unwrap_or_else(|error| super::raise(error))
         })

@@ -3,6 +3,7 @@
 
 mod call;
 mod db;
+mod heap;
 mod planner;
 mod row;
 mod server;

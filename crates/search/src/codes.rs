@@ -124,15 +124,19 @@ impl Probe {
 fn compare(blocks: &[ProbeBlock], codes: &[u8], out: &mut Vec<f32>) {
     let Some(last) = blocks.last() else { return };
     let scale = 1.0 / (last.energy.max(1.0) * (blocks.len() * BLOCK) as f32 * FRAC_2_PI).sqrt();
-    for code in codes.as_chunks::<8>().0.chunks_exact(blocks.len()) {
-        let mut disagreement = 0;
+    let start = out.len();
+    let codes = codes.as_chunks::<8>().0.chunks_exact(blocks.len());
+    out.resize(start + codes.len(), 0.0);
+    for (code, cosine) in codes.zip(&mut out[start..]) {
+        let mut disagreements = [0; PLANES];
         for (block, word) in blocks.iter().zip(code) {
             let differing = block.signs ^ u64::from_le_bytes(*word);
-            for (bit, plane) in block.planes.iter().enumerate() {
-                disagreement += (differing & plane).count_ones() << bit;
+            for (count, plane) in disagreements.iter_mut().zip(block.planes) {
+                *count += (differing & plane).count_ones() as i32;
             }
         }
-        out.push((last.magnitude - 2.0 * disagreement as f32) * scale);
+        let disagreement = disagreements.iter().rev().fold(0, |sum, count| 2 * sum + count);
+        *cosine = (last.magnitude - 2.0 * disagreement as f32) * scale;
     }
 }
 

@@ -9,6 +9,8 @@ use crate::{Corrupt, ItemKind, Query, Store, codes};
 /// Stands for no item, or no document.
 pub(crate) const NONE: u32 = u32::MAX;
 pub(crate) const UNNAMED: u8 = u8::MAX;
+/// Room is made in advance for no more items than this.
+const MOST_RESERVED: usize = 1 << 22;
 const DAY: f32 = 86_400.0;
 
 pub(crate) struct Item {
@@ -35,6 +37,26 @@ pub(crate) struct Item {
 }
 
 impl Item {
+    fn blank(ord: u32, traits: Traits) -> Self {
+        let [document, passage, before, after, next_fact] = [NONE; 5];
+        let (turn, cosine, length, said_fit, event_fit, named_at) = (0, f32::NAN, 0, 0, 0, UNNAMED);
+        Self {
+            ord,
+            document,
+            turn,
+            passage,
+            before,
+            after,
+            next_fact,
+            cosine,
+            length,
+            traits,
+            said_fit,
+            event_fit,
+            named_at,
+        }
+    }
+
     pub fn kind(&self) -> ItemKind {
         self.traits.kind()
     }
@@ -90,6 +112,8 @@ pub(crate) struct Index {
     pub document_lengths: Vec<f32>,
     /// The first ordinal and the positions of each segment, by ordinal.
     segments: Vec<(u32, std::ops::Range<usize>)>,
+    /// The same for the segments with documents in them, until `link` has run.
+    unlinked: Vec<(u32, std::ops::Range<usize>)>,
 }
 
 impl Index {
@@ -113,6 +137,10 @@ impl Index {
             return Ok(());
         }
         let start = self.items.len();
+        if start == 0 {
+            // If the newest segment comes first, the items never have to move.
+            let _ = self.items.try_reserve(MOST_RESERVED.min(segment.ord(segment.len() - 1) as usize + 1));
+        }
         self.segments.push((segment.ord(0), start..start + segment.len()));
 
         let mut named = Vec::with_capacity(segment.speakers.len());
@@ -131,22 +159,36 @@ impl Index {
             let (space, codes) = segment.spaces[number];
             probe.cosines(codes, codes::code_len(space.dimensions as usize), &mut cosines);
         }
-        let mut cosines = cosines.into_iter();
-        self.items.extend((0..segment.len()).map(|item| Item {
-            ord: segment.ord(item),
-            document: segment.document(item).unwrap_or(NONE),
-            turn: segment.turn(item),
-            passage: segment.passage(item).unwrap_or(NONE),
-            before: NONE,
-            after: NONE,
-            next_fact: NONE,
-            cosine: if segment.space(item) == comparable { cosines.next() } else { None }.unwrap_or(f32::NAN),
-            said_fit: question.period.map_or(0, |period| said_fit(period, segment.said_at(item))),
-            event_fit: question.period.and_then(|period| Some(event_fit(period, segment.event(item)?))).unwrap_or(0),
-            length: segment.length(item),
-            traits: segment.traits(item),
-            named_at: segment.speaker(item).and_then(|number| named.get(number).copied()).unwrap_or(UNNAMED),
-        }));
+        self.items.extend((0..segment.len()).map(|item| Item::blank(segment.ord(item), segment.traits(item))));
+
+        // A column at a time, leaving out those that say nothing.
+        let items = &mut self.items[start..];
+        let (mut cosines, mut terms) = (cosines.into_iter(), 0);
+        segment.space_numbers.fill(items, |item, number| {
+            if usize::try_from(number).ok() == comparable {
+                item.cosine = cosines.next().unwrap_or(f32::NAN);
+            }
+        });
+        segment.lengths.fill(items, |item, length| {
+            item.length = length as u16;
+            terms += u64::from(item.length);
+        });
+        self.terms += terms;
+        if named.iter().any(|at| *at != UNNAMED) {
+            let named_at = |number: i64| named.get(number as usize).copied().unwrap_or(UNNAMED);
+            segment.speaker_numbers.fill(items, |item, number| item.named_at = named_at(number));
+        }
+        if let Some(period) = question.period {
+            fit_period(segment, period, items);
+        }
+        if !segment.documents.is_all(-1) || !segment.passages.is_all(0) {
+            self.unlinked.push((segment.ord(0), start..start + segment.len()));
+            segment.documents.fill(items, |item, document| item.document = u32::try_from(document).unwrap_or(NONE));
+            segment.turns.fill(items, |item, turn| item.turn = turn as u32);
+            segment.passages.fill(items, |item, distance| {
+                item.passage = if distance == 0 { NONE } else { item.ord.wrapping_sub(distance as u32) };
+            });
+        }
 
         for (concept, postings) in question.concepts.iter().zip(&mut self.postings) {
             let first_exact = postings.exact.len();
@@ -176,9 +218,9 @@ impl Index {
         let mut numbers = HashMap::new();
         let mut latest_chunks = Vec::new();
         let (mut document, mut number) = (NONE, NONE);
-        for at in self.segments.clone().into_iter().flat_map(|(_, positions)| positions) {
+        self.unlinked.sort_unstable_by_key(|(first, _)| *first);
+        for at in std::mem::take(&mut self.unlinked).into_iter().flat_map(|(_, positions)| positions) {
             let &Item { ord, passage, turn, length, .. } = &self.items[at];
-            self.terms += u64::from(length);
             if self.items[at].document != document {
                 document = self.items[at].document;
                 let next = numbers.len() as u32;
@@ -234,6 +276,19 @@ impl std::ops::Index<u32> for Index {
 
     fn index(&self, position: u32) -> &Item {
         &self.items[position as usize]
+    }
+}
+
+fn fit_period(segment: &Segment, period: (i64, i64), items: &mut [Item]) {
+    let mut latest = (0, said_fit(period, 0));
+    segment.said_at.fill(items, |item, said_at| {
+        if said_at != latest.0 {
+            latest = (said_at, said_fit(period, said_at));
+        }
+        item.said_fit = latest.1;
+    });
+    for (number, item) in items.iter_mut().enumerate() {
+        item.event_fit = segment.event(number).map_or(0, |event| event_fit(period, event));
     }
 }
 

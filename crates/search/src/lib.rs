@@ -29,6 +29,13 @@ pub use store::{Row, Store};
 pub use text::terms;
 pub use tokens::encode_tokens;
 
+/// Loads the word lists now rather than in the first search, for a process that is about to fork.
+pub fn warm() {
+    for word in text::words("When did we walk?") {
+        let _ = (lexicon::cue(&word.folded), word.term().map(|term| lexicon::related(text::hash(&term))));
+    }
+}
+
 /// A stored segment cannot be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Corrupt {

@@ -44,20 +44,21 @@ impl<'a> Queue<'a> {
         }
     }
 
-    /// Lists the groups of about `size` items, by a threshold taken from a sample.
+    /// Lists the groups of about `size` items, by a threshold taken from a sample, and all that hold a code.
     fn shortlist(&mut self, size: usize) {
         const STRIDE: usize = 13;
-        let positions = 0..self.ranking.index.items.len() as u32;
-        let sampled = positions.clone().step_by(STRIDE).filter(|&position| self.leader(position).is_some());
-        let mut sample: Vec<f32> = sampled.map(|position| self.ranking.glance(position)).collect();
+        let ranking = self.ranking;
+        let sampled = ranking.glances(STRIDE).filter(|(position, _)| self.leader(*position).is_some());
+        let mut sample: Vec<f32> = sampled.map(|(_, glance)| glance).collect();
         if sample.len() <= size / STRIDE {
             return;
         }
         let threshold = *sample.select_nth_unstable_by(size / STRIDE, |left, right| right.total_cmp(left)).1;
         let Some(mut listed) = self.listed.take() else { return };
+        let mut positions: Vec<u32> = ranking.lexical.codes.iter().map(|(position, _)| *position).collect();
+        ranking.glances(1).filter(|(_, glance)| *glance >= threshold).for_each(|(at, _)| positions.push(at));
         for position in positions {
-            if self.ranking.glance(position) >= threshold
-                && let Some(leader) = self.leader(position)
+            if let Some(leader) = self.leader(position)
                 && !std::mem::replace(&mut listed[leader as usize], true)
             {
                 self.enqueue(leader);

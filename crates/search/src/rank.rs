@@ -1,7 +1,7 @@
 //! The signals of an item, and their weighted sum.
 
 use crate::ItemKind;
-use crate::index::{Index, Postings, UNNAMED};
+use crate::index::{Index, Item, Postings, UNNAMED};
 use crate::lexical::Lexical;
 use crate::question::{Concept, Question};
 use crate::segment::Traits;
@@ -70,7 +70,7 @@ impl<'a> Ranking<'a> {
         let about_named = about_named(index, question);
         let mut ranking = Self { index, question, lexical, words_scale, document_best: Vec::new(), about_named };
         let mut best = vec![0.0_f32; index.document_lengths.len()];
-        for (position, item) in (0..).zip(&index.items) {
+        for (position, item) in (0..).zip(if best.is_empty() { &[] } else { &index.items[..] }) {
             if let (ItemKind::Chunk, Some(best)) = (item.kind(), best.get_mut(item.document as usize)) {
                 *best = best.max(ranking.estimate(position).matched());
             }
@@ -83,11 +83,9 @@ impl<'a> Ranking<'a> {
     #[inline(always)]
     pub fn estimate(&self, position: u32) -> Evidence {
         let lexical = self.lexical.items[position as usize];
-        let cosine = self.index[position].cosine;
         let codes = &self.lexical.codes;
         Evidence {
-            // Without a comparable vector, assume the cosine that usually goes with these words.
-            cosine: if cosine.is_nan() { 0.6 * lexical.min(1.0) } else { cosine },
+            cosine: likely_cosine(&self.index[position], lexical),
             lexical,
             surprise: 0.0,
             code: codes.binary_search_by_key(&position, |(holder, _)| *holder).map_or(0.0, |at| codes[at].1),
@@ -129,12 +127,19 @@ impl<'a> Ranking<'a> {
         self.signals(position, evidence).iter().zip(SIGNALS).map(|(signal, (_, weight))| signal * weight).sum()
     }
 
-    /// A cheaper stand-in for the score, good enough to rule out most of a large container.
+    /// For every `stride`th item, a cheaper stand-in for the score, good enough to rule out most of a large container.
+    /// It leaves out codes.
     #[inline(always)]
-    pub fn glance(&self, position: u32) -> f32 {
-        let (item, evidence) = (&self.index[position], self.estimate(position));
-        let standing = f32::from(item.named_at != UNNAMED) + item.period_fit();
-        evidence.matched() + 0.4 * self.lexical.nearby[position as usize] + 0.25 * standing + 3.0 * evidence.code
+    pub fn glances(&self, stride: usize) -> impl Iterator<Item = (u32, f32)> {
+        let items = &self.index.items[..];
+        let (lexical, nearby) = (&self.lexical.items[..items.len()], &self.lexical.nearby[..items.len()]);
+        let has_period = self.question.period.is_some();
+        (0..items.len()).step_by(stride).map(move |at| {
+            let (item, lexical) = (&items[at], lexical[at]);
+            let evidence = Evidence { cosine: likely_cosine(item, lexical), lexical, surprise: 0.0, code: 0.0 };
+            let standing = f32::from(item.named_at != UNNAMED) + if has_period { item.period_fit() } else { 0.0 };
+            (at as u32, evidence.matched() + 0.4 * nearby[at] + 0.25 * standing)
+        })
     }
 
     /// The concepts other than speakers' names, dates and light words.
@@ -166,6 +171,12 @@ impl<'a> Ranking<'a> {
             true => 0.5 + 0.5 * item.flag(Traits::OF_KIN),
         }
     }
+}
+
+/// Without a comparable vector, assume the cosine that usually goes with these words.
+#[inline(always)]
+fn likely_cosine(item: &Item, lexical: f32) -> f32 {
+    if item.cosine.is_nan() { 0.6 * lexical.min(1.0) } else { item.cosine }
 }
 
 fn about_named(index: &Index, question: &Question) -> Vec<bool> {

@@ -46,6 +46,24 @@ impl Column<'_> {
         let word = self.bytes.get(at..at + 8).and_then(|word| word.try_into().ok()).map_or(0, i64::from_le_bytes);
         self.base.wrapping_add(word & self.mask)
     }
+
+    pub fn is_all(&self, value: i64) -> bool {
+        self.width == 0 && self.base == value
+    }
+
+    /// Gives each target its value: several times faster than a `get` for each.
+    #[inline]
+    pub fn fill<T>(&self, targets: &mut [T], mut set: impl FnMut(&mut T, i64)) {
+        let targets = targets.iter_mut();
+        let mut add = |target, distance: i64| set(target, self.base.wrapping_add(distance));
+        match self.width {
+            0 => targets.for_each(|target| add(target, 0)),
+            1 => targets.zip(self.bytes).for_each(|(target, byte)| add(target, (*byte).into())),
+            2 => (targets.zip(self.bytes.as_chunks().0))
+                .for_each(|(target, bytes)| add(target, u16::from_le_bytes(*bytes).into())),
+            _ => targets.enumerate().for_each(|(index, target)| add(target, self.get(index).wrapping_sub(self.base))),
+        }
+    }
 }
 
 pub(super) struct Reader<'a>(pub &'a [u8]);
