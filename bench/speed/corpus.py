@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from psycopg.types.json import Jsonb
@@ -37,9 +38,12 @@ def sized(stage: Stage) -> str:
     """A container of each size and many small ones, all of LongMemEval's text, and the same rows in `baseline`."""
 
     def load(db: Connection, admin: Connection) -> None:
-        for size in INGESTED_SIZES:
-            fill(db, container(size), size, documents(stage.longmemeval))
-        add_sentences(db, stage.longmemeval)
+        conversations = stage.longmemeval
+        with ThreadPoolExecutor() as pool, stage.connect(db.info.dbname) as other:
+            adding = pool.submit(add_sentences, other, conversations)
+            for size in INGESTED_SIZES:
+                fill(db, container(size), size, documents(conversations))
+            adding.result()
         admin.execute(sql("baseline_table"))
 
     return stage.loaded("sized", load)

@@ -110,8 +110,8 @@ pub fn search(db: &Db, request: &Request) -> Result<(Vec<Found>, Settings)> {
     let settings = access::container(db, &request.container, Access::Read)?;
     containers[1..].iter().try_for_each(|other| access::container(db, other, Access::Read).map(drop))?;
 
-    let supplied =
-        request.embedding.as_ref().map(|vector| Encoded::supplied(&Model::active(db), vector)).transpose()?;
+    let active = || if settings.has_remote_models { Model::active(db) } else { Model::default() };
+    let supplied = request.embedding.as_ref().map(|vector| Encoded::supplied(&active(), vector)).transpose()?;
     let rewrites = if request.rewrite { llm::reads::rewrites(db, request, &settings)? } else { Vec::new() };
     let mut rivals = (containers.len() > 1).then(|| Rivals::new(db, &containers, &settings, request.lens));
     let mut found = Vec::new();

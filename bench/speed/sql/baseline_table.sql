@@ -16,7 +16,6 @@ JOIN memory_store.vectors USING (container, ord)
 ORDER BY container, ord;
 
 SET maintenance_work_mem = '1GB';
-SET max_parallel_maintenance_workers = 0;
 CREATE INDEX ON baseline (container);
 CREATE INDEX ON baseline USING gin (words);
 -- The vectors have unit length, so the inner product orders them as the cosine does, for less.
