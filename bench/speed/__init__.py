@@ -28,6 +28,7 @@ MEASURES: dict[str, Callable[[Stage], None]] = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, help="the folder with locomo.jsonl.gz and longmemeval.jsonl.gz")
     parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES), help="the measures to take")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the outcome of `whole` as an SVG file")
     parser.add_argument("--keep", action="store_true", help="keep the loaded data in .dev/speed, and use what is there")
 
 
@@ -47,7 +48,7 @@ def kept_server() -> Iterator[Cluster]:
 def run(arguments: argparse.Namespace) -> None:
     build.install(pg_config())
     with kept_server() if arguments.keep else throwaway(pg_config(), harness.SETTINGS) as cluster:
-        stage = Stage(cluster, arguments.data)
+        stage = Stage(cluster, arguments.data, arguments.chart)
         for name in arguments.only:
             print(f"\n{name}", flush=True)
             MEASURES[name](stage)

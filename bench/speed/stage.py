@@ -26,6 +26,7 @@ def sql(name: str) -> str:
 class Stage:
     cluster: Cluster
     folder: Path
+    chart: Path | None = None
 
     @functools.cached_property
     def locomo(self) -> list[Conversation]:
