@@ -4,6 +4,7 @@ import argparse
 import importlib
 
 NAMES = [
+    "evolve",
     "http",
     "llm",
     "recall",

@@ -19,4 +19,13 @@ SELECT u.email, m.content, m.version
 FROM users u JOIN memory.memories m ON m.container = u.handle
 WHERE m.version > 1 ORDER BY m.said_at;
 
+\echo '-- Memory evolves: repeats merge, habits become guesses to review, and facts form a graph.'
+SELECT count(mem_ingest('nadia', said, speaker => 'Nadia')) AS said
+FROM unnest(ARRAY['I like Python.', 'My favourite language is Python.', 'I code in Python daily.',
+                  'I went kayaking on the Lys.', 'I bought a kayak.', 'I kayaked to Deinze.']) AS said;
+SELECT kind, count(*) FROM mem_evolve('nadia') GROUP BY kind ORDER BY kind;
+SELECT content, source_count FROM memory.memories WHERE container = 'nadia' AND content LIKE '%Python%';
+SELECT content, support FROM mem_inferred('nadia') LIMIT 3;
+SELECT source_name, relation_type, target_name FROM mem_edges('nadia', 'Nadia') LIMIT 6;
+
 \echo '-- To try your own: ./dev psql'

@@ -191,8 +191,13 @@ def test_repeated_evidence_gives_a_flagged_inference(db, box):
     inference = inferred(db, box)
     assert "hiking" in inference.content and inference.support == 3
     assert len([link for link in view(db, "links", box) if link.relation == "derives"]) == 3
-    hits = db.search(box, "hiking", mode="memories")
-    assert [hit.is_inference for hit in hits] == [False, False, False, True]
+
+    def place():
+        return [hit.id for hit in db.search(box, "hiking", mode="memories", record_use=False)].index(inference.id)
+
+    as_a_guess = place()
+    db.call("mem_review", box, inference.id, "approve")
+    assert place() < as_a_guess
 
 
 def test_a_job_and_a_recurring_theme_give_an_inference(db, box):

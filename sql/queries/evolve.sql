@@ -140,7 +140,8 @@ FROM used u WHERE m.container = $1 AND m.id = u.id
 
 -- name: current_edges
 SELECT id, source_id, target_id, weight, valid_from, valid_until, memory_id IS NOT NULL AS is_stated,
-       kind = 'episode' IS TRUE AS is_episode, length(coalesce(content, description)) AS length
+       kind = 'episode' IS TRUE AS is_episode, ord IS NOT NULL OR starts_with(description, source_name) AS is_plain,
+       length(coalesce(content, description)) AS length
 FROM memory_store.dated_edges WHERE container = $1 AND is_standing
 ORDER BY id
 

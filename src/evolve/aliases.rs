@@ -101,7 +101,9 @@ impl Writer<'_> {
 /// For each entity that should take others in: their ids, and the name to show for it.
 fn guess(names: &[Name]) -> BTreeMap<String, (Vec<String>, Option<String>)> {
     let mut has_vouched: HashMap<&String, bool> = HashMap::new();
-    names.iter().for_each(|name| *has_vouched.entry(&name.entity).or_default() |= name.is_joined_by("caller") || name.is_joined_by("llm"));
+    names.iter().for_each(|name| {
+        *has_vouched.entry(&name.entity).or_default() |= name.is_joined_by("caller") || name.is_joined_by("llm")
+    });
     let heads: Vec<&Name> = names
         .iter()
         .filter(|name| name.is_shown && (name.id == name.entity || name.is_joined_by("evolution")))

@@ -89,6 +89,7 @@ impl Writer<'_> {
                     target,
                     weight,
                     is_episode: row.get(c"is_episode"),
+                    is_plain: row.get(c"is_plain"),
                     length: row.get(c"length"),
                 });
             }

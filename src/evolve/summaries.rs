@@ -24,6 +24,8 @@ pub(super) struct Link {
     pub target: u32,
     pub weight: f32,
     pub is_episode: bool,
+    /// Its statement opens with its source.
+    pub is_plain: bool,
     pub length: u32,
 }
 
@@ -97,7 +99,12 @@ impl Writer<'_> {
 fn choose<'a>(mut links: Vec<&'a Link>, entities: &[&Name], ranks: &[f64]) -> Vec<&'a Link> {
     let is_named = |node: u32| !entities[node as usize].name.starts_with(char::is_lowercase);
     let drawbacks = |link: &Link| {
-        (link.length > LONG_STATEMENT, link.is_episode, !(is_named(link.source) && is_named(link.target)))
+        (
+            !link.is_plain,
+            link.length > LONG_STATEMENT,
+            link.is_episode,
+            !(is_named(link.source) && is_named(link.target)),
+        )
     };
     let centrality = |link: &Link| ranks[link.source as usize] * ranks[link.target as usize];
     links.sort_by(|a, b| {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use memory_core::limits::NAME_BYTES;
 use memory_evolve::names::{name_key, relation_key, stable_id};
-use memory_language::Claim;
+use memory_language::{Claim, Relation};
 use uuid::Uuid;
 
 use crate::queries::{edges, names};
@@ -18,6 +18,17 @@ pub struct Emerging(Vec<(Uuid, Option<String>, Rc<Claim>)>);
 /// The id of a name that nobody chose an id for.
 pub(super) fn name_id(key: &str) -> String {
     stable_id(["name", key]).to_string()
+}
+
+/// Leaves out figures of speech, as in "Family gives me strength", and relations that name nobody and nothing.
+fn is_between_entities(relation: &Relation, speaker: &str, named: &[String]) -> bool {
+    let (source, target) = (name_key(&relation.source), name_key(&relation.target));
+    let has_speaker = |key: &str| format!(" {} ", key.replace("'s", "")).contains(&format!(" {speaker} "));
+    let is_role = relation.source_type == Some("person") || relation.relation_type.ends_with("_of");
+    if has_speaker(&target) {
+        return is_role && !has_speaker(&source);
+    }
+    is_role || has_speaker(&source) || named.contains(&source) || named.contains(&target)
 }
 
 /// The columns of the mentions to store.
@@ -60,11 +71,12 @@ impl Writer<'_> {
         let [mut ids, mut sources, mut relations, mut targets]: [Vec<String>; 4] = Default::default();
         for (memory, speaker, claim) in std::mem::take(&mut self.emerging.0) {
             let speaker = name_key(speaker.as_deref().unwrap_or("User"));
+            let named: Vec<String> = claim.names().iter().map(|name| name_key(name)).collect();
             for relation in claim.relations() {
                 let is_short = [&relation.source, &relation.target, &relation.relation_type]
                     .iter()
                     .all(|name| name.len() <= NAME_BYTES);
-                if relation.holds && is_short {
+                if relation.holds && is_short && is_between_entities(&relation, &speaker, &named) {
                     let source = said.add(memory, &relation.source, relation.source_type, &speaker);
                     let target = said.add(memory, &relation.target, relation.target_type, &speaker);
                     let relation = relation_key(&relation.relation_type);

@@ -36,7 +36,10 @@ fn mem_launcher(_: usize) {
         list_databases(board, &mut seats);
         let now = pg::clock().timestamp_micros();
         let next = start_due(board, &mut seats, now).min(now + naptime());
-        pg::nap(Duration::from_micros((next - now).max(0) as u64) + Duration::from_millis(1));
+        if pg::nap(Duration::from_micros((next - now).max(0) as u64) + Duration::from_millis(1)) {
+            // The reload may have ended a pause.
+            seats.values_mut().for_each(|seat| seat.last_visit = 0);
+        }
     }
 }
 

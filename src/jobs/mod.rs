@@ -18,8 +18,18 @@ use crate::evolve;
 const BUSY_DELAY: chrono::TimeDelta = chrono::TimeDelta::seconds(5);
 
 /// Every kind of job.
-const KINDS: &[&Kind] =
-    &[&crate::llm::EMBED, &crate::llm::EXTRACT, &crate::llm::JUDGE, &crate::llm::INFER, &crate::llm::MERGE, &crate::llm::ALIAS, &crate::llm::SUMMARISE, &evolve::EVOLVE, &evolve::EXPIRE, &evolve::TIDY];
+const KINDS: &[&Kind] = &[
+    &crate::llm::EMBED,
+    &crate::llm::EXTRACT,
+    &crate::llm::JUDGE,
+    &crate::llm::INFER,
+    &crate::llm::MERGE,
+    &crate::llm::ALIAS,
+    &crate::llm::SUMMARISE,
+    &evolve::EVOLVE,
+    &evolve::EXPIRE,
+    &evolve::TIDY,
+];
 
 /// Run at the start of each round, and every second in a long one. Each returns whether it has more to do at once.
 const HOOKS: &[fn(&Runner) -> Result<bool>] = &[crate::follow::catch_up, evolve::fold_uses];

@@ -130,7 +130,10 @@ impl<'a> Runner<'a> {
             Ok(()) => Outcome::Done,
             Err(error) => Outcome::after(error, self.now()),
         };
-        let settle_all = |db: &Db| Ok(jobs.iter().for_each(|job| _ = self.finish(db, job, &outcome)));
+        let settle_all = |db: &Db| {
+            jobs.iter().for_each(|job| _ = self.finish(db, job, &outcome));
+            Ok(())
+        };
         match self.transaction(settle_all) {
             // Something that is erasing these jobs holds them. If it rolls back, the next round takes them back.
             Err(error) if error.code == Code::Stale => Ok(()),

@@ -165,18 +165,20 @@ pub fn connect_worker(database: Option<Oid>) -> Transactions {
     Transactions::of_worker()
 }
 
-/// Sleeps until woken or for `duration`, then obeys any signal.
-pub fn nap(duration: Duration) {
+/// Sleeps until woken or for `duration`, then obeys any signal. Returns whether the settings were reloaded.
+pub fn nap(duration: Duration) -> bool {
     let events = (pg_sys::WL_LATCH_SET | pg_sys::WL_TIMEOUT | pg_sys::WL_EXIT_ON_PM_DEATH) as c_int;
     // SAFETY: the latch is this process's own, and no transaction is open while the settings are read again.
     unsafe {
         pg_sys::WaitLatch(pg_sys::MyLatch, events, duration.as_millis() as _, pg_sys::PG_WAIT_EXTENSION);
         pg_sys::ResetLatch(pg_sys::MyLatch);
         super::poll();
-        if (&raw const pg_sys::ConfigReloadPending).read_volatile() != 0 {
+        let is_reloading = (&raw const pg_sys::ConfigReloadPending).read_volatile() != 0;
+        if is_reloading {
             pg_sys::ConfigReloadPending = 0;
             pg_sys::ProcessConfigFile(pg_sys::GucContext::PGC_SIGHUP);
         }
+        is_reloading
     }
 }
 

@@ -57,8 +57,13 @@ pub fn search(store: &mut dyn Store, query: &Query, reranker: Option<&Reranker>)
     let index = Index::read(store, query, &question)?;
     let ranking = Ranking::new(&index, &question);
     let mut pool = Pool::new(&ranking, query);
-    let mut picks =
-        select(&mut pool, store, query.k.max(if reranker.is_some() { rerank::DEPTH } else { recency::WINDOW }));
+    let wanted = query.k.max(if reranker.is_some() { rerank::DEPTH } else { recency::WINDOW });
+    let mut picks = select(&mut pool, store, wanted);
+    // A row that its weight holds well back must not keep out those that would then pass it.
+    let held_back = picks.iter().filter(|pick| strength(&pool, pick) < -WEIGHT_POINTS / 2.0).count();
+    if held_back > 0 {
+        picks = select(&mut pool, store, wanted + held_back + 1);
+    }
     picks.iter_mut().for_each(|pick| pick.score += strength(&pool, pick));
     picks.sort_by(|left, right| right.score.total_cmp(&left.score));
     if let Some(reranker) = reranker {

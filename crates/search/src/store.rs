@@ -12,7 +12,7 @@ pub struct Row {
     pub facts: Vec<u32>,
     /// The latest saying, in Unix seconds.
     pub said_at: i64,
-    /// About 0.8 to 1.1, from strength and the like; 1 is neutral.
+    /// About 0.8 to 1.1, from strength and the like; 1 is neutral. A guess has about 0.
     pub weight: f32,
 }
 

@@ -1,0 +1,213 @@
+"""Maintenance: PageRank against NetworkX and LDBC, the cost of passes and of idle containers, and LoCoMo."""
+
+import argparse
+import importlib
+import importlib.util
+import math
+import os
+import random
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from bench import harness, recall
+from bench.harness import Connection
+from devtools.home import DevError
+
+PARTS = ["pagerank", "passes", "idle", "locomo"]
+ROOT = Path(__file__).parent.parent
+# The worker is paused, so that it takes none of the work that is being timed.
+SETTINGS = {**harness.SETTINGS, "memory.paused": "on", "fsync": "off"}
+
+SYLLABLES = ["ka", "lo", "mi", "ren", "sa", "tor", "vi", "dan", "el", "bru", "no", "pe", "qui", "zo", "ha", "jun"]
+PASTIMES = ["hiking", "camping", "swimming", "skiing", "sailing", "fishing", "surfing", "cycling"]
+# Vectors are supplied, because embedding is most of the time that loading takes and no part of a pass.
+ADD = """
+SELECT count(mem_add(%s, content, said_at => '2025-01-01'::timestamptz + (%s + n) * interval '1 minute',
+                     embedding => (SELECT mem_embed('a memory'))))
+FROM unnest(%s::text[]) WITH ORDINALITY AS added (content, n)
+"""
+SAMPLES = {
+    "merges": """
+        SELECT string_agg(o.content, ' + ' ORDER BY o.version) || ' => ' || m.content
+        FROM memory.versions m JOIN memory.links l ON (l.container, l.memory_id) = (m.container, m.id)
+        JOIN memory.versions o ON (o.container, o.id) = (l.container, l.target_id)
+        WHERE m.reason LIKE 'consolidates%' AND l.relation = 'updates' GROUP BY m.id, m.content""",
+    "inferences": """
+        SELECT i.content || ' <= ' || (SELECT string_agg(s.content, ' | ' ORDER BY s.said_at) FROM memory.versions s
+                                       WHERE s.container = c.container AND s.id = ANY (i.support_ids[:4]))
+        FROM memory.containers c, mem_inferred(c.container) i""",
+    "summaries": "SELECT name || ': ' || summary FROM memory.communities",
+}
+SAMPLE_SIZES = {"merges": 50, "inferences": 50, "summaries": 20}
+
+
+def rank(edges: Sequence[tuple[int, int]], *flags: str) -> tuple[float, list[float]]:
+    """The best time of the extension's own PageRank, and the ranks."""
+    command = ["cargo", "run", "--quiet", "--release", "-p", "memory-evolve", "--example", "pagerank", "--", *flags]
+    text = "".join(f"{source} {target}\n" for source, target in edges)
+    done = subprocess.run(command, input=text, capture_output=True, text=True, cwd=ROOT, check=False)
+    if done.returncode:
+        raise DevError(done.stderr)
+    seconds, *ranks = map(float, done.stdout.split())
+    return seconds, ranks
+
+
+def timed(work: Callable[[], object], process: int) -> float:
+    """The CPU seconds that a process spends on `work` where the system says, and else the seconds that pass."""
+    counter = Path(f"/proc/{process}/schedstat")
+
+    def clock() -> float:
+        return int(counter.read_text().split()[0]) / 1e9 if counter.exists() else time.perf_counter()
+
+    started = clock()
+    work()
+    return clock() - started
+
+
+def pagerank(data: Path) -> None:
+    for name in ("dir", "undir"):
+        rows = [list(map(int, line.split())) for line in (data / "pagerank" / f"{name}-input").read_text().splitlines()]
+        _, ranks = rank([(row[0] - 1, target - 1) for row in rows if row for target in row[1:]], "--directed")
+        expected = [line.split() for line in (data / "pagerank" / f"{name}-output").read_text().splitlines() if line]
+        error = max(abs(ranks[int(node) - 1] / float(value) - 1) for node, value in expected)
+        print(f"pagerank: LDBC {name}, largest relative error {error:.1e}")
+
+    dice, nodes, pairs = random.Random(1), 200_000, set[tuple[int, int]]()
+    while len(pairs) < 1_000_000:
+        source, target = sorted((dice.randrange(nodes), int(nodes * dice.random() ** 3)))
+        if source != target:
+            pairs.add((source, target))
+    edges = list(pairs)
+    ours, _ = rank(edges)
+    print(f"pagerank: a million edges in {ours:.2f} s", flush=True)
+    if not all(importlib.util.find_spec(package) for package in ("networkx", "scipy")):
+        print("pagerank: to compare with NetworkX, run .dev/python/bin/pip install networkx scipy")
+        return
+    networkx = importlib.import_module("networkx")
+    graph = networkx.Graph(edges)
+    theirs = min(timed(lambda: networkx.pagerank(graph), os.getpid()) for _ in range(2))
+    print(f"pagerank: NetworkX {networkx.__version__} in {theirs:.2f} s, {theirs / ours:.0f} times as long", flush=True)
+
+
+def statement(number: int) -> str:
+    """Ten statements about each person. Organisations and towns grow in number with the people."""
+
+    def name(seed: int) -> str:
+        return "".join(SYLLABLES[seed >> shift & 15] for shift in (0, 4, 8, 12)).title()
+
+    person, turn = divmod(number, 10)
+    who, firm, town, thing = (
+        name(person),
+        name(person // 20) + "tech",
+        name(person // 50) + "ville",
+        name(person) + "ol",
+    )
+    pastime = PASTIMES[person % len(PASTIMES)]
+    return [
+        f"{who} works at {firm}.",
+        f"{who} lives in {town}.",
+        f"{who} likes {thing}.",
+        f"{who} is a fan of {thing}.",
+        f"{who} went {pastime} with {name(person // 2)}a.",
+        f"{who} bought {pastime} boots.",
+        f"{who} read a guide to {pastime}.",
+        f"{who} has {person % 7 + 2} cousins.",
+        f"{who} speaks at meeting {number}.",
+        f"{who} fixed the kitchen tap.",
+    ][turn]
+
+
+def add(db: Connection, container: str, numbers: range) -> None:
+    for start in numbers[::500]:
+        db.execute(
+            ADD, [container, start, [statement(number) for number in range(start, min(start + 500, numbers.stop))]]
+        )
+
+
+def passes(db: Connection, sizes: Sequence[int]) -> None:
+    def evolve(container: str) -> float:
+        return timed(lambda: db.execute("SELECT count(*) FROM mem_evolve(%s)", [container]), db.info.backend_pid)
+
+    costs = []
+    for size in sizes:
+        container = f"people:{size}"
+        add(db, container, range(size))
+        full, small = evolve(container), []
+        for start in range(size, size + 30, 10):
+            add(db, container, range(start, start + 10))
+            small.append(evolve(container))
+        costs.append(full / (size * math.log(size)))
+        print(
+            f"passes: {size} memories, a full pass {full:.2f} s; after ten more {min(small) * 1000:.0f} ms,"
+            f" {min(small) / full:.2%} of it",
+            flush=True,
+        )
+    print(f"passes: time over n log n grew {costs[-1] / costs[0]:.2f} times")
+
+
+def idle(db: Connection, count: int) -> None:
+    def round_time() -> float:
+        return min(timed(lambda: db.execute("CALL mem_work()"), db.info.backend_pid) for _ in range(20))
+
+    before = round_time()
+    for start in range(0, count, 500):
+        db.execute(
+            "SELECT count(mem_add('idle:' || n, 'The door is red.', embedding => (SELECT mem_embed('a memory'))))"
+            " FROM generate_series(%s::integer, %s::integer) n",
+            [start, min(start + 500, count) - 1],
+        )
+    db.execute("CALL mem_work(jsonb_build_object('at', now() + interval '10 minutes'))")
+    due = db.execute("SELECT count(*) FROM memory.jobs WHERE container LIKE 'idle:%' AND run_at < now() + '30 days'")
+    print(
+        f"idle: a round takes {before * 1000:.2f} ms with no containers and {round_time() * 1000:.2f} ms with {count};"
+        f" they have {due.fetchall()[0].count} jobs due in the next 30 days",
+        flush=True,
+    )
+
+
+def locomo(db: Connection, data: Path, samples: Path | None) -> None:
+    loaded = harness.conversations(data, "locomo")
+    harness.load(db, loaded)
+
+    def measure(when: str) -> None:
+        for forgotten in (True, False):
+            # Rolled back, so that the questions leave no uses behind.
+            with db.transaction(force_rollback=True):
+                result = recall.ask(db, loaded, recall.MEASURES["locomo"], include_forgotten=forgotten)
+            print(f"locomo: {when}, include_forgotten {forgotten}: {result}", flush=True)
+
+    measure("before")
+    for conversation in loaded:
+        db.execute("SELECT count(*) FROM mem_evolve(%s)", [conversation["container"]])
+    lines = []
+    for name, query in SAMPLES.items():
+        found = sorted(row[0] for row in db.execute(query))
+        print(f"locomo: {len(found)} {name}", flush=True)
+        lines += [f"# {name}", *random.Random(1).sample(found, min(len(found), SAMPLE_SIZES[name]))]
+    if samples:
+        samples.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    measure("after")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, help="the folder with locomo.jsonl.gz and pagerank/")
+    parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS, help="the parts to run")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000], help="memories in a timed pass")
+    parser.add_argument("--containers", type=int, default=10_000, help="how many idle containers")
+    parser.add_argument("--samples", type=Path, help="write random merges, inferences and summaries here, to be read")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    parts: dict[str, Callable[[Connection], None]] = {
+        "passes": lambda db: passes(db, arguments.sizes),
+        "idle": lambda db: idle(db, arguments.containers),
+        "locomo": lambda db: locomo(db, arguments.data, arguments.samples),
+    }
+    for part in arguments.only:
+        if part == "pagerank":
+            pagerank(arguments.data)
+            continue
+        with harness.server(SETTINGS) as cluster, harness.connect(cluster, "postgres") as db:
+            parts[part](db)
