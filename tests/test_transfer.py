@@ -35,7 +35,7 @@ def load(db, box, records):
 
 
 def contents(db, box):
-    rows = "SELECT to_jsonb(v) - 'container' - 'strength' - 'record' AS row FROM memory.{} v WHERE container = %s ORDER BY 1"
+    rows = "SELECT to_jsonb(v) - 'container' - 'strength' - 'record' FROM memory.{} v WHERE container = %s ORDER BY 1"
     return {view: db.column(rows.format(view), box) for view in VIEWS}
 
 
