@@ -76,7 +76,7 @@ def lint(_: argparse.Namespace) -> None:
     say("Checking Rust")
     cargo = cargo_env(pg_config())
     run("cargo", "fmt", "--all", "--check", env=cargo)
-    # The release profile shares the slow generation of PostgreSQL bindings with the build.
+    # In the release profile it shares build scripts and macros with the build.
     run("cargo", "clippy", "--release", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings", env=cargo)
 
 

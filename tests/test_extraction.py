@@ -127,3 +127,8 @@ def test_pronoun_is_resolved_from_an_earlier_append(db, box):
     for text in ("My wife is called Ana.", "She works at Nokia."):
         converse(db, box, user(text), custom_id="chat")
     assert any(word in stored(db, box, "Nokia").content for word in ("Ana", "wife"))
+
+
+def test_a_named_speakers_introduction_makes_no_memory(db, box):
+    db.ingest(box, "I'm Nadia. I keep bees.", speaker="Nadia")
+    assert db.current(box) == ["Nadia keeps bees."]

@@ -43,6 +43,11 @@ pub fn extract(turn: &Turn, earlier: &[Turn], poll: &mut dyn FnMut()) -> Vec<Sta
         .last()
         .filter(|before| before.role != Role::Other && (before.role != turn.role || before.speaker != turn.speaker));
     extractor.turn(turn, user, asked.map(|before| before.text), poll);
+    if let Some(name) = turn.speaker {
+        // A named speaker who introduces themselves tells us nothing.
+        let tautology = format!("{name} is {name}.");
+        extractor.found.retain(|statement| statement.content != tautology);
+    }
     extractor.found
 }
 
