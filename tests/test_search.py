@@ -261,3 +261,10 @@ def test_stale_span_lends_no_score_to_its_neighbours(db, box):
     converse(db, box, user("I have chronic asthma."), user("I own a canoe."))
     db.call("mem_forget", box, stored(db, box, "asthma").id)
     assert db.search(box, "chronic asthma", min_score=0.3) == []
+
+
+def test_sharing_only_the_speakers_name_does_not_pass_for_an_answer(db, box):
+    for text in ["My favourite food is waterzooi.", "I am learning Dutch.", "I ride a red bicycle."]:
+        db.ingest(box, text, speaker="Nadia")
+    (hit,) = db.search(box, "What is Nadia's favourite food?", min_score=0.6)
+    assert "waterzooi" in hit.content

@@ -10,10 +10,15 @@ use crate::segment::Traits;
 const ANCHORS: [(f32, f32); 3] = [(-6.0, 0.0), (-0.05, 0.3), (0.35, 0.6)];
 /// Log-odds beyond the last anchor at which a score is halfway from there to 1.
 const HALFWAY: f32 = 3.5;
+/// About the cosine of two short texts that have nothing in common but a person's name.
+const SHARED_NAME: f32 = 0.45;
 
 /// From 0 to 1.
 pub(crate) fn confidence(ranking: &Ranking, candidate: &Candidate) -> f32 {
-    let (evidence, position) = (&candidate.evidence, candidate.position);
+    let (mut evidence, position) = (candidate.evidence, candidate.position);
+    if ranking.holds_named_speaker(position) {
+        evidence.cosine = (evidence.cosine - SHARED_NAME) / (1.0 - SHARED_NAME);
+    }
     let off_subject = if ranking.has_subject() { 1.0 - ranking.subject(position) } else { 0.0 };
     // The model does not know that the "User" of a memory is the "I" of the query.
     let item = &ranking.index[position];

@@ -148,6 +148,11 @@ impl<'a> Ranking<'a> {
         concepts.filter(|(concept, _)| concept.emphasis == 1.0 && !self.index.speaker_terms.contains(&concept.hash))
     }
 
+    /// Whether it is a memory with the name of a speaker whom the query names.
+    pub fn holds_named_speaker(&self, position: u32) -> bool {
+        self.about_named.get(position as usize) == Some(&true)
+    }
+
     pub fn has_subject(&self) -> bool {
         self.question.about_user || !self.about_named.is_empty()
     }
