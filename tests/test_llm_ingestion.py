@@ -10,7 +10,8 @@ from mock_llm import CUT_OFF, KEY, Text, error, fact, first_person_facts, verdic
 from support import JAN, JUN, MAR, as_stored, assistant, clock, configure, converse, say, stored, user, utc, view
 
 # The built-in judge sees no conflict between these.
-OLD, NEW = "I swear by fountain pens.", "I chucked the fountain pens for biros."
+# A conflict that the built-in judge does not see.
+OLD, NEW = "I swear by fountain pens.", "Biros beat fountain pens hands down."
 
 
 def long_document(parts):
