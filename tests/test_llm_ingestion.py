@@ -11,7 +11,7 @@ from support import JAN, JUN, MAR, as_stored, assistant, clock, configure, conve
 
 # The built-in judge sees no conflict between these.
 # A conflict that the built-in judge does not see.
-OLD, NEW = "I swear by fountain pens.", "Biros beat fountain pens hands down."
+OLD, NEW = "I swear by fountain pens.", "I find that biros put my fountain pens to shame."
 
 
 def long_document(parts):
