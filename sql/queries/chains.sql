@@ -20,7 +20,8 @@ WHERE container = $1 AND root_id = ANY ($2)
 -- name: live_since
 SELECT * FROM memory_store.memories
 WHERE container = $1 AND root_id = ANY ($2)
-  AND (is_latest OR replaced_at >= $3 OR last_said_at >= $3 OR array_position($4, id) IS NOT NULL)
+  AND (is_latest OR array_position($4, id) IS NOT NULL OR (replaced_at, replaced_seq) >= ($3, $5)
+       OR last_said_at > $3 OR (last_said_at = $3 AND NOT $6))
 
 -- name: sayings_of
 SELECT * FROM memory_store.sayings WHERE container = $1 AND memory_id = ANY ($2)

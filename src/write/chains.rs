@@ -104,7 +104,10 @@ impl Writer<'_> {
         if !members.is_empty() {
             let roots: Vec<Uuid> = db.column(&sql::ROOTS, &[container, &members]);
             chains.places = db.all(&sql::PLACES, &[container, &roots], stored::place);
-            let loaded = db.all(&sql::LIVE_SINCE, &[container, &roots, &from.at, &members], stored::memory);
+            // The latest arrival comes after all else said at its time, which in one transaction is everything.
+            let is_latest_arrival = new.is_some() && from.seq == self.last_seq;
+            let values: [&dyn pg::ToSql; 6] = [container, &roots, &from.at, &members, &from.seq, &is_latest_arrival];
+            let loaded = db.all(&sql::LIVE_SINCE, &values, stored::memory);
             chains.memories = loaded.iter().map(|stored| stored.memory.clone()).collect();
             chains.memories.sort_by_key(|memory| memory.first);
             let ids: Vec<Uuid> = chains.memories.iter().map(|memory| memory.id).collect();
