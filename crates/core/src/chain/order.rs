@@ -30,7 +30,7 @@ pub fn is_one_chain(places: &[Place]) -> bool {
 }
 
 /// Memories that lead to the same head are one chain, numbered in the order in which they were first said. A chain
-/// keeps the root of its first-stored member; when one is split, the part stored later takes a new root.
+/// keeps the root of its first-stored member; when one is split, the root stays with the memory of that id.
 pub fn arrange(places: &mut [Place]) {
     let index: HashMap<Uuid, usize> = places.iter().enumerate().map(|(at, place)| (place.id, at)).collect();
     let mut replaced: Vec<Vec<usize>> = vec![Vec::new(); places.len()];
@@ -54,7 +54,8 @@ pub fn arrange(places: &mut [Place]) {
     let mut taken = HashSet::new();
     for mut chain in chains {
         let eldest = &places[chain[0]];
-        let root = if taken.contains(&eldest.root) { eldest.id } else { eldest.root };
+        let is_in_another = index.get(&eldest.root).is_some_and(|namesake| !chain.contains(namesake));
+        let root = if is_in_another || taken.contains(&eldest.root) { eldest.id } else { eldest.root };
         taken.insert(root);
         chain.sort_by_key(|member| places[*member].first);
         let mut parent = None;
@@ -62,6 +63,33 @@ pub fn arrange(places: &mut [Place]) {
             let place = &mut places[member];
             (place.root, place.parent, place.version) = (root, parent, version);
             parent = Some(place.id);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_parts_of_a_split_chain_never_share_a_root() {
+        let mut random = fastrand::Rng::with_seed(17);
+        for _ in 0..500 {
+            // Sometimes the root is a memory that has been erased.
+            let root = Uuid::from_u128(random.u128(0..8));
+            let place = |number: u8| Place {
+                id: Uuid::from_u128(number.into()),
+                born: random.i64(0..100),
+                first: Moment { at: crate::Time::UNIX_EPOCH, seq: number.into() },
+                replaced_by: (number < 5 && random.bool()).then(|| Uuid::from_u128(random.u8(number + 1..6).into())),
+                root,
+                parent: None,
+                version: 1,
+            };
+            let mut places: Vec<Place> = (0..6).map(place).collect();
+            arrange(&mut places);
+            let heads: Vec<Uuid> = places.iter().filter(|place| place.replaced_by.is_none()).map(|p| p.root).collect();
+            assert_eq!(heads.iter().collect::<HashSet<_>>().len(), heads.len(), "{places:?}");
         }
     }
 }
