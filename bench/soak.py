@@ -4,7 +4,6 @@ import argparse
 import itertools
 import random
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import psycopg
@@ -61,6 +60,15 @@ def one_chain(db: Connection, container: str, size: int) -> None:
     db.execute("SELECT mem_add(%s, 'It is ' || n, key => 'k') FROM generate_series(1, %s) n", [container, size])
 
 
+def newest_first(db: Connection, container: str, size: int) -> None:
+    add = "mem_add(%s, 'It is ' || n, now() - n * interval '1 hour', key => 'k')"
+    db.execute(f"SELECT {add} FROM generate_series(1, %s) n", [container, size])
+
+
+def repeats(db: Connection, container: str, size: int) -> None:
+    db.execute("SELECT mem_add(%s, 'It is up.', key => 'k') FROM generate_series(1, %s)", [container, size])
+
+
 def appends(db: Connection, container: str, size: int) -> None:
     db.execute(
         "SELECT mem_ingest(%s, 'Parcel P' || n || ' came.', 'log') FROM generate_series(1, %s) n", [container, size]
@@ -75,8 +83,7 @@ def long_query(db: Connection, container: str, size: int) -> None:
 
 def growth(cluster: Cluster, usual: int) -> None:
     print(f"\ninput of {usual} and of {usual * 10}: seconds, and the backend's private MB afterwards")
-    loads: list[Callable[[Connection, str, int], None]] = [one_document, one_statement, one_chain, appends, long_query]
-    for load in loads:
+    for load in [one_document, one_statement, one_chain, newest_first, repeats, appends, long_query]:
         figures = []
         for size in (usual, usual * 10):
             with harness.connect(cluster) as db:

@@ -87,7 +87,7 @@ pub fn place(row: &Row) -> Place {
         replaced_by: row.get(c"replaced_by"),
         root: row.get(c"root_id"),
         parent: row.get(c"parent_id"),
-        version: row.get(c"version"),
+        position: row.get(c"position"),
     }
 }
 

@@ -49,6 +49,21 @@ def test_calls_do_not_read_a_whole_container(owner, containers):
         assert 0 < rows_read(owner, action) < LARGE / 3
 
 
+@pytest.mark.parametrize("step", [1, -1], ids=["oldest first", "newest first"])
+def test_a_new_version_does_not_read_its_whole_chain(owner, step):
+    def load(first, last):
+        said_at = "'2020-01-01'::timestamptz + n * %s * interval '1 hour'"
+        add = f"mem_add('long', 'It is ' || n, {said_at}, key => 'k', embedding => {VECTOR})"
+        owner.run(f"SELECT count({add}) FROM generate_series(%s::int, %s::int) n", step, first, last)
+
+    load(1, 600)
+    load(601, 601)
+    assert 0 < rows_read(owner, lambda: load(602, 602)) < 300
+    versions = owner.run("SELECT version, content FROM memory.versions ORDER BY said_at")
+    assert [tuple(row) for row in versions] == list(enumerate([f"It is {n}" for n in range(1, 603)][::step], 1))
+    assert not owner.run("SELECT * FROM mem_check()")
+
+
 def test_a_users_own_query_is_planned_from_statistics(owner):
     owner.run(ADD_MANY, 20)
     owner.run("ANALYZE")

@@ -10,10 +10,10 @@ WHERE m.container = $1 AND m.ord = ANY (ARRAY(
                   ORDER BY k.ord DESC LIMIT 32) AS found))
 
 -- name: roots
-SELECT root_id FROM memory_store.memories WHERE container = $1 AND id = ANY ($2)
+SELECT DISTINCT root_id FROM memory_store.memories WHERE container = $1 AND id = ANY ($2)
 
 -- name: places
-SELECT id, born, first_at, first_seq, replaced_by, root_id, parent_id, version
+SELECT id, born, first_at, first_seq, replaced_by, root_id, parent_id, position
 FROM memory_store.memories
 WHERE container = $1 AND root_id = ANY ($2)
 
@@ -22,6 +22,29 @@ SELECT * FROM memory_store.memories
 WHERE container = $1 AND root_id = ANY ($2)
   AND (is_latest OR array_position($4, id) IS NOT NULL OR (replaced_at, replaced_seq) >= ($3, $5)
        OR last_said_at > $3 OR (last_said_at = $3 AND NOT $6))
+
+-- name: landmarks
+-- The versions at the ends of a chain, and on either side of a moment.
+(SELECT * FROM memory_store.memories WHERE container = $1 AND root_id = $2 ORDER BY first_at, first_seq LIMIT 1)
+UNION ALL
+(SELECT * FROM memory_store.memories WHERE container = $1 AND root_id = $2 AND (first_at, first_seq) < ($3, $4)
+ ORDER BY first_at DESC, first_seq DESC LIMIT 1)
+UNION ALL
+(SELECT * FROM memory_store.memories WHERE container = $1 AND root_id = $2 AND (first_at, first_seq) > ($3, $4)
+ ORDER BY first_at, first_seq LIMIT 1)
+UNION ALL
+(SELECT * FROM memory_store.memories WHERE container = $1 AND root_id = $2
+ ORDER BY first_at DESC, first_seq DESC LIMIT 1)
+
+-- name: live_at
+-- Of the versions first said from ($5, $6) until ($3, $4), those that still mattered then, and the losers among $7.
+SELECT * FROM memory_store.memories
+WHERE container = $1 AND root_id = $2 AND (first_at, first_seq) >= ($5, $6) AND (first_at, first_seq) < ($3, $4)
+  AND (is_latest OR (replaced_at, replaced_seq) >= ($3, $4) OR last_said_at > $3
+       OR (replaced_seq = first_seq AND array_position($7, id) IS NOT NULL))
+
+-- name: saying
+SELECT * FROM memory_store.sayings WHERE container = $1 AND seq = $2
 
 -- name: sayings_of
 SELECT * FROM memory_store.sayings WHERE container = $1 AND memory_id = ANY ($2)
@@ -35,6 +58,7 @@ SELECT * FROM memory_store.memories WHERE container = $1 AND id = $2
 
 -- name: head
 SELECT * FROM memory_store.memories WHERE container = $1 AND root_id = $2 AND is_latest
+ORDER BY first_at DESC, first_seq DESC LIMIT 1
 
 -- name: replaced_any
 SELECT true FROM memory_store.memories WHERE container = $1 AND root_id = $2 AND replaced_by = $3 LIMIT 1

@@ -5,7 +5,7 @@ UNION SELECT DISTINCT container FROM memory_store.memories
 UNION SELECT DISTINCT container FROM memory_store.segments
 
 -- name: places
-SELECT id, born, first_at, first_seq, replaced_by, root_id, parent_id, version
+SELECT id, born, first_at, first_seq, replaced_by, root_id, parent_id, position
 FROM memory_store.memories
 WHERE container = $1
 ORDER BY root_id

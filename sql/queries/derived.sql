@@ -2,9 +2,10 @@
 -- The merged memories that come later in the chains of these.
 SELECT * FROM memory_store.memories WHERE container = $1 AND id = ANY (ARRAY(
     SELECT later.id
-    FROM memory_store.memories m
+    FROM (SELECT root_id, min(born) AS born FROM memory_store.memories
+          WHERE container = $1 AND id = ANY ($2) AND NOT is_latest GROUP BY root_id) m
     JOIN memory_store.memories later ON later.container = $1 AND later.root_id = m.root_id
-    WHERE m.container = $1 AND m.id = ANY ($2) AND NOT m.is_latest AND later.derivation = 'merged' AND later.born > m.born))
+    WHERE later.derivation = 'merged' AND later.born > m.born))
 
 -- name: originals
 SELECT id FROM memory_store.memories WHERE container = $1 AND merged_into = ANY ($2) ORDER BY first_at, first_seq

@@ -1,5 +1,5 @@
 -- name: chains
-SELECT * FROM memory_store.memories WHERE container = $1 AND root_id = ANY ($2) ORDER BY root_id, version
+SELECT * FROM memory_store.memories WHERE container = $1 AND root_id = ANY ($2) ORDER BY root_id, position
 
 -- name: any_in_chain
 SELECT id FROM memory_store.memories WHERE container = $1 AND root_id = $2 LIMIT 1

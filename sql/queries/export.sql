@@ -38,7 +38,7 @@ SELECT jsonb_build_object('type', 'chain', 'versions', jsonb_agg(
                       FROM memory_store.vectors v
                       WHERE v.container = $1 AND v.ord = m.ord AND v.model = 0 AND v.tokens = ''
                         AND m.document_id IS NULL))
-    ORDER BY m.version))
+    ORDER BY m.position))
 FROM memory_store.memories m
 WHERE m.container = $1 AND m.root_id = $2
 

@@ -12,7 +12,7 @@ UPDATE memory_store.sayings SET memory_id = $3 WHERE container = $1 AND seq = $2
 
 -- name: upsert_memory
 INSERT INTO memory_store.memories (
-    container, id, ord, born, created_at, root_id, parent_id, version, first_at, first_seq, replaced_by,
+    container, id, ord, born, created_at, root_id, parent_id, position, first_at, first_seq, replaced_by,
     replaced_at, replaced_seq, is_sealed, kept_through, valid_from, valid_until, superseded_at, known_from, said_at,
     last_said_at, event_at, event_until, forget_after, document_id, source_count, is_static, marker, forgotten_at,
     forget_batch, forget_cause, forget_reason, reason, expiry_reason, role, kind, importance, content, message_id,
@@ -30,7 +30,11 @@ ON CONFLICT (container, id) DO UPDATE SET
     is_latest = $12 IS NULL
 
 -- name: move_memory
-UPDATE memory_store.memories SET root_id = $3, parent_id = $4, version = $5 WHERE container = $1 AND id = $2
+UPDATE memory_store.memories SET root_id = $3, parent_id = $4, position = $5 WHERE container = $1 AND id = $2
+
+-- name: shift
+UPDATE memory_store.memories SET position = position + $7
+WHERE container = $1 AND root_id = $2 AND (first_at, first_seq) >= ($3, $4) AND (first_at, first_seq) <= ($5, $6)
 
 -- name: keep_past_state
 INSERT INTO memory_store.past_states (

@@ -127,7 +127,8 @@ CREATE TABLE memory_store.memories (
     -- Its place in the chain.
     root_id uuid NOT NULL,
     parent_id uuid,
-    version integer NOT NULL,
+    -- One more than its parent's. The first version's may be any number, so that another can go before it.
+    position integer NOT NULL,
     is_latest boolean NOT NULL,
     first_at timestamptz NOT NULL,
     first_seq bigint NOT NULL,
@@ -192,7 +193,8 @@ CREATE TABLE memory_store.memories (
     PRIMARY KEY (container, id)
 ) WITH (fillfactor = 90);
 CREATE INDEX ON memory_store.memories (container, ord) WHERE ord IS NOT NULL;
-CREATE INDEX ON memory_store.memories (container, root_id) WHERE root_id IS NOT NULL;
+CREATE INDEX ON memory_store.memories (container, root_id, first_at, first_seq) WHERE root_id IS NOT NULL;
+CREATE INDEX ON memory_store.memories (container, root_id) WHERE derivation = 'merged';
 CREATE INDEX ON memory_store.memories (container, forget_batch) WHERE forget_batch IS NOT NULL;
 CREATE INDEX ON memory_store.memories (container, merged_into) WHERE merged_into IS NOT NULL;
 CREATE INDEX ON memory_store.memories (container, inference_key) WHERE inference_key IS NOT NULL;

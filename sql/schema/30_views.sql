@@ -48,7 +48,12 @@ WHERE memory_store.in_scope(container);
 COMMENT ON VIEW memory.chunks IS 'The searchable passages of documents, as stored.';
 
 CREATE VIEW memory.versions WITH (security_invoker) AS
-SELECT container, id, root_id, parent_id, version, content, kind, is_latest, is_static, is_inference,
+SELECT container, id, root_id, parent_id,
+       CASE WHEN parent_id IS NULL THEN 1 ELSE position + 1 - (
+           SELECT eldest.position FROM memory_store.memories eldest
+           WHERE (eldest.container, eldest.root_id) = (m.container, m.root_id)
+           ORDER BY eldest.first_at, eldest.first_seq LIMIT 1) END AS version,
+       content, kind, is_latest, is_static, is_inference,
        forgotten_at IS NOT NULL OR coalesce(forget_after <= now(), false) AS is_forgotten,
        forget_after, coalesce(forget_reason, expiry_reason) AS forget_reason, importance,
        memory_store.strength(

@@ -47,7 +47,7 @@ impl Writer<'_> {
         }
         if members.len() > 1 {
             // The replay logs each memory that gives way.
-            self.replay(&members, from, None)?;
+            self.replay(&members, from)?;
         }
         Ok(())
     }

@@ -33,14 +33,19 @@ impl Writer<'_> {
         let mut related = [&saying.replaces[..], &saying.contradicts, &saying.repeats].concat();
         let mut extensions = Vec::new();
         for StoredMemory { memory, .. } in &candidates {
+            let is_same_key = saying.key.as_ref().zip(memory.summary.key.as_ref()).map(|(ours, theirs)| ours == theirs);
+            if is_same_key == Some(true) {
+                related.push(memory.id);
+                continue;
+            }
             let theirs = memory.summary.wording();
             let is_older = memory.first < saying.moment();
             let is_later_too = memory.summary.last_said_at > saying.moment().at;
             let forward = is_older.then(|| self.judge.compare(&theirs, &wording));
             let backward = is_later_too.then(|| self.judge.compare(&wording, &theirs));
             let verdicts = || forward.iter().chain(&backward);
-            let has_key = saying.key.is_some() && memory.summary.key == saying.key;
-            if has_key || verdicts().any(|verdict| matches!(verdict, Relation::Same | Relation::Conflicts { .. })) {
+            let bears_on_it = verdicts().any(|verdict| matches!(verdict, Relation::Same | Relation::Conflicts { .. }));
+            if bears_on_it && is_same_key.is_none() {
                 related.push(memory.id);
             } else if memory.retired.is_none() && verdicts().next() == Some(&Relation::Extends) {
                 extensions.push((memory.id, is_older));
@@ -57,7 +62,7 @@ impl Writer<'_> {
             return Ok(id);
         }
         let (seq, document, wants_ruling) = (saying.seq, saying.document, self.wants_ruling(&saying));
-        let id = self.replay(&related, saying.moment(), Some(saying))?[&seq];
+        let id = self.place(&related, saying)?;
         if wants_ruling && self.memory(id).is_some_and(|stored| stored.memory.born == seq) {
             crate::llm::queue_judging(self.db, self.container, id, document);
         }
@@ -66,6 +71,18 @@ impl Writer<'_> {
             self.db.run(&sql::LINK, &[&self.container, &detail, &base, &"extends"]);
         }
         Ok(id)
+    }
+
+    /// Plays a new saying into the chains of `related`, and returns its memory.
+    fn place(&mut self, related: &[Uuid], saying: Saying) -> Result<Uuid> {
+        if !related.is_empty() {
+            self.unmerge_around(related)?;
+            if let Some(id) = self.splice(related, &saying)? {
+                return Ok(id);
+            }
+        }
+        let seq = saying.seq;
+        Ok(self.replay_as_stored(related, saying.moment(), Some(saying))?[&seq])
     }
 
     /// Adds a plain repeat to its memory without a replay, whose cost would grow with each repeat.
@@ -82,16 +99,14 @@ impl Writer<'_> {
         Ok(Some(id))
     }
 
-    /// Replays the chains of `members` from `from`, with one more saying if given, and stores what changed.
+    /// Replays the chains of `members` from `from`, and stores what changed.
     /// Returns the memory of each saying that took part.
-    pub fn replay(&mut self, members: &[Uuid], from: Moment, new: Option<Saying>) -> Result<HashMap<i64, Uuid>> {
-        if !members.is_empty() {
-            self.unmerge_around(members)?;
-        }
-        self.replay_as_stored(members, from, new)
+    pub fn replay(&mut self, members: &[Uuid], from: Moment) -> Result<HashMap<i64, Uuid>> {
+        self.unmerge_around(members)?;
+        self.replay_as_stored(members, from, None)
     }
 
-    /// The same, leaving merged memories whole.
+    /// The same, leaving merged memories whole, and with one more saying if given.
     pub(super) fn replay_as_stored(
         &mut self,
         members: &[Uuid],
@@ -132,7 +147,7 @@ impl Writer<'_> {
         let mut done = HashSet::new();
         for (id, from) in changed {
             if !done.contains(&id) {
-                done.extend(self.replay(&[id], from, None)?.into_values());
+                done.extend(self.replay(&[id], from)?.into_values());
             }
         }
         Ok(())

@@ -202,7 +202,7 @@ impl Writer<'_> {
             None if !is_expired => return Ok(None),
             _ => {
                 self.db.run(&sql::REINSTATE_SAYINGS, &[&self.container, &id, &pg::now()]);
-                self.replay(&[id], END, None)?;
+                self.replay(&[id], END)?;
             }
         }
         Ok(Some(id))

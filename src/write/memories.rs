@@ -127,7 +127,7 @@ impl Writer<'_> {
         };
         let through = self.next_seq();
         self.db.run(&sql::KEEP, &[&self.container, &id, &through]);
-        self.replay(&[id], retired.at, None)?;
+        self.replay(&[id], retired.at)?;
         self.log("undone", "A caller made a retired memory current again.", None, &[id]);
         Ok(id)
     }

@@ -78,7 +78,7 @@ impl Writer<'_> {
             }
         }
         if members.len() > 1 {
-            self.replay(&members, from, None)?;
+            self.replay(&members, from)?;
         }
         Ok(())
     }

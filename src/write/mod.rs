@@ -14,6 +14,7 @@ mod replace;
 mod resolve;
 mod rulings;
 mod save;
+mod splice;
 mod tombstones;
 mod unread;
 mod vectors;

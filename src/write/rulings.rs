@@ -54,7 +54,7 @@ impl Writer<'_> {
         }
         if !contradicts.is_empty() {
             db.run(&sql::STORE_CONTRADICTIONS, &[&container, &saying.seq, &contradicts]);
-            self.replay(&[&[shown.id], &contradicts[..]].concat(), saying.moment(), None)?;
+            self.replay(&[&[shown.id], &contradicts[..]].concat(), saying.moment())?;
         }
         Ok(())
     }

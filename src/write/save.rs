@@ -43,9 +43,9 @@ impl Writer<'_> {
             }
         }
         for old in &chains.places {
-            let Place { id, root, parent, version, .. } = places[&old.id];
-            if (old.root, old.parent, old.version) != (*root, *parent, *version) {
-                self.db.run(&sql::MOVE_MEMORY, &[&self.container, id, root, parent, version]);
+            let Place { id, root, parent, position, .. } = places[&old.id];
+            if (old.root, old.parent, old.position) != (*root, *parent, *position) {
+                self.db.run(&sql::MOVE_MEMORY, &[&self.container, id, root, parent, position]);
             }
         }
         Ok(())
@@ -145,7 +145,7 @@ impl Writer<'_> {
                 &self.clock,
                 &place.root,
                 &place.parent,
-                &place.version,
+                &place.position,
                 &memory.first.at,
                 &memory.first.seq,
                 &retired.and_then(|retired| retired.by),

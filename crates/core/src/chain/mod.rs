@@ -5,6 +5,7 @@ mod judge;
 mod order;
 mod replay;
 mod saying;
+mod splice;
 mod version;
 
 pub use contest::{Authority, Contest, contest};
@@ -12,4 +13,5 @@ pub use judge::{Judge, Relation, Wording};
 pub use order::{Place, arrange, is_one_chain};
 pub use replay::{Chains, Replayed, replay};
 pub use saying::{Moment, Saying, Span};
+pub use splice::{Landmarks, Shift, Spliced, splice};
 pub use version::{Forgotten, Memory, Retirement, Summary};

@@ -6,6 +6,8 @@ use uuid::Uuid;
 
 use super::Moment;
 
+const FURTHEST_POSITION: u32 = 1 << 30;
+
 /// A memory's place in its chain, and what decides it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Place {
@@ -15,17 +17,26 @@ pub struct Place {
     pub replaced_by: Option<Uuid>,
     pub root: Uuid,
     pub parent: Option<Uuid>,
-    pub version: u32,
+    /// One more than its parent's. A chain may start from any number, so that a version can be put in front of it
+    /// without touching the rest.
+    pub position: i32,
 }
 
-/// Whether `places` could be a stored chain: one root, numbered from 1, with no loop and no link to the outside.
+/// Whether `places` could be a stored chain: one root, numbered in order, with no loop and no link to the outside.
 pub fn is_one_chain(places: &[Place]) -> bool {
     let ids: HashSet<Uuid> = places.iter().map(|place| place.id).collect();
-    let mut arranged: Vec<Place> = places.iter().map(|place| Place { version: 0, ..place.clone() }).collect();
+    // Arranging leaves the members of a loop as they are.
+    let looped = |place: &Place| Place { parent: Some(place.id), ..place.clone() };
+    let mut arranged: Vec<Place> = places.iter().map(looped).collect();
+    let is_in_range = |place: &Place| place.position.unsigned_abs() < FURTHEST_POSITION;
+    if !places.iter().all(is_in_range) {
+        return false;
+    }
     arrange(&mut arranged);
     ids.len() == places.len()
         && places.first().is_some_and(|first| places.iter().all(|place| place.root == first.root))
-        && places.iter().all(|place| place.version > 0 && place.replaced_by.is_none_or(|by| ids.contains(&by)))
+        && places.iter().all(|place| place.parent != Some(place.id))
+        && places.iter().all(|place| place.replaced_by.is_none_or(|by| ids.contains(&by)))
         && arranged == places
 }
 
@@ -59,12 +70,20 @@ pub fn arrange(places: &mut [Place]) {
         taken.insert(root);
         chain.sort_by_key(|member| places[*member].first);
         let mut parent = None;
-        for (version, member) in (1..).zip(chain) {
+        let start = least_disturbing_start(chain.iter().map(|member| places[*member].position));
+        for (position, member) in (start..).zip(chain) {
             let place = &mut places[member];
-            (place.root, place.parent, place.version) = (root, parent, version);
+            (place.root, place.parent, place.position) = (root, parent, position);
             parent = Some(place.id);
         }
     }
+}
+
+/// The number to count from that leaves the most of `positions` as they are.
+fn least_disturbing_start(positions: impl Iterator<Item = i32>) -> i32 {
+    let mut starts: Vec<i32> = (0..).zip(positions).map(|(index, position)| position - index).collect();
+    starts.sort_unstable();
+    starts.chunk_by(|a, b| a == b).max_by_key(|alike| alike.len()).map_or(0, |alike| alike[0])
 }
 
 #[cfg(test)]
@@ -84,7 +103,7 @@ mod tests {
                 replaced_by: (number < 5 && random.bool()).then(|| Uuid::from_u128(random.u8(number + 1..6).into())),
                 root,
                 parent: None,
-                version: 1,
+                position: 0,
             };
             let mut places: Vec<Place> = (0..6).map(place).collect();
             arrange(&mut places);

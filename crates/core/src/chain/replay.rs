@@ -15,7 +15,7 @@ use crate::{ForgetCause, Origin, Time};
 const FIRST_STATED: &str = "first stated";
 
 /// Whole chains as they are stored, and any new sayings.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Chains {
     /// Of every version.
     pub places: Vec<Place>,
@@ -353,9 +353,8 @@ impl<'a> Replay<'a> {
         reason: &str,
     ) {
         let by = Some(self.nodes[victor].memory.id);
-        let lost_too = |memory: &Memory| memory.retired.as_ref().is_some_and(|r| r.by == by && r.at == memory.first);
         for at in 0..self.nodes.len() {
-            if lost_too(&self.nodes[at].memory)
+            if self.nodes[at].memory.lost_to() == by
                 && self.can_join(at, saying, stored)
                 && self.relate(at, saying) == Relation::Same
             {
@@ -379,8 +378,8 @@ impl<'a> Replay<'a> {
 
             let Memory { id, born, first, .. } = memory;
             let replaced_by = memory.retired.as_ref().and_then(|retired| retired.by);
-            let root = places.get(&id).map_or(id, |place| place.root);
-            places.insert(id, Place { id, born, first, replaced_by, root, parent: None, version: 1 });
+            let (root, position) = places.get(&id).map_or((id, 0), |place| (place.root, place.position));
+            places.insert(id, Place { id, born, first, replaced_by, root, parent: None, position });
             memories.push(memory);
         }
         let mut places: Vec<Place> = places.into_values().collect();

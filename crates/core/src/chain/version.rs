@@ -2,7 +2,7 @@ use uuid::Uuid;
 
 use super::{Moment, Saying, Wording};
 use crate::visibility::State;
-use crate::{ForgetCause, Importance, Json, Kind, Role, Time};
+use crate::{ForgetCause, Importance, Json, Kind, Origin, Role, Time};
 
 /// One version of a fact: the sayings that agree on it, and what became of it.
 #[derive(Clone, Debug, PartialEq)]
@@ -66,6 +66,11 @@ pub struct Summary {
 }
 
 impl Memory {
+    /// The memory that overruled it as soon as it was said.
+    pub fn lost_to(&self) -> Option<Uuid> {
+        self.retired.as_ref().filter(|retired| retired.at == self.first)?.by
+    }
+
     pub fn state(&self) -> State {
         State {
             is_latest: self.retired.is_none(),
@@ -115,16 +120,20 @@ impl Summary {
         }
     }
 
-    /// What this becomes with one more, later saying, if that is a passing mention that adds nothing but itself.
+    /// What this becomes with one more, later saying, if that adds nothing but itself.
     pub fn repeated_by(&self, saying: &Saying) -> Option<Summary> {
         let alone = Summary::of(&[saying]);
-        let adds_nothing = !saying.is_verbatim()
+        // A caller's own words would speak for the memory, and set its expiry and metadata.
+        let is_no_different = saying.origin == Origin::Added
+            && (alone.kind, alone.marker, &alone.key) == (self.kind, self.marker, &self.key)
+            && (&alone.expiry_reason, &alone.metadata) == (&self.expiry_reason, &self.metadata);
+        let adds_nothing = (is_no_different || !saying.is_verbatim() && self.document.is_some())
             && saying.moment().at >= self.last_said_at
             && (&alone.content, &alone.speaker, alone.role, &alone.source)
                 == (&self.content, &self.speaker, self.role, &self.source)
             && (alone.event_at, alone.event_until, alone.forget_after)
                 == (self.event_at, self.event_until, self.forget_after)
-            && (alone.importance <= self.importance && alone.is_static <= self.is_static && self.document.is_some());
+            && (alone.importance <= self.importance && alone.is_static <= self.is_static);
         adds_nothing.then(|| Summary {
             source_count: self.source_count + 1,
             last_said_at: saying.said_at,
