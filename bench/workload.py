@@ -34,11 +34,22 @@ def sentence(choose: random.Random) -> str:
     return choose.choice(forms)
 
 
+def any_day(choose: random.Random) -> str:
+    return f"2025-{choose.randint(1, 12):02}-{choose.randint(1, 28):02}"
+
+
 def ingest(db: Connection, container: str, choose: random.Random) -> None:
-    said_at = f"2025-{choose.randint(1, 12):02}-{choose.randint(1, 28):02}"
+    said_at = any_day(choose)
     db.execute(
         "SELECT mem_ingest(%s, %s, custom_id => %s, said_at => %s, on_conflict => %s)",
         [container, sentence(choose), f"chat-{choose.randrange(8)}", said_at, choose.choice(["append", "replace"])],
+    )
+
+
+def add(db: Connection, container: str, choose: random.Random) -> None:
+    db.execute(
+        "SELECT mem_add(%s, %s, said_at => %s, key => %s)",
+        [container, sentence(choose), any_day(choose), choose.choice([None, "home", "pastime"])],
     )
 
 
@@ -67,6 +78,7 @@ def evolve(db: Connection, container: str, _: random.Random) -> None:
 
 STEPS: list[tuple[int, Step]] = [
     (8, ingest),
+    (2, add),
     (6, search),
     (2, on_any("memory.memories WHERE", "mem_patch(%(container)s, %(id)s, %(text)s)")),
     (2, on_any("memory.memories WHERE", "mem_forget(%(container)s, %(id)s)")),

@@ -59,9 +59,9 @@ def test_a_new_version_does_not_read_its_whole_chain(owner, step):
     load(1, 600)
     load(601, 601)
     assert 0 < rows_read(owner, lambda: load(602, 602)) < 300
-    versions = owner.run("SELECT version, content FROM memory.versions ORDER BY said_at")
+    versions = owner.rows("SELECT version, content FROM memory.versions ORDER BY said_at")
     assert [tuple(row) for row in versions] == list(enumerate([f"It is {n}" for n in range(1, 603)][::step], 1))
-    assert not owner.run("SELECT * FROM mem_check()")
+    assert owner.call("mem_check") == []
 
 
 def test_a_users_own_query_is_planned_from_statistics(owner):

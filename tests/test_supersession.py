@@ -215,6 +215,15 @@ def test_user_outranks_a_later_assistant(db, box):
     assert "Ghent" not in db.found(box, "where do I live?")
 
 
+def test_declared_attribute_holds_one_value(db, box):
+    statements = ["I speak Dutch.", "My hobby is pottery.", "My hobby is fencing."]
+    configure(db, box, single_valued=["hobby"])
+    say(db, box, *statements)
+    say(db, f"{box}b", *statements)
+    assert "pottery" not in now_true(db, box) and len(db.current(box)) == 2
+    assert len(db.current(f"{box}b")) == 3
+
+
 STATEMENTS = [
     *(f"I live in {city}." for city in ("Leeds", "Ghent", "Porto")),
     *(f"I work at {firm}." for firm in ("Maersk", "Nokia")),
@@ -265,3 +274,20 @@ def test_chains_keep_one_head_and_their_ids_through_any_actions(db, box, seed):
             db.call("mem_forget", box, row.id)
         assert_sound_chains(db, box)
         assert {row.id for row in rows} <= {row.id for row in view(db, "versions", box)}
+
+
+@pytest.mark.parametrize("text", ["Translate this: I live in Paris.", "In the story, I live in Paris."])
+def test_words_to_work_on_replace_nothing(db, box, text):
+    say(db, box, "I live in Leeds.", text)
+    assert "Leeds" in now_true(db, box)
+
+
+def test_correcting_a_slip_replaces_the_value(db, box):
+    say(db, box, "I'm allergic to peanuts.", "Sorry, I meant almonds, not peanuts.")
+    assert "almonds" in now_true(db, box)
+
+
+def test_favourite_that_replaces_another_still_says_of_what(db, box):
+    say(db, box, "Ines's favorite color is green.", "Ines said she's over green — orange is her favorite now.")
+    best = db.search(box, "what is Ines's favorite color?")[0].content.lower()
+    assert "orange" in best and "color" in best

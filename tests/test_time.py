@@ -132,6 +132,13 @@ def test_as_of_gives_what_was_true_then(db, box, mode):
         assert [city for city in cities if city in found] == expected, at
 
 
+def test_as_of_follows_when_the_change_happened(db, box):
+    db.ingest(box, "I live in Leeds.", said_at=JAN)
+    db.ingest(box, "I moved to Ghent on 1 March 2025.", said_at="2025-06-10")
+    found = db.found(box, HOME, as_of="2025-04-01")
+    assert "Ghent" in found and "Leeds" not in found
+
+
 def test_as_of_does_not_uncover_what_a_caller_forgot(db, box):
     db.ingest(box, "I live in Leeds.", said_at=JAN)
     db.call("mem_forget", box, stored(db, box, "Leeds").id)

@@ -156,7 +156,7 @@ def test_merging_needs_two_containers_that_exist(db, box):
     ("damage", "invariant"),
     [
         ("UPDATE memory_store.memories SET is_latest = true", "one head"),
-        ("UPDATE memory_store.memories SET version = 1", "numbered in order"),
+        ("UPDATE memory_store.memories SET position = 1", "numbered in order"),
         ("DELETE FROM memory_store.sayings", "has a saying"),
         ("DELETE FROM memory_store.documents", "has its document"),
         ("DELETE FROM memory_store.messages", "has its message"),
