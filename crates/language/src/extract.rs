@@ -252,10 +252,16 @@ impl Extractor {
                         || token.has(NUMBER | WEEKDAY | CHANGE)
                         || LEXICON.is_state(token.word) && !token.has(PREPOSITION)
                 }) && !predicate.iter().any(|token| token.has(SPEAKER | EVALUATIVE | ADDRESSEE));
-                let name = self.discourse.thing(first).filter(|_| gives_value).or_else(|| {
-                    self.discourse.person(first).filter(|_| first.is("they") && clause.link == Link::Complement)
-                });
-                resolved.named = name.inspect(|name| rewriter.replace_subject(clause.subject.start, name)).is_some();
+                let thing = self.discourse.thing(first).filter(|_| gives_value);
+                let person =
+                    self.discourse.person(first).filter(|_| first.is("they") && clause.link == Link::Complement);
+                if let Some(name) = person.filter(|_| thing.is_none()) {
+                    // "The customer said they like tea" is about one person.
+                    rewriter.replace(clause.subject.start..clause.subject.end, name);
+                    rewriter.agree(clause.subject.end);
+                }
+                resolved.named =
+                    thing.or(person).inspect(|name| rewriter.replace_subject(clause.subject.start, name)).is_some();
             }
             Some(_) => {}
         }

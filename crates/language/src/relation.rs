@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::Relation;
 use crate::assertion::{Assertion, Shape, facet, family};
 use crate::clause::Clause;
-use crate::entity::{Entity, phrase_end};
+use crate::entity::{Entity, head_of, phrase_end};
 use crate::frame::{Match, Sign, Term};
 use crate::lexicon::*;
 use crate::predicate::Predicate;
@@ -97,6 +97,53 @@ impl Writer<'_> {
         (fits && !phrase.iter().any(|token| token.has(PRONOUN | QUESTION))).then(|| written(self.text, phrase))
     }
 
+    /// The other names of a list that starts at `first` and ends the clause: "founded Tesla, SpaceX and Neuralink".
+    fn listed_after(&self, first: usize) -> Vec<String> {
+        let (tokens, end) = (self.predicate.tokens, self.predicate.end());
+        let list = tokens.get(first..end).unwrap_or_default();
+        let is_joint = |token: &Token| !token.quoted && token.is_any([",", "and"]);
+        let is_list = list.iter().any(|token| token.is("and"))
+            && list.iter().all(|token| is_joint(token) || token.is(".") || token.name && !token.has(TIME));
+        let names = list.split(is_joint).skip(1).filter(|name| is_list && !name.is_empty());
+        names.take(MAX_NAMES).map(|name| written(self.text, name)).collect()
+    }
+
+    /// Whether the object of a verb like "have", "use" or "like" is a thing, as it is not in "got promoted", "is on
+    /// fire" or "loves the idea".
+    fn is_a_thing(&self, relation: &str, range: Range<usize>) -> bool {
+        let (tokens, verb) = (self.predicate.tokens, self.predicate.main());
+        let end = phrase_end(tokens, range.clone());
+        let phrase = &tokens[range.start..end];
+        let Some(head) = head_of(tokens, range.start..end).map(|head| &tokens[head]) else { return false };
+        let (first, after) = (&phrase[0], tokens[end..range.end.max(end)].first());
+        if phrase.iter().any(|token| token.name) && !head.has(VAGUE | CHATTY) {
+            return true;
+        }
+        let is_bare = phrase.iter().filter(|token| token.is_content()).count() == 1;
+        let is_verb = matches!(first.form, Form::Gerund | Form::Base) && first.kind.is_none();
+        let is_unfinished = is_verb
+            && is_bare
+            && (first.has(LIGHT | INTENT | PHATIC)
+                || after.is_some_and(|next| next.has(PARTICLE) || next.is_any(["to", "about", "into"])));
+        let points_back = first.has(POINTER)
+            || first.is_any(["his", "her", "your"])
+            || first.is("the") && is_bare && head.kind.is_none();
+        let is_idiom = match relation {
+            "has" => {
+                first.has(PARTICLE)
+                    || first.is_any(["rid", "gotta", "track", "no"])
+                    || head.has(ABSTRACT)
+                    || matches!(first.form, Form::Past | Form::Participle | Form::Gerund)
+                        && (is_bare || verb.means("have"))
+                    || verb.means("keep") && !first.has(DETERMINER | NUMBER) && !is_bare
+            }
+            "uses" => (verb.has(BE) || verb.means("take") || verb.means("run")) && head.kind.is_none() && !head.code,
+            "member_of" => verb.means("pick"),
+            _ => false,
+        };
+        !(is_unfinished || is_idiom || points_back && relation != "has" || head.has(VAGUE | CHATTY))
+    }
+
     fn entity(&self, entity: &Entity) -> Option<String> {
         let tokens = &self.predicate.tokens[entity.range.clone()];
         match tokens.first() {
@@ -184,13 +231,25 @@ pub(crate) fn read(
         else {
             continue;
         };
-        if relation == "works_as" && target.contains(" of ") {
+        let is_figure = frame.is_tie
+            && frame.value != Term::Subject
+            && !range.clone().is_some_and(|range| writer.is_a_thing(relation, range));
+        if is_figure || relation == "works_as" && target.contains(" of ") {
             continue;
         }
         let target_type = frame.target_type.filter(|&kind| kind != "thing");
         let human =
             ["works_at", "works_as", "studies_at", "reports_to", "born_in", "partner_of", "leads"].contains(&relation);
-        let relation = if relation == "lives_in" && !subject.is_person { "located_in" } else { relation };
+        let is_worded = |word: &str| tokens[subject.range.end..predicate.end()].iter().any(|token| token.is(word));
+        let is_named = range.as_ref().is_some_and(|range| tokens[range.start].name);
+        let relation = match relation {
+            "lives_in" if !subject.is_person || person.is_none() && is_worded("located") => "located_in",
+            // A name alone does not tell a person from a firm.
+            "lives_in" if person.is_none() && is_worded("based") => "based_in",
+            "has" if is_named && predicate.main().means("own") => "owns",
+            "uses" if is_named && !subject.is_speaker && subject.is_person && predicate.main().means("run") => "runs",
+            relation => relation,
+        };
         if matches!(target_type, Some("place" | "organisation" | "person"))
             && range.as_ref().is_some_and(|range| !tokens[range.start].has(DETERMINER | POSSESSIVE))
         {
@@ -205,6 +264,16 @@ pub(crate) fn read(
             single,
             holds != matches!(sign, Sign::Ends | Sign::Denies),
         );
+        for other in range.iter().filter(|_| frame.is_tie).flat_map(|range| writer.listed_after(range.start)) {
+            push(
+                &source,
+                relation.to_owned(),
+                other,
+                (person, None),
+                false,
+                holds != matches!(sign, Sign::Ends | Sign::Denies),
+            );
+        }
     }
     let (at, end) = (predicate.complement(), predicate.end());
     if subject.role.is_some() {
@@ -219,7 +288,9 @@ pub(crate) fn read(
         }
     }
     let attribute = assertions.iter().any(|slot| slot.shape == Shape::Slot && slot.facet == facet::IS);
-    if predicate.main().has(BE) && predicate.verb.is_present() && at < end {
+    let is_now = predicate.main().has(BE) && predicate.verb.is_present()
+        || predicate.main().means("become") && predicate.verb.happened();
+    if is_now && at < end {
         let complement = predicate.entity(at..end);
         let inverse = complement.is_definite || complement.is_attribute && !complement.is_vague;
         let (role, holder) = if inverse && !subject.is_attribute {
@@ -260,7 +331,7 @@ pub(crate) fn read(
             .take_while(|token| {
                 token.has(PREPOSITION)
                     || predicate.main().has(BE)
-                        && (token.has(ADJECTIVE) || token.form == Form::Past)
+                        && (token.has(ADJECTIVE) || token.form == Form::Past || token.is("born"))
                         && !token.has(EVALUATIVE | REACTION)
             })
             .count();
@@ -286,7 +357,9 @@ pub(crate) fn read(
             verb.to_owned()
         };
         let label = snake(&format!("{verb} {}", written(text, &tokens[at..object])));
-        push(&source, label, target, (person, tokens[object].is_place().then_some("place")), false, holds);
+        for target in std::iter::once(target).chain(writer.listed_after(object)) {
+            push(&source, label.clone(), target, (person, tokens[object].is_place().then_some("place")), false, holds);
+        }
     }
 }
 

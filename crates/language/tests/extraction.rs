@@ -158,11 +158,20 @@ fn relations_and_names() {
         ("Elon Musk founded SpaceX.", "Elon Musk founded SpaceX true"),
         ("User's manager is Dana.", "Dana manager_of User true"),
         ("User likes Python.", "User likes Python true"),
+        ("Raj was born in Pune.", "Raj born_in Pune true"),
+        ("Maria became the CEO of Globex.", "Maria ceo_of Globex true"),
+        ("SpaceX is based in Hawthorne.", "SpaceX based_in Hawthorne true"),
     ] {
         let relations = claim(content, 0).relations();
         let shown = relations.iter().map(|r| format!("{} {} {} {}", r.source, r.relation_type, r.target, r.holds));
         assert_eq!(shown.collect::<Vec<_>>(), [expected]);
     }
+    for figure in ["John got promoted.", "User just got back from Rome.", "Joanna is on fire.", "User loves the idea."]
+    {
+        assert_eq!(claim(figure, 0).relations(), [], "{figure}");
+    }
+    let founded = claim("Elon Musk founded Tesla, SpaceX and Neuralink.", 0).relations();
+    assert_eq!(founded.iter().map(|relation| &relation.target).collect::<Vec<_>>(), ["Tesla", "SpaceX", "Neuralink"]);
     let names = claim("Dr. Alex Chen met User in Room 101 at the Bank of England on Monday.", 0).names();
     assert_eq!(names, ["Dr. Alex Chen", "Room 101", "Bank of England"]);
 }
