@@ -1,22 +1,23 @@
 """Maintenance: PageRank against NetworkX and LDBC, the cost of passes and of idle containers, and LoCoMo."""
 
 import argparse
-import importlib
-import importlib.util
 import math
-import os
 import random
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from bench import harness, recall
-from bench.harness import Connection
-from devtools.home import DevError
+from bench.harness import Connection, Conversation
+from bench.speed import peers
+from devtools.home import ROOT, DevError
+from devtools.toolchain import cargo_env, pg_config
 
 PARTS = ["pagerank", "passes", "idle", "locomo"]
-ROOT = Path(__file__).parent.parent
+# The LongMemEval histories that the part `chats` loads.
+CHATS = 40
+NETWORKX = peers.Environment("networkx", ("networkx==3.6.1", "scipy==1.17.1"))
 # The worker is paused, so that it takes none of the work that is being timed.
 SETTINGS = {**harness.SETTINGS, "memory.paused": "on", "fsync": "off"}
 
@@ -43,15 +44,21 @@ SAMPLES = {
 SAMPLE_SIZES = {"merges": 50, "inferences": 50, "summaries": 20}
 
 
-def rank(edges: Sequence[tuple[int, int]], *flags: str) -> tuple[float, list[float]]:
-    """The best time of the extension's own PageRank, and the ranks."""
-    command = ["cargo", "run", "--quiet", "--release", "-p", "memory-evolve", "--example", "pagerank", "--", *flags]
+def ranked_by(
+    command: Sequence[str | Path], env: Mapping[str, str], edges: Sequence[tuple[int, int]]
+) -> tuple[float, list[float]]:
+    """The best time that a program reports for PageRank, and the ranks."""
     text = "".join(f"{source} {target}\n" for source, target in edges)
-    done = subprocess.run(command, input=text, capture_output=True, text=True, cwd=ROOT, check=False)
+    done = subprocess.run(command, input=text, capture_output=True, text=True, cwd=ROOT, env=env, check=False)
     if done.returncode:
         raise DevError(done.stderr)
     seconds, *ranks = map(float, done.stdout.split())
     return seconds, ranks
+
+
+def rank(edges: Sequence[tuple[int, int]], *flags: str) -> tuple[float, list[float]]:
+    command = ["cargo", "run", "--quiet", "--release", "-p", "memory-evolve", "--example", "pagerank", "--", *flags]
+    return ranked_by(command, cargo_env(pg_config()), edges)
 
 
 def timed(work: Callable[[], object], process: int) -> float:
@@ -80,15 +87,15 @@ def pagerank(data: Path) -> None:
         if source != target:
             pairs.add((source, target))
     edges = list(pairs)
-    ours, _ = rank(edges)
-    print(f"pagerank: a million edges in {ours:.2f} s", flush=True)
-    if not all(importlib.util.find_spec(package) for package in ("networkx", "scipy")):
-        print("pagerank: to compare with NetworkX, run .dev/python/bin/pip install networkx scipy")
-        return
-    networkx = importlib.import_module("networkx")
-    graph = networkx.Graph(edges)
-    theirs = min(timed(lambda: networkx.pagerank(graph), os.getpid()) for _ in range(2))
-    print(f"pagerank: NetworkX {networkx.__version__} in {theirs:.2f} s, {theirs / ours:.0f} times as long", flush=True)
+    ours, our_ranks = rank(edges)
+    script = Path(peers.__file__).with_name("run_networkx.py")
+    theirs, their_ranks = ranked_by([NETWORKX.python(), script], peers.OFFLINE_ON_ONE_THREAD, edges)
+    distance = sum(abs(own - other) for own, other in zip(our_ranks, their_ranks, strict=True))
+    print(
+        f"pagerank: a million edges in {ours:.2f} s; NetworkX in {theirs:.2f} s, {theirs / ours:.0f} times as long."
+        f" The ranks differ by {distance:.3f} in all, since NetworkX stops earlier",
+        flush=True,
+    )
 
 
 def statement(number: int) -> str:
@@ -179,24 +186,35 @@ def locomo(db: Connection, data: Path, samples: Path | None) -> None:
             print(f"locomo: {when}, include_forgotten {forgotten}: {result}", flush=True)
 
     measure("before")
+    evolve_all(db, "locomo", loaded, samples)
+    measure("after")
+
+
+def chats(db: Connection, data: Path, samples: Path | None) -> None:
+    """LoCoMo's ten speakers seldom repeat themselves, so these give more to read."""
+    loaded = harness.conversations(data, "memora") + harness.conversations(data, "longmemeval")[-CHATS:]
+    harness.load(db, loaded)
+    evolve_all(db, "chats", loaded, samples)
+
+
+def evolve_all(db: Connection, part: str, loaded: Sequence[Conversation], samples: Path | None) -> None:
     for conversation in loaded:
         db.execute("SELECT count(*) FROM mem_evolve(%s)", [conversation["container"]])
-    lines = []
     for name, query in SAMPLES.items():
-        found = sorted(row[0] for row in db.execute(query))
-        print(f"locomo: {len(found)} {name}", flush=True)
-        lines += [f"# {name}", *random.Random(1).sample(found, min(len(found), SAMPLE_SIZES[name]))]
-    if samples:
-        samples.write_text("\n".join(lines) + "\n", encoding="utf-8")
-    measure("after")
+        found = sorted({row[0] for row in db.execute(query)})
+        print(f"{part}: {len(found)} {name}", flush=True)
+        if samples:
+            samples.mkdir(parents=True, exist_ok=True)
+            chosen = random.Random(1).sample(found, min(len(found), SAMPLE_SIZES[name]))
+            (samples / f"{part}-{name}.txt").write_text("".join(f"{line}\n" for line in chosen), encoding="utf-8")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, help="the folder with locomo.jsonl.gz and pagerank/")
-    parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS, help="the parts to run")
+    parser.add_argument("--only", choices=[*PARTS, "chats"], nargs="+", default=PARTS, help="the parts to run")
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000], help="memories in a timed pass")
     parser.add_argument("--containers", type=int, default=10_000, help="how many idle containers")
-    parser.add_argument("--samples", type=Path, help="write random merges, inferences and summaries here, to be read")
+    parser.add_argument("--samples", type=Path, help="write random merges, inferences and summaries to this folder")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -204,6 +222,7 @@ def run(arguments: argparse.Namespace) -> None:
         "passes": lambda db: passes(db, arguments.sizes),
         "idle": lambda db: idle(db, arguments.containers),
         "locomo": lambda db: locomo(db, arguments.data, arguments.samples),
+        "chats": lambda db: chats(db, arguments.data, arguments.samples),
     }
     for part in arguments.only:
         if part == "pagerank":
