@@ -100,9 +100,9 @@ def test_five_ways_become_one_memory_with_five_sources(db, box):
     assert memory.source_count == 5 and memory.strength > 2
     assert len([source for source in view(db, "sources", box) if source.memory_id == memory.id]) == 5
     assert [row.content for row in db.call("mem_history", box, memory.id)] == [*originals, memory.content]
-    assert all(word in memory.content for word in ("AI", "daily", "favorite"))
-    passages = [hit.content for hit in db.search(box, "Python") if hit.hit == "chunk"]
-    assert passages and set(passages) <= set(PYTHON)
+    assert memory.content == "User's favorite language is Python, and User prefers it for AI and codes in it daily."
+    assert [hit.id for hit in db.search(box, "Python")] == [memory.id]
+    assert {hit.content for hit in db.search(box, "Python", mode="documents")} == set(PYTHON)
     assert "Python" in db.found(box, "Python", as_of="2025-01-20")
 
     db.ingest(box, PYTHON[0])
@@ -133,6 +133,45 @@ def test_erasing_one_source_takes_its_words_out_of_the_merge(db, box):
     assert "daily" not in db.value("SELECT string_agg(r::text, '') FROM mem_export(%s) r", box)
     evolve(db, box)
     assert [row.source_count for row in view(db, "memories", box)] == [4]
+
+
+def test_erasing_sources_reaches_a_merge_that_was_relabelled(db, box):
+    memory, documents, _ = merged(db, box)
+    for changes in ({"importance": "high"}, {"metadata": {"checked": True}}):
+        db.call("mem_patch", box, memory.root_id, changes=changes)
+    assert "go-to" in db.found(box, "go-to language")
+    for number, words in [(3, "daily"), (2, "favorite"), (0, "likes Python"), (1, "for AI")]:
+        db.call("mem_erase", box, documents[number])
+        assert words not in db.value("SELECT string_agg(r::text, '') FROM mem_export(%s) r", box)
+        assert [(row.importance, "Python" in row.content) for row in view(db, "memories", box)] == [("high", True)]
+        evolve(db, box)
+    db.call("mem_erase", box, documents[4])
+    assert view(db, "versions", box) == []
+
+
+@pytest.mark.parametrize("write", ["ingest", "add"])
+@pytest.mark.parametrize(
+    "wordings",
+    [
+        "I really like Python.|Python is such a pleasure to write.|I enjoy programming in Python."
+        "|I'm a big fan of Python.|I still like Python a lot.",
+        "I love hiking.|Hiking is my favourite hobby.|I really enjoy going hiking.|I'm an avid hiker.|I love to hike.",
+        "I hate cilantro.|I can’t stand cilantro.|I really don't like cilantro.|I'm not a fan of cilantro."
+        "|Cilantro tastes awful to me.",
+        "Tom works at Globex.|Tom is employed by Globex.|Tom's employer is Globex.|Tom is a Globex employee."
+        "|Tom currently works for Globex.",
+        "I'm allergic to peanuts.|I have a peanut allergy.|I have an allergy to peanuts."
+        "|Peanuts give me an allergic reaction.|I suffer from a peanut allergy.",
+    ],
+    ids=lambda wordings: wordings.split("|")[0],
+)
+def test_paraphrases_become_one_statement(db, box, write, wordings):
+    for month, wording in enumerate(wordings.split("|"), 1):
+        getattr(db, write)(box, wording, said_at=f"2025-{month:02}-10")
+    originals = db.current(box)
+    evolve(db, box)
+    (memory,) = view(db, "memories", box)
+    assert memory.source_count == 5 and memory.content in originals
 
 
 @pytest.mark.parametrize(
@@ -180,6 +219,21 @@ def test_communities_have_summaries_that_never_show_stale_facts(db, box):
     assert [row.name.split(",")[0] for row in view(db, "communities", box)] == ["Acme"]
 
 
+def test_small_groups_join_a_neighbouring_community(db, box):
+    for source, target in MUSK:
+        db.call("mem_add_edge", box, source, "linked_to", target)
+    evolve(db, box)
+    assert [row.size for row in view(db, "communities", box)] == [6]
+
+
+def test_loaded_edges_at_a_hub_fade_more_slowly(db, box):
+    for source, target in MUSK:
+        db.call("mem_add_edge", box, source, "linked_to", target)
+    evolve(db, box, 30)
+    strength = {edge.target_name: edge.strength for edge in view(db, "edges", box)}
+    assert (strength["Tesla"], strength["Austin"]) == pytest.approx((2**-0.5, 0.5), abs=0.01)
+
+
 def inferred(db, box):
     say(db, box, *HIKES)
     assert "inference" in evolve(db, box)
@@ -206,6 +260,16 @@ def test_a_job_and_a_recurring_theme_give_an_inference(db, box):
     assert [row.content for row in db.call("mem_inferred", box)] == [
         "Alex likely works on payment APIs and fraud detection at Stripe."
     ]
+
+
+def test_a_job_and_repeated_work_give_an_inference_that_ends_with_the_job(db, box):
+    work = ["Alex asked about payment APIs.", "Alex wrote a memo on payments.", "Alex fixed the payment retries."]
+    say(db, box, "Alex works at Stripe.", *work)
+    evolve(db, box)
+    assert [row.content for row in db.call("mem_inferred", box)] == ["Alex likely works on payments at Stripe."]
+    db.ingest(box, "Alex now works at Plaid.")
+    evolve(db, box)
+    assert db.call("mem_inferred", box) == []
 
 
 def test_review_approves_declines_and_undoes(db, box):

@@ -190,6 +190,44 @@ def test_erasure_reaches_the_graph(db, box):
     assert db.call("mem_check", box) == []
 
 
+def test_forgetting_a_topic_hides_loaded_edges_until_they_are_restored(db, box):
+    db.call("mem_add_edge", box, "Bo", "leads", "Project Titan")
+    db.call("mem_add_edge", box, "Ana", "knows", "Bo")
+    before = triples(db, box)
+    (found,) = db.call("mem_forget_matching", box, "Project Titan")
+    assert (found.hit, triples(db, box)) == ("edge", before)
+    (gone,) = db.call("mem_forget_matching", box, "Project Titan", dry_run=False, only_ids=[found.id])
+    assert triples(db, box) == [("Ana", "knows", "Bo")] and "Titan" not in db.found(box, "Titan")
+    assert db.search(box, "Titan", include_forgotten=True)[0].is_forgotten
+    assert db.call("mem_forget_matching", box, "Project Titan") == []
+    assert db.scalar("mem_restore", box, gone.batch_id) == 1 and triples(db, box) == before
+
+
+def test_an_edge_found_by_a_search_can_be_forgotten_and_erased_by_that_id(db, box):
+    db.call("mem_add_edge", box, "John", "CEO_OF", "Acme", valid_from="2010-01-01")
+    db.call("mem_add_edge", box, "Jane", "CEO_OF", "Acme", valid_from="2018-01-01")
+    (jane,) = db.search(box, "Who is the CEO of Acme?")
+    db.call("mem_forget", box, jane.id)
+    db.call("mem_evolve", box)
+    assert triples(db, box) == [], "forgetting a winner revives nothing"
+    with refused(WRONG_STATE):
+        db.call("mem_forget", box, jane.id)
+    db.call("mem_restore", box, jane.id)
+    assert triples(db, box) == [("Jane", "CEO_OF", "Acme")]
+    assert [row.kind for row in db.call("mem_erase", box, jane.id)] == ["edge"]
+
+
+def test_a_topic_is_not_matched_against_the_field_names_of_an_edge(db, box):
+    db.call("mem_add_edge", box, "Ana", "knows", "Bo")
+    assert [db.call("mem_erase_matching", box, topic) for topic in ("my weight", "priority")] == [[], []]
+
+
+def test_importance_breaks_a_tie_between_rival_edges(db, box):
+    for employer, level in [("Acme", "critical"), ("Initech", "low")]:
+        db.call("mem_add_edge", box, "Di", "works_at", employer, valid_from="2020-01-01", importance=level)
+    assert triples(db, box) == [("Di", "works_at", "Acme")]
+
+
 def test_bad_graph_input_is_refused(db, box):
     for bad in [{"weight": float("nan")}, {"weight": -1.0}, {"valid_from": "2020-01-02", "valid_until": "2020-01-01"}]:
         with refused(BAD_VALUE):

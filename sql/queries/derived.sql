@@ -10,6 +10,11 @@ SELECT * FROM memory_store.memories WHERE container = $1 AND id = ANY (ARRAY(
 -- name: originals
 SELECT id FROM memory_store.memories WHERE container = $1 AND merged_into = ANY ($2) ORDER BY first_at, first_seq
 
+-- name: first_chunk
+SELECT chunk_ord FROM memory_store.sayings
+WHERE container = $1 AND memory_id = ANY ($2) AND chunk_ord + 0 IS NOT NULL AND withdrawn_at IS NULL
+ORDER BY said_at, seq LIMIT 1
+
 -- name: mark_merged
 WITH originals AS (
     UPDATE memory_store.memories SET merged_into = $2 WHERE container = $1 AND id = ANY ($3) RETURNING *
@@ -35,6 +40,29 @@ SET merged_into = NULL, used_at = greatest(m.used_at, merger.used_at), uses = gr
 FROM merger
 WHERE m.container = $1 AND m.merged_into = $2
 RETURNING m.id
+
+-- name: reword_relabelled
+-- The versions that only relabel merged memory $2 take the words and the document of the original that it opens with,
+-- so that erasure reaches them as it does any other relabelled version.
+WITH RECURSIVE run AS (
+    SELECT id, replaced_by, content FROM memory_store.memories WHERE container = $1 AND id = $2
+    UNION ALL
+    SELECT m.id, m.replaced_by, m.content
+    FROM run JOIN memory_store.memories m ON m.container = $1 AND m.id = run.replaced_by AND m.content = run.content
+), head AS MATERIALIZED (
+    SELECT s.content, s.document_id, s.message_id, m.content AS merged
+    FROM memory_store.sayings s, memory_store.memories m
+    WHERE s.container = $1 AND s.memory_id = ANY ($3) AND m.container = $1 AND m.id = $2
+    ORDER BY starts_with(m.content, btrim(s.content, '.! ')) DESC, length(s.content) DESC, s.seq LIMIT 1
+)
+UPDATE memory_store.sayings s SET content = head.content, document_id = head.document_id, message_id = head.message_id
+FROM head
+WHERE s.container = $1 AND s.memory_id = ANY (ARRAY(SELECT id FROM run)) AND s.origin = 'patched' AND s.content = head.merged
+RETURNING s.memory_id
+
+-- name: replace_originals
+UPDATE memory_store.sayings SET replaces = array_remove(replaces, $3) || $4
+WHERE container = $1 AND memory_id = $2 AND $3 = ANY (replaces)
 
 -- name: mend_past
 -- While the merged memory stood for them they were true, which known_at must still find once it has gone.

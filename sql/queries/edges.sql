@@ -11,6 +11,20 @@ DELETE FROM memory_store.edges WHERE container = $1 AND memory_id = $2 RETURNING
 -- name: drop
 DELETE FROM memory_store.edges WHERE container = $1 AND id = ANY ($2) AND ord IS NOT NULL RETURNING ord, hit_id
 
+-- name: by_hit_id
+SELECT id FROM memory_store.edges WHERE container = $1 AND hit_id = $2
+
+-- name: forget
+UPDATE memory_store.edges SET forgotten_at = $3, forget_batch = $4
+WHERE container = $1 AND hit_id = $2 AND forget_batch IS NULL
+
+-- name: restore
+UPDATE memory_store.edges SET forgotten_at = NULL, forget_batch = NULL, used_at = greatest(used_at, $3)
+WHERE container = $1 AND forgotten_at IS NOT NULL AND id = ANY (ARRAY(
+    SELECT id FROM memory_store.edges WHERE container = $1 AND hit_id = $2
+    UNION SELECT id FROM memory_store.edges WHERE container = $1 AND forget_batch = $2))
+RETURNING id, hit_id
+
 -- name: drop_summaries
 DELETE FROM memory_store.communities WHERE container = $1 AND edge_ids && $2
 
@@ -26,7 +40,8 @@ VALUES ($1, $2, $3, $4, $5, $6, $7, $7, $8, $9, $10, $11, $12, $13, $14, $15, $1
 ON CONFLICT (container, id) DO UPDATE SET
     source = $3, target = $4, relation_type = $5, relation = $6, used_at = $7, weight = $8, priority = $9,
     valid_from = $10, valid_until = $11, ord = $13, content = $14, description = $15, importance = $16,
-    properties = $17, record = $18, decayed_at = NULL, ruled_from = NULL, ruled_until = NULL, superseded_by = NULL
+    properties = $17, record = $18, forgotten_at = NULL, forget_batch = NULL,
+    ruled_from = NULL, ruled_until = NULL, superseded_by = NULL
 
 -- name: end
 UPDATE memory_store.edges SET valid_until = $3, record = record || jsonb_build_object('valid_until', $3)
@@ -50,7 +65,10 @@ WHERE e.container = $1 AND e.ord + 0 IS NOT NULL AND e.id = ANY (ARRAY(
 UPDATE memory_store.edges SET ord = $3, content = $4 WHERE container = $1 AND id = $2
 
 -- name: loaded
-SELECT id, hit_id, source, target, content, concat_ws(' ', content, record::text) AS words
+-- Its words are its own: not the names of the JSON's fields, nor a user_id that only names the container.
+SELECT hit_id, source, target, content,
+       concat_ws(' ', content, id, properties::text, record ->> 'source_id', record ->> 'target_id',
+                 nullif(record ->> 'user_id', container), nullif(record ->> 'memory_id', 'default')) AS words
 FROM memory_store.edges WHERE container = $1 AND ord IS NOT NULL
 
 -- name: valid
@@ -72,7 +90,7 @@ ORDER BY valid_from NULLS FIRST, created_at, id
 -- name: rivals
 -- The edges of one relation that start ($4 true) or end at one entity.
 WITH near AS MATERIALIZED (SELECT id FROM memory_store.names WHERE container = $1 AND entity_id = $3)
-SELECT id, hit_id, memory_id, source_id, target_id, relation, priority, given_from, given_until, created_at,
+SELECT id, hit_id, memory_id, source_id, target_id, relation, priority, importance, given_from, given_until, created_at,
        ruled_from, ruled_until, superseded_by, is_hidden
 FROM memory_store.dated_edges
 WHERE container = $1 AND id = ANY (ARRAY(
@@ -91,7 +109,7 @@ FROM memory_store.dated_edges WHERE container = $1 AND (ord IS NOT NULL OR super
 UPDATE memory_store.edges SET ruled_from = $3, ruled_until = $4, superseded_by = $5 WHERE container = $1 AND id = $2
 
 -- name: searched
-SELECT id, hit_id, ord, content, properties, importance, used_at, uses, decayed_at, created_at,
+SELECT id, hit_id, ord, content, properties, importance, used_at, uses, hub, forgotten_at, created_at,
        coalesce(ruled_from, valid_from) AS valid_from, least(ruled_until, valid_until) AS valid_until
 FROM memory_store.edges WHERE container = $1 AND ord = ANY ($2)
 
@@ -100,7 +118,7 @@ SELECT ord FROM memory_store.edges WHERE container = $1 AND ord IS NOT NULL
 
 -- name: export
 -- The edges that memories state come back with those memories, but for an end that a caller gave them.
-SELECT to_jsonb(e) - '{container, ord}'::text[] || '{"type": "edge"}'
+SELECT to_jsonb(e) - '{container, ord, hub}'::text[] || '{"type": "edge"}'
 FROM memory_store.edges e
 WHERE container = $1 AND (ord IS NOT NULL OR valid_until IS NOT NULL OR superseded_by IS NOT NULL)
 ORDER BY created_at, ord, id
@@ -108,7 +126,7 @@ ORDER BY created_at, ord, id
 -- name: import
 INSERT INTO memory_store.edges
 SELECT r.* FROM jsonb_populate_record(NULL::memory_store.edges, $2 || jsonb_build_object(
-    'container', $1, 'id', $3, 'ord', $4, 'memory_id', NULL)) r
+    'container', $1, 'id', $3, 'ord', $4, 'memory_id', NULL, 'hub', 0)) r
 WHERE num_nulls(r.hit_id, r.content, r.description, r.importance, r.properties, r.record, r.used_at) = 0
   AND (SELECT count(*) FROM memory_store.names WHERE container = $1 AND id = ANY (ARRAY[r.source, r.target]))
       = CASE WHEN r.source = r.target THEN 1 ELSE 2 END

@@ -109,11 +109,11 @@ FROM memory_store.memories
 WHERE container = $1 AND is_latest AND forget_cause IS NULL AND (kind = 'episode' OR importance = 'low')
 
 -- name: fading_edges
-SELECT id, hit_id, importance, used_at, uses FROM memory_store.edges
-WHERE container = $1 AND ord IS NOT NULL AND importance = 'low' AND decayed_at IS NULL
+SELECT id, hit_id, importance, used_at, uses, hub FROM memory_store.edges
+WHERE container = $1 AND ord IS NOT NULL AND importance = 'low' AND forgotten_at IS NULL
 
 -- name: decay_edges
-UPDATE memory_store.edges SET decayed_at = $3 WHERE container = $1 AND id = ANY ($2)
+UPDATE memory_store.edges SET forgotten_at = $3 WHERE container = $1 AND id = ANY ($2)
 
 -- name: used_containers
 SELECT container FROM memory_store.uses WHERE container > $1 ORDER BY container LIMIT 1
@@ -140,8 +140,7 @@ FROM used u WHERE m.container = $1 AND m.id = u.id
 
 -- name: current_edges
 SELECT id, source_id, target_id, weight, valid_from, valid_until, memory_id IS NOT NULL AS is_stated,
-       kind = 'episode' IS TRUE AS is_episode, ord IS NOT NULL OR starts_with(description, source_name) AS is_plain,
-       length(coalesce(content, description)) AS length
+       kind = 'episode' IS TRUE AS is_episode, relation, left(coalesce(content, description), 200) AS text
 FROM memory_store.dated_edges WHERE container = $1 AND is_standing
 ORDER BY id
 
@@ -164,6 +163,23 @@ WITH wanted AS MATERIALIZED (
 )
 UPDATE memory_store.memories m SET hub = w.hub FROM wanted w
 WHERE m.container = $1 AND m.id = w.id AND (abs(m.hub - w.hub) > 0.02 OR (w.hub = 0 AND m.hub > 0))
+
+-- name: save_edge_hubs
+WITH near AS MATERIALIZED (
+    SELECT n.id, h.rank FROM unnest($2, $3) AS h (entity_id, rank)
+    JOIN memory_store.names n ON n.container = $1 AND n.entity_id = h.entity_id
+), wanted AS MATERIALIZED (
+    SELECT id, max(hub) AS hub
+    FROM (SELECT e.id, near.rank FROM near JOIN memory_store.edges e ON e.container = $1 AND e.source = near.id
+          UNION ALL
+          SELECT e.id, near.rank FROM near JOIN memory_store.edges e ON e.container = $1 AND e.target = near.id
+          UNION ALL
+          SELECT id, 0 FROM memory_store.edges WHERE container = $1 AND ord IS NOT NULL AND hub > 0) AS about (id, hub)
+    GROUP BY id
+)
+UPDATE memory_store.edges e SET hub = w.hub FROM wanted w
+WHERE e.container = $1 AND e.id = w.id AND e.ord + 0 IS NOT NULL
+  AND (abs(e.hub - w.hub) > 0.02 OR (w.hub = 0 AND e.hub > 0))
 
 -- name: communities
 SELECT id, name, size, edge_ids FROM memory_store.communities WHERE container = $1

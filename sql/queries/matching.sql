@@ -95,3 +95,10 @@ UPDATE memory_store.events SET reason = NULL WHERE container = $1 AND reason = A
 
 -- name: clear_recalls
 UPDATE memory_store.recalls SET query = NULL WHERE container = $1 AND query = ANY ($2)
+
+-- name: edges
+SELECT e.hit_id, e.content, e.forget_batch IS NOT NULL AS is_forgotten,
+       (SELECT v.embedding FROM memory_store.vectors v WHERE v.container = $1 AND v.ord = e.ord AND v.model = $4)
+FROM memory_store.edges e
+WHERE e.container = $1 AND e.ord >= $2 AND e.ord < $3
+ORDER BY e.ord

@@ -68,7 +68,11 @@ CREATE TABLE memory_store.edges (
     record jsonb,
     used_at timestamptz,
     uses bigint NOT NULL DEFAULT 0,
-    decayed_at timestamptz,
+    -- The rank of the greater hub at its ends, or 0.
+    hub float8 NOT NULL DEFAULT 0,
+    -- Without a batch, it faded.
+    forgotten_at timestamptz,
+    forget_batch uuid,
     PRIMARY KEY (container, id)
 );
 CREATE INDEX ON memory_store.edges (container, source) WHERE source IS NOT NULL;
@@ -76,6 +80,7 @@ CREATE INDEX ON memory_store.edges (container, target) WHERE target IS NOT NULL;
 CREATE INDEX ON memory_store.edges (container, memory_id) WHERE memory_id IS NOT NULL;
 CREATE INDEX ON memory_store.edges (container, ord) WHERE ord IS NOT NULL;
 CREATE INDEX ON memory_store.edges (container, hit_id) WHERE hit_id IS NOT NULL;
+CREATE INDEX ON memory_store.edges (container, forget_batch) WHERE forget_batch IS NOT NULL;
 
 CREATE TABLE memory_store.communities (
     container text COLLATE "C" NOT NULL,

@@ -12,7 +12,7 @@ SELECT e.container, e.id, s.entity_id AS source_id,
        e.priority, coalesce(e.importance, m.importance) AS importance,
        memory_store.strength(
            e.container, coalesce(e.importance, m.importance), coalesce(m.is_static, false), coalesce(m.sources, 1),
-           coalesce(m.last_used, e.used_at), coalesce(m.hub, 0)) AS strength,
+           coalesce(m.last_used, e.used_at), coalesce(m.hub, e.hub)) AS strength,
        coalesce(e.properties, '{}') AS properties, m.bearer_id AS memory_id, e.superseded_by, e.created_at,
        coalesce(e.record, jsonb_build_object(
            'id', e.id, 'source_id', s.entity_id, 'target_id', t.entity_id, 'relation_type', e.relation_type,
@@ -25,8 +25,8 @@ SELECT e.container, e.id, s.entity_id AS source_id,
        -- A memory stops being true at the very moment that the next one starts.
        least(e.valid_until, m.valid_until - interval '1 microsecond') AS given_until,
        m.forget_after,
-       coalesce(m.forget_cause <> 'expired', e.decayed_at IS NOT NULL) AS is_hidden,
-       coalesce(m.is_latest AND m.forget_cause IS NULL, e.decayed_at IS NULL) AS is_standing
+       coalesce(m.forget_cause <> 'expired', e.forgotten_at IS NOT NULL) AS is_hidden,
+       coalesce(m.is_latest AND m.forget_cause IS NULL, e.forgotten_at IS NULL) AS is_standing
 FROM memory_store.edges e
 JOIN memory_store.names s ON (s.container, s.id) = (e.container, e.source)
 JOIN memory_store.names t ON (t.container, t.id) = (e.container, e.target)

@@ -120,7 +120,7 @@ fn mem_patch(args: &Args) -> Result<Uuid> {
             writer.patch(&old.memory, content, changes.parse_object("changes")?)
         }
         Target::Document(old) => writer.patch_document(old, content, changes.parse_object("changes")?),
-        Target::Chunk(_) => Err(stored::not_found("memory or document", writer.container, id)),
+        Target::Chunk(_) | Target::Edge(..) => Err(stored::not_found("memory or document", writer.container, id)),
     })
 }
 

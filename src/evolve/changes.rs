@@ -28,6 +28,8 @@ pub struct Changes {
     pub may_fade: bool,
     /// A derived memory is being stored.
     pub is_deriving: bool,
+    /// The chunk that it is indexed with.
+    pub derived_from: Option<u32>,
     pub(super) is_maintenance: bool,
     /// The time by which the job that is running fell due, which `mem_work` can set ahead of the clock.
     pub(super) due_since: Option<Time>,

@@ -14,13 +14,20 @@ use crate::write::Writer;
 
 /// Whether all but their words allow two memories to be one.
 pub fn are_compatible(left: &Memory, right: &Memory) -> bool {
+    have_same_labels(left, right) && may_be_one_occasion(left, right)
+}
+
+/// Two undated reports of something happening are of one event only if they were made on one day.
+fn may_be_one_occasion(left: &Memory, right: &Memory) -> bool {
     let (a, b) = (&left.summary, &right.summary);
     let is_episode = a.kind == Kind::Episode || b.kind == Kind::Episode;
-    // Two undated reports of something happening are of one event only if they were made on one day.
-    let same_occasion = !is_episode || a.event_at.is_some() || a.said_at.date_naive() == b.said_at.date_naive();
-    same_occasion
-        && (a.event_at, a.event_until, a.role, &a.speaker, &a.source, &a.metadata)
-            == (b.event_at, b.event_until, b.role, &b.speaker, &b.source, &b.metadata)
+    !is_episode || a.event_at.is_some() || a.said_at.date_naive() == b.said_at.date_naive()
+}
+
+fn have_same_labels(left: &Memory, right: &Memory) -> bool {
+    let (a, b) = (&left.summary, &right.summary);
+    (a.event_at, a.event_until, a.role, &a.speaker, &a.source, &a.metadata)
+        == (b.event_at, b.event_until, b.role, &b.speaker, &b.source, &b.metadata)
 }
 
 impl Writer<'_> {
@@ -49,7 +56,8 @@ impl Writer<'_> {
         }
         let similarity =
             |cosine, is_repeat| merge::similarity(&older.reading.gist, &newer.reading.gist, cosine, is_repeat);
-        if !are_compatible(&left.memory, &right.memory) || similarity(1.0, true).is_none() {
+        let is_one_occasion = older.reading.gist.is_a_state() || may_be_one_occasion(&left.memory, &right.memory);
+        if !is_one_occasion || !have_same_labels(&left.memory, &right.memory) || similarity(1.0, true).is_none() {
             return false;
         }
         let relation = self.judge.compare(&left.memory.summary.wording(), &right.memory.summary.wording());
@@ -99,6 +107,7 @@ impl Writer<'_> {
         originals.sort_by_key(|memory| memory.first);
         let summaries = || originals.iter().map(|memory| &memory.summary);
         let first = &originals[0].summary;
+        let sourced = summaries().find(|summary| summary.document.is_some()).unwrap_or(first);
         let said_at = summaries().map(|summary| summary.last_said_at).max().unwrap_or(first.said_at);
         let saying = Saying {
             replaces: ids.to_vec(),
@@ -106,7 +115,10 @@ impl Writer<'_> {
             valid_from: None,
             marker: false,
             forget_after: None,
-            kind: summaries().map(|summary| summary.kind).find(|kind| *kind == Kind::Preference).unwrap_or(first.kind),
+            kind: [Kind::Preference, Kind::Fact]
+                .into_iter()
+                .find(|kind| summaries().any(|summary| summary.kind == *kind))
+                .unwrap_or(first.kind),
             is_static: summaries().any(|summary| summary.is_static),
             importance: summaries().map(|summary| summary.importance).max().unwrap_or(first.importance),
             event_at: first.event_at,
@@ -114,11 +126,14 @@ impl Writer<'_> {
             role: first.role,
             source: first.source.clone(),
             metadata: first.metadata.clone(),
-            document: first.document,
-            message_id: first.message_id.clone(),
+            document: sourced.document,
+            message_id: sourced.message_id.clone(),
             ..self.describe(content, first.speaker.as_deref(), Origin::Merged, said_at)
         };
+        // A search then gives it and that passage one row, as it did the original.
+        self.changes.derived_from = self.db.value(&derived::FIRST_CHUNK, &[&self.container, &ids]);
         let id = self.derive(saying)?;
+        self.changes.derived_from = None;
         self.db.run(&derived::MARK_MERGED, &[&self.container, &id, &ids]);
         let description = format!("Merged {} memories that say the same thing into 1.", ids.len());
         self.log("consolidation", &description, None, &[&[id], ids].concat());

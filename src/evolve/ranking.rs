@@ -55,7 +55,11 @@ impl Writer<'_> {
         let hubs = (0..entities.len()).filter(|node| graph.has_neighbours(*node, HUB_NEIGHBOURS));
         let (hubs, hub_ranks): (Vec<String>, Vec<f64>) =
             hubs.map(|node| (entities[node].id.clone(), ranks[node])).unzip();
-        if db.run(&sql::SAVE_HUBS, &[&container, &hubs, &hub_ranks]) > 0 {
+        let mut moved = db.run(&sql::SAVE_HUBS, &[&container, &hubs, &hub_ranks]);
+        if links.iter().any(|link| link.is_loaded) {
+            moved += db.run(&sql::SAVE_EDGE_HUBS, &[&container, &hubs, &hub_ranks]);
+        }
+        if moved > 0 {
             progress.next_fading = progress.next_fading.map(|fading| fading.min(at));
         }
         if reranked > 0 {
@@ -89,8 +93,9 @@ impl Writer<'_> {
                     target,
                     weight,
                     is_episode: row.get(c"is_episode"),
-                    is_plain: row.get(c"is_plain"),
-                    length: row.get(c"length"),
+                    is_loaded: !row.get::<bool>(c"is_stated"),
+                    relation: row.get(c"relation"),
+                    text: row.get(c"text"),
                 });
             }
         });

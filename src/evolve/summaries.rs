@@ -1,21 +1,19 @@
-//! A name and a summary for each community, in the words of its most central statements.
+//! A name and a summary for each community, in the words of its most telling statements.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use memory_evolve::SMALLEST_COMMUNITY;
 use memory_evolve::merge::closed;
 use memory_evolve::names::stable_id;
+use memory_evolve::summary::{self, Statement};
 use uuid::Uuid;
 
 use super::aliases::Name;
-use crate::pg::Row;
+use crate::pg::{self, Row};
 use crate::queries::evolve as sql;
 use crate::write::Writer;
 
-const SMALLEST: usize = 3;
-const MOST_STATEMENTS: usize = 6;
 const NAMES_IN_TITLE: usize = 3;
-/// Longer statements are used only when there are no others.
-const LONG_STATEMENT: u32 = 140;
 
 /// An edge between two nodes of the graph.
 pub(super) struct Link {
@@ -24,9 +22,10 @@ pub(super) struct Link {
     pub target: u32,
     pub weight: f32,
     pub is_episode: bool,
-    /// Its statement opens with its source.
-    pub is_plain: bool,
-    pub length: u32,
+    pub is_loaded: bool,
+    pub relation: String,
+    /// The start of its statement.
+    pub text: String,
 }
 
 impl Writer<'_> {
@@ -49,14 +48,16 @@ impl Writer<'_> {
             db.all(&sql::COMMUNITIES, &[&container], read).into_iter().collect();
 
         let mut homes = vec![None; entities.len()];
-        for (members, inside) in
-            communities.into_values().filter(|(members, inside)| members.len() >= SMALLEST && !inside.is_empty())
+        for (members, inside) in communities
+            .into_values()
+            .filter(|(members, inside)| members.len() >= SMALLEST_COMMUNITY && !inside.is_empty())
         {
             let chosen = choose(inside, entities, ranks);
             let mut named: Vec<usize> =
                 chosen.iter().flat_map(|link| [link.source as usize, link.target as usize]).collect();
-            named.sort_by(|a, b| ranks[*b].total_cmp(&ranks[*a]).then(a.cmp(b)));
-            named.dedup();
+            let mut seen = HashSet::new();
+            named.retain(|node| seen.insert(*node));
+            named.sort_by(|a, b| ranks[*b].total_cmp(&ranks[*a]));
             let id = stable_id(["community", &entities[named[0]].id]);
             members.iter().for_each(|node| homes[*node] = Some(id));
 
@@ -95,25 +96,19 @@ impl Writer<'_> {
     }
 }
 
-/// Short, lasting statements between well-ranked, named entities, each bringing in an entity that is new.
-fn choose<'a>(mut links: Vec<&'a Link>, entities: &[&Name], ranks: &[f64]) -> Vec<&'a Link> {
-    let is_named = |node: u32| !entities[node as usize].name.starts_with(char::is_lowercase);
-    let drawbacks = |link: &Link| {
-        (
-            !link.is_plain,
-            link.length > LONG_STATEMENT,
-            link.is_episode,
-            !(is_named(link.source) && is_named(link.target)),
-        )
+fn choose<'a>(links: Vec<&'a Link>, entities: &[&Name], ranks: &[f64]) -> Vec<&'a Link> {
+    let statement = |link: &&'a Link| {
+        let (source, target) = (link.source as usize, link.target as usize);
+        Statement {
+            text: &link.text,
+            source: &entities[source].name,
+            relation: &link.relation,
+            target: &entities[target].name,
+            centrality: ranks[source] * ranks[target],
+            is_episode: link.is_episode,
+            is_loaded: link.is_loaded,
+        }
     };
-    let centrality = |link: &Link| ranks[link.source as usize] * ranks[link.target as usize];
-    links.sort_by(|a, b| {
-        drawbacks(a).cmp(&drawbacks(b)).then(centrality(b).total_cmp(&centrality(a))).then(a.length.cmp(&b.length))
-    });
-    let mut covered = HashSet::new();
-    links
-        .into_iter()
-        .filter(|link| covered.insert(link.source) | covered.insert(link.target))
-        .take(MOST_STATEMENTS)
-        .collect()
+    let statements: Vec<Statement> = links.iter().map(statement).collect();
+    summary::choose(&statements, &mut pg::poll).into_iter().map(|at| links[at]).collect()
 }

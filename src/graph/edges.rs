@@ -1,10 +1,11 @@
-//! Edges that callers load, and conflicts between edges.
+//! Edges that callers load.
 
 use std::collections::BTreeSet;
 
+use memory_core::graphmem::{self, DEFAULT_ID};
 use memory_core::{Code, Error, Importance, Json, Result, Time, limits, time_from_json};
 use memory_evolve::names::{relation_key, stable_id};
-use memory_evolve::rivalry::{End, Rival, exclusive_end, resolve};
+use memory_evolve::rivalry::End;
 use memory_search::ItemKind;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -15,7 +16,6 @@ use crate::pg::{self, Row};
 use crate::queries::edges as sql;
 use crate::write::{Item, Writer};
 
-const DEFAULT: &str = "default";
 const MOST_WEIGHT: f64 = 1e12;
 
 pub struct Edge {
@@ -56,13 +56,8 @@ pub struct EdgeRecord {
 }
 
 impl EdgeRecord {
-    /// Its `user_id`, then a colon and its `memory_id` unless that is the default.
     pub fn container(&self) -> String {
-        let user = self.user_id.as_deref().unwrap_or(DEFAULT);
-        self.memory_id
-            .as_deref()
-            .filter(|id| *id != DEFAULT)
-            .map_or_else(|| user.to_owned(), |id| format!("{user}:{id}"))
+        graphmem::container(self.user_id.as_deref().unwrap_or(DEFAULT_ID), self.memory_id.as_deref())
     }
 
     pub fn into_edge(self, record: Json, writer: &Writer) -> Result<Edge> {
@@ -199,7 +194,7 @@ impl Writer<'_> {
                 "description": edge.description, "weight": edge.weight, "valid_from": edge.valid_from,
                 "valid_until": edge.valid_until, "priority": edge.priority, "importance": edge.importance,
                 "user_id": edge.user_id.as_deref().unwrap_or(container),
-                "memory_id": edge.memory_id.as_deref().unwrap_or(DEFAULT),
+                "memory_id": edge.memory_id.as_deref().unwrap_or(DEFAULT_ID),
             }))
             .merged(&Json::trusted(format!("{{\"properties\": {}}}", edge.properties.text()))),
         };
@@ -272,64 +267,5 @@ impl Writer<'_> {
             }
         }
         Ok(edges.into_iter().map(|(id, ..)| id).collect())
-    }
-
-    /// The relation, end and entity at which such an edge can have rivals.
-    fn contest(&self, relation: String, source: String, target: String) -> Option<(String, End, String)> {
-        let end = exclusive_end(&relation, self.settings())?;
-        Some((relation, end, if end == End::Source { source } else { target }))
-    }
-
-    pub(super) fn contest_of(&self, id: &str) -> Option<(String, End, String)> {
-        let read = |row: &Row| self.contest(row.get(c"relation"), row.get(c"source_id"), row.get(c"target_id"));
-        self.db.first(&sql::DATED, &[&self.container, &id], read).flatten()
-    }
-
-    /// Settles every conflict that a loaded edge is part of, and lifts the rulings that no longer apply.
-    pub fn settle_all_rivals(&mut self) {
-        let mut contests = BTreeSet::new();
-        self.db.each(&sql::CONTESTED, &[&self.container], |row| {
-            let (relation, source): (String, String) = (row.get(c"relation"), row.get(c"source_id"));
-            let lapsed = row.get::<bool>(c"is_ruled").then(|| (relation.clone(), End::Source, source.clone()));
-            contests.extend(self.contest(relation, source, row.get(c"target_id")).or(lapsed));
-        });
-        contests.iter().for_each(|(relation, end, entity)| self.settle_rivals(relation, *end, entity));
-    }
-
-    pub(super) fn settle_rivals(&mut self, relation: &str, end: End, entity: &str) {
-        type Ruled = (Option<Time>, Option<Time>, Option<String>);
-        let is_exclusive = exclusive_end(relation, self.settings()).is_some();
-        let mut stored: Vec<(String, Uuid, Ruled)> = Vec::new();
-        let mut rivals = Vec::new();
-        self.db.each(&sql::RIVALS, &[&self.container, &relation, &entity, &(end == End::Source)], |row| {
-            let rival = Rival {
-                value: if is_exclusive {
-                    row.get(if end == End::Source { c"target_id" } else { c"source_id" })
-                } else {
-                    String::new()
-                },
-                priority: row.get(c"priority"),
-                valid_from: row.get(c"given_from"),
-                valid_until: row.get(c"given_until"),
-                stored_at: row.get(c"created_at"),
-                is_stated: row.get::<Option<Uuid>>(c"hit_id").is_none(),
-            };
-            if !row.get::<bool>(c"is_hidden") {
-                let ruled = (row.get(c"ruled_from"), row.get(c"ruled_until"), row.get(c"superseded_by"));
-                let event_id = row.get::<Option<Uuid>>(c"hit_id").or(row.get(c"memory_id")).unwrap_or_default();
-                stored.push((row.get(c"id"), event_id, ruled));
-                rivals.push(rival);
-            }
-        });
-        for (ruling, (id, event_id, before)) in resolve(&rivals, &mut pg::poll).into_iter().zip(&stored) {
-            let after = (ruling.from, ruling.until, ruling.by.map(|winner| stored[winner].0.clone()));
-            if after != *before {
-                self.db.run(&sql::RULE, &[&self.container, id, &after.0, &after.1, &after.2]);
-                if let Some(winner) = ruling.by.filter(|_| after.2 != before.2) {
-                    let description = "An edge gave way to one of higher priority, or to a later one.";
-                    self.log("conflict", description, None, &[*event_id, stored[winner].1]);
-                }
-            }
-        }
     }
 }

@@ -13,7 +13,7 @@ use crate::write::{Erased, Writer};
 #[derive(Default)]
 pub struct Matches {
     names: Vec<(String, String)>,
-    edges: Vec<(String, Uuid, String)>,
+    edges: Vec<(Uuid, String)>,
 }
 
 pub fn matching(db: &Db, container: &str, is_spelled_in: impl Fn(&str) -> bool) -> Matches {
@@ -31,26 +31,37 @@ pub fn matching(db: &Db, container: &str, is_spelled_in: impl Fn(&str) -> bool) 
     let ids: HashSet<&String> = found.names.iter().map(|(id, _)| id).collect();
     db.each(&edges::LOADED, &[&container], |row| {
         if is_match(row) || [c"source", c"target"].iter().any(|end| ids.contains(&row.get::<String>(end))) {
-            found.edges.push((row.get(c"id"), row.get(c"hit_id"), row.get(c"content")));
+            found.edges.push((row.get(c"hit_id"), row.get(c"content")));
         }
     });
     found
 }
 
 impl Matches {
+    /// Their ids in search results.
+    pub fn edge_ids(&self) -> impl Iterator<Item = Uuid> {
+        self.edges.iter().map(|(hit_id, _)| *hit_id)
+    }
+
+    pub fn with_edges(mut self, more: impl Iterator<Item = (Uuid, String)>) -> Matches {
+        let known: HashSet<Uuid> = self.edge_ids().collect();
+        self.edges.extend(more.filter(|(hit_id, _)| !known.contains(hit_id)));
+        self
+    }
+
     /// Only a preview shows the words.
     pub fn report(&self, is_preview: bool) -> impl Iterator<Item = Erased> {
         let erased =
             move |id, kind, words: &String| Erased { id, kind, content: is_preview.then(|| words.clone()), count: 1 };
         let names = self.names.iter().map(move |(_, name)| erased(None, "entity", name));
-        names.chain(self.edges.iter().map(move |(_, hit_id, content)| erased(Some(*hit_id), "edge", content)))
+        names.chain(self.edges.iter().map(move |(hit_id, content)| erased(Some(*hit_id), "edge", content)))
     }
 }
 
 impl Writer<'_> {
     /// Call it once the matching memories are gone. A name that other memories still mention stays, as theirs.
     pub fn erase_loaded(&mut self, found: &Matches) {
-        self.erase_edges(&found.edges.iter().map(|(id, ..)| id.clone()).collect::<Vec<_>>());
+        self.erase_edges(&found.edge_ids().filter_map(|id| self.loaded_edge(id)).collect::<Vec<_>>());
         let ids: Vec<String> = found.names.iter().map(|(id, _)| id.clone()).collect();
         if !ids.is_empty() {
             self.db.run(&names::UNDECLARE, &[&self.container, &ids]);

@@ -4,12 +4,14 @@ mod edges;
 mod emerge;
 mod entities;
 mod erase;
+mod forget;
 mod read;
+mod rivals;
 mod transfer;
 
 pub use edges::{Edge, EdgeRecord};
 pub use emerge::Emerging;
 pub use entities::{Entity, lookup};
-pub use erase::matching;
+pub use erase::{Matches, matching};
 pub use read::{SearchedEdge, edges_at, vitals};
 pub use transfer::RECORDS;

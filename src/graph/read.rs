@@ -70,7 +70,8 @@ impl SearchedEdge {
         let read = |row: &Row| {
             let (from, until): (Option<Time>, Option<Time>) = (row.get(c"valid_from"), row.get(c"valid_until"));
             let (at, created_at) = (lens.moment(), row.get::<Time>(c"created_at"));
-            let is_forgotten = row.get::<Option<Time>>(c"decayed_at").is_some();
+            let forgotten_at: Option<Time> = row.get(c"forgotten_at");
+            let is_forgotten = forgotten_at.is_some_and(|since| lens.known_at.is_none_or(|known_at| since <= known_at));
             let is_shown = from.is_none_or(|from| from <= at)
                 && until.is_none_or(|until| at <= until)
                 && lens.known_at.is_none_or(|known_at| created_at <= known_at)
@@ -110,6 +111,6 @@ pub fn vitals(row: &Row) -> Vitals {
         sources: 1,
         last_used: row.get(c"used_at"),
         uses: row.get(c"uses"),
-        hub: 0.0,
+        hub: row.get(c"hub"),
     }
 }

@@ -3,7 +3,7 @@
 use memory_core::Result;
 use uuid::Uuid;
 
-use super::{Match, Selection};
+use super::{Match, Part, Selection};
 use crate::pg::{Db, Query, record};
 use crate::queries::{documents, matching as sql};
 use crate::write::{Erased, Erasure, Writer};
@@ -43,12 +43,13 @@ pub fn preview_forgetting(matches: Vec<Match>) -> Vec<Forgotten> {
 pub fn forget(writer: &mut Writer, matches: Vec<Match>, reason: Option<&str>) -> Result<Vec<Forgotten>> {
     writer.forgetting(reason, |writer, batch| {
         for found in &matches {
-            if let Some((ord, spans)) = &found.words {
-                if let Some(chunk) = writer.db.first(&documents::CHUNK_AT, &[&writer.container, ord], stored::chunk) {
-                    writer.forget_words(batch, &chunk, spans.iter().cloned());
+            match &found.part {
+                Part::Words(ord, spans) => {
+                    let chunk = writer.db.first(&documents::CHUNK_AT, &[&writer.container, ord], stored::chunk);
+                    chunk.iter().for_each(|chunk| writer.forget_words(batch, chunk, spans.iter().cloned()));
                 }
-            } else if let Some(memory) = writer.memory(found.id) {
-                writer.forget_memory(batch, &memory);
+                Part::Memory => writer.memory(found.id).iter().for_each(|memory| writer.forget_memory(batch, memory)),
+                Part::Edge => writer.forget_edge(batch, found.id),
             }
         }
         Ok(rows(matches, Some(batch.id)))
@@ -62,13 +63,20 @@ fn notes(db: &Db, container: &str, selection: &Selection) -> Vec<String> {
     notes
 }
 
+/// The entities that spell out the topic with all their edges, and the other edges that matched.
+fn loaded(db: &Db, container: &str, selection: &Selection, matches: &[Match]) -> graph::Matches {
+    let picked = matches.iter().filter(|found| matches!(found.part, Part::Edge));
+    graph::matching(db, container, |words| selection.is_spelled_in(words))
+        .with_edges(picked.map(|found| (found.id, found.content.clone())))
+}
+
 pub fn preview_erasure(db: &Db, container: &str, selection: &Selection, matches: Vec<Match>) -> Vec<Erased> {
-    let texts = matches.into_iter().map(|found| {
-        let count = found.words.as_ref().map_or(1, |(_, spans)| spans.len() as i64);
+    let loaded = loaded(db, container, selection, &matches);
+    let texts = matches.into_iter().filter(|found| !matches!(found.part, Part::Edge)).map(|found| {
+        let count = if let Part::Words(_, spans) = &found.part { spans.len() as i64 } else { 1 };
         Erased { id: Some(found.id), kind: found.hit(), content: Some(found.content), count }
     });
     let note = |note| Erased { id: None, kind: "note", content: Some(note), count: 1 };
-    let loaded = graph::matching(db, container, |words| selection.is_spelled_in(words));
     texts.chain(loaded.report(true)).chain(notes(db, container, selection).into_iter().map(note)).collect()
 }
 
@@ -86,14 +94,15 @@ pub fn erase(
         }
     }
     let mut erasure = Erasure { allow_resend, ..Erasure::default() };
-    for found in matches {
-        match found.words {
-            Some((ord, spans)) => erasure.words.entry(ord).or_default().extend(spans),
-            None => erasure.versions.push(found.id),
+    for found in &matches {
+        match &found.part {
+            Part::Words(ord, spans) => erasure.words.entry(*ord).or_default().extend(spans.iter().cloned()),
+            Part::Memory => erasure.versions.push(found.id),
+            Part::Edge => {}
         }
     }
     let mut report = writer.erase(erasure)?;
-    let loaded = graph::matching(writer.db, writer.container, |words| selection.is_spelled_in(words));
+    let loaded = loaded(writer.db, writer.container, selection, &matches);
     writer.erase_loaded(&loaded);
     report.extend(loaded.report(false));
     report.extend((!notes.is_empty()).then_some(Erased {

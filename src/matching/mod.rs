@@ -82,7 +82,7 @@ impl Selection {
     ) -> Result<Option<Vec<Option<f32>>>> {
         let endpoint = llm::endpoints::chosen(db, container, settings, Task::Pick)?;
         let Some(endpoint) = endpoint.filter(|_| self.has_llm_picker(settings)) else { return Ok(None) };
-        let is_previewed = |candidate: &Candidate| matches!((&candidate.place, &self.only_ids), (Place::Memory(id), Some(ids)) if ids.contains(id));
+        let is_previewed = |candidate: &Candidate| matches!((&candidate.place, &self.only_ids), (Place::Memory(id) | Place::Edge(id), Some(ids)) if ids.contains(id));
         if self.asked.picked.get().is_none() {
             let texts = candidates.iter().filter(|candidate| !is_previewed(candidate)).map(|c| c.text.as_str());
             _ = self.asked.picked.set(llm::reads::pick(db, &endpoint, &self.query, texts.collect())?);
@@ -93,18 +93,28 @@ impl Selection {
     }
 }
 
-/// A memory, or the words of one passage, that is about the topic.
+/// Something that is about the topic.
 pub struct Match {
     pub id: Uuid,
     pub content: String,
     pub score: f64,
-    /// For a passage, its ordinal and the bytes that go.
-    pub words: Option<(u32, Vec<Range<usize>>)>,
+    pub part: Part,
+}
+
+pub enum Part {
+    Memory,
+    Edge,
+    /// A passage's ordinal, and the bytes that go.
+    Words(u32, Vec<Range<usize>>),
 }
 
 impl Match {
     fn hit(&self) -> &'static str {
-        if self.words.is_some() { "chunk" } else { "memory" }
+        match self.part {
+            Part::Memory => "memory",
+            Part::Edge => "edge",
+            Part::Words(..) => "chunk",
+        }
     }
 }
 
@@ -134,10 +144,10 @@ pub fn pick(topic: &Topic, texts: &[Text]) -> Result<Vec<Option<f32>>> {
     Ok(topic.pick(texts, &mut embed))
 }
 
-/// One match for each memory, and one for each passage with picked words that no matched memory accounts for.
+/// One match for each memory and edge, and one for each passage with picked words that no matched memory accounts for.
 fn gather(db: &Db, container: &str, candidates: &[Candidate], mut scores: Vec<Option<f32>>) -> Vec<Match> {
     for (at, candidate) in candidates.iter().enumerate() {
-        if candidate.is_by_the_person {
+        if candidate.is_certain {
             scores[at] = Some(1.0);
         } else if candidate.refers_back && scores[at].is_none() {
             scores[at] = scores[at - 1];
@@ -149,7 +159,12 @@ fn gather(db: &Db, container: &str, candidates: &[Candidate], mut scores: Vec<Op
     let mut taken: HashSet<Uuid> = HashSet::new();
     let mut take = |id: Uuid, score: f64, matches: &mut Vec<Match>| {
         if taken.insert(id) {
-            matches.extend(scan::content(db, container, id).map(|content| Match { id, content, score, words: None }));
+            matches.extend(scan::content(db, container, id).map(|content| Match {
+                id,
+                content,
+                score,
+                part: Part::Memory,
+            }));
         }
     };
     let mut by_content: HashSet<Uuid> = HashSet::new();
@@ -157,6 +172,8 @@ fn gather(db: &Db, container: &str, candidates: &[Candidate], mut scores: Vec<Op
         if let Place::Memory(id) = candidate.place {
             by_content.insert(id);
             take(id, score, &mut matches);
+        } else if let Place::Edge(id) = candidate.place {
+            matches.push(Match { id, content: candidate.text.clone(), score, part: Part::Edge });
         }
     }
     let mut passages: HashMap<Uuid, usize> = HashMap::new();
@@ -168,14 +185,14 @@ fn gather(db: &Db, container: &str, candidates: &[Candidate], mut scores: Vec<Op
             _ => {
                 let at = *passages.entry(*chunk).or_insert(matches.len());
                 match matches.get_mut(at) {
-                    Some(Match { content, score: best, words: Some((_, spans)), .. }) => {
+                    Some(Match { content, score: best, part: Part::Words(_, spans), .. }) => {
                         *content = format!("{content} {}", candidate.text);
                         *best = best.max(score);
                         spans.push(span.clone());
                     }
                     _ => {
-                        let words = Some((*ord, vec![span.clone()]));
-                        matches.push(Match { id: *chunk, content: candidate.text.clone(), score, words });
+                        let part = Part::Words(*ord, vec![span.clone()]);
+                        matches.push(Match { id: *chunk, content: candidate.text.clone(), score, part });
                     }
                 }
             }

@@ -1,5 +1,6 @@
-//! The exact scan: every memory and passage is read, so the index's shortcuts can miss nothing.
+//! The exact scan: every memory, passage and loaded edge is read, so the index's shortcuts can miss nothing.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use memory_core::ForgetCause;
@@ -8,6 +9,7 @@ use memory_topics::{Topic, cosine, pieces, refers_back};
 use uuid::Uuid;
 
 use super::{Probe, Purpose};
+use crate::graph;
 use crate::pg::{Db, Row};
 use crate::queries::{chains, matching as sql};
 use crate::stored::{self, Chunk};
@@ -23,14 +25,15 @@ pub struct Candidate {
     pub place: Place,
     pub text: String,
     pub vector: Option<Vec<f32>>,
-    /// It was said by the person who is the topic.
-    pub is_by_the_person: bool,
+    /// It was said by the person who is the topic, or is an edge at an entity that is.
+    pub is_certain: bool,
     /// It carries on about the candidate before it.
     pub refers_back: bool,
 }
 
 pub enum Place {
     Memory(Uuid),
+    Edge(Uuid),
     /// A sentence of a chunk, or a part of one, and the memories that it says.
     Words {
         chunk: Uuid,
@@ -41,7 +44,8 @@ pub enum Place {
 }
 
 enum Item {
-    Memory(Uuid, String),
+    /// A memory or an edge.
+    Whole(Place, String),
     Chunk(Chunk),
 }
 
@@ -49,31 +53,41 @@ struct Scanned {
     item: Item,
     vector: Option<Vec<f32>>,
     cosine: f32,
-    is_by_the_person: bool,
+    is_certain: bool,
 }
 
 pub fn candidates(db: &Db, container: &str, topic: &Topic, purpose: Purpose, probe: &Probe) -> Vec<Candidate> {
     let Probe { model, vector: probe } = probe;
     let (mut clued, mut near): (Vec<Scanned>, Vec<Scanned>) = Default::default();
+    let at_the_topic: HashSet<Uuid> =
+        graph::matching(db, container, |words| topic.is_spelled_in(words)).edge_ids().collect();
     let last: u32 = db.value(&sql::LAST_ORD, &[&container]).unwrap_or(0);
     for first in (0..=last).step_by(ORDINALS_PER_PAGE as usize) {
         let mut consider = |item: Item, row: &Row| {
             let vector = probe.as_ref().and_then(|_| stored_vector(row));
             let cosine = probe.as_ref().zip(vector.as_ref()).map_or(0.0, |(probe, own)| cosine(probe, own));
-            let is_by_the_person = row.get::<Option<String>>(c"speaker").is_some_and(|name| topic.is_person(&name));
-            let (Item::Memory(_, text) | Item::Chunk(Chunk { content: text, .. })) = &item;
-            let has_clue = is_by_the_person || topic.has_clue(text);
+            let is_certain = match &item {
+                Item::Whole(Place::Edge(id), _) => at_the_topic.contains(id),
+                _ => row.get::<Option<String>>(c"speaker").is_some_and(|name| topic.is_person(&name)),
+            };
+            let (Item::Whole(_, text) | Item::Chunk(Chunk { content: text, .. })) = &item;
+            let has_clue = is_certain || topic.has_clue(text);
             if has_clue || cosine >= LEAST_COSINE {
-                if has_clue { &mut clued } else { &mut near }.push(Scanned { item, vector, cosine, is_by_the_person });
+                if has_clue { &mut clued } else { &mut near }.push(Scanned { item, vector, cosine, is_certain });
             }
         };
         let page = [&container as _, &first as _, &(first + ORDINALS_PER_PAGE) as _, model as _];
         db.each(&sql::MEMORIES, &page, |row| {
             if purpose == Purpose::Erase || !is_forgotten(row) {
-                consider(Item::Memory(row.get(c"id"), row.get(c"content")), row);
+                consider(Item::Whole(Place::Memory(row.get(c"id")), row.get(c"content")), row);
             }
         });
         db.each(&sql::CHUNKS, &page, |row| consider(Item::Chunk(stored::chunk(row)), row));
+        db.each(&sql::EDGES, &page, |row| {
+            if purpose == Purpose::Erase || !row.get::<bool>(c"is_forgotten") {
+                consider(Item::Whole(Place::Edge(row.get(c"hit_id")), row.get(c"content")), row);
+            }
+        });
         near.sort_by(|a, b| b.cosine.total_cmp(&a.cosine));
         near.truncate(NEAREST);
     }
@@ -82,19 +96,13 @@ pub fn candidates(db: &Db, container: &str, topic: &Topic, purpose: Purpose, pro
     for (scanned, is_near) in
         clued.into_iter().map(|item| (item, false)).chain(near.into_iter().map(|item| (item, true)))
     {
-        let Scanned { item, vector, cosine, is_by_the_person } = scanned;
+        let Scanned { item, vector, cosine, is_certain } = scanned;
         match item {
-            Item::Memory(id, text) => {
-                candidates.push(Candidate {
-                    place: Place::Memory(id),
-                    text,
-                    vector,
-                    is_by_the_person,
-                    refers_back: false,
-                });
+            Item::Whole(place, text) => {
+                candidates.push(Candidate { place, text, vector, is_certain, refers_back: false });
             }
             Item::Chunk(chunk) => {
-                let wants_all = is_near || is_by_the_person || cosine >= 2.0 * LEAST_COSINE;
+                let wants_all = is_near || is_certain || cosine >= 2.0 * LEAST_COSINE;
                 let mut follows_candidate = false;
                 for (span, says) in sentences(db, container, &chunk, purpose) {
                     let text = &chunk.content[span.clone()];
@@ -103,13 +111,7 @@ pub fn candidates(db: &Db, container: &str, topic: &Topic, purpose: Purpose, pro
                     if follows_candidate {
                         let vector = vector.clone().filter(|_| text == chunk.content.trim());
                         let place = Place::Words { chunk: chunk.id, ord: chunk.ord, span, says };
-                        candidates.push(Candidate {
-                            place,
-                            text: text.to_owned(),
-                            vector,
-                            is_by_the_person,
-                            refers_back,
-                        });
+                        candidates.push(Candidate { place, text: text.to_owned(), vector, is_certain, refers_back });
                     }
                 }
             }
@@ -119,7 +121,7 @@ pub fn candidates(db: &Db, container: &str, topic: &Topic, purpose: Purpose, pro
         db.each(&sql::OTHER_WORDINGS, &[&container], |row| {
             let (place, text): (_, String) = (Place::Memory(row.get(c"memory_id")), row.get(c"content"));
             if topic.has_clue(&text) {
-                candidates.push(Candidate { place, text, vector: None, is_by_the_person: false, refers_back: false });
+                candidates.push(Candidate { place, text, vector: None, is_certain: false, refers_back: false });
             }
         });
     }

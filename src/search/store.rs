@@ -104,11 +104,10 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
             // The words of a merged original, or of a version that was only relabelled, are as true as their successor.
             if lens.standing(&state) == Standing::Superseded {
                 let merged: Option<Uuid> = row.get(c"merged_into");
-                let relabelled = || db.value(&sql::SAME_WORDS_SUCCESSOR, &[&container, &id]);
-                if let Some(successor) = merged.or_else(|| relabelled().filter(|_| state.forget_cause.is_none())) {
+                let relabelled = db.value(&sql::SAME_WORDS_SUCCESSOR, &[&container, &merged.unwrap_or(id)]);
+                if let Some(successor) = relabelled.filter(|_| state.forget_cause.is_none()).or(merged) {
                     db.each(&chains::MEMORY, &[&container, &successor], |row| {
-                        // A merged memory says less than its originals, so it does not stand for their passages.
-                        (id, ord) = (successor, merged.is_none().then(|| row.get(c"ord")));
+                        (id, ord) = (successor, Some(row.get(c"ord")));
                         state = believed(db, container, &lens, row).unwrap_or(state);
                     });
                 }

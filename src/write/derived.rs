@@ -42,7 +42,13 @@ impl Writer<'_> {
         let (db, container, memory) = (self.db, self.container, &merged.memory);
         let originals: Vec<Uuid> = db.column(&sql::RELEASE, &[&container, &memory.id]);
         if memory.retired.is_some() {
+            let relabelled = db.column::<Uuid>(&sql::REWORD_RELABELLED, &[&container, &memory.id, &originals]);
+            let by = memory.retired.as_ref().and_then(|retired| retired.by);
+            db.run(&sql::REPLACE_ORIGINALS, &[&container, &by, &memory.id, &originals]);
             self.remove_derived(merged)?;
+            if !relabelled.is_empty() {
+                self.replay_as_stored(&relabelled, END, None)?;
+            }
             return Ok(originals);
         }
         self.unindex_memory(merged);

@@ -73,6 +73,7 @@ impl Writer<'_> {
         match target {
             Target::Memory(stored) => erasure.memories.push(stored.memory.id),
             Target::Document(document) => erasure.documents.push(document),
+            Target::Edge(id, _) => return self.erase_edge(&id),
             Target::Chunk(chunk) => {
                 let said = self.db.all(&forget::SAID_IN_CHUNK, &[&self.container, &chunk.ord], stored::memory);
                 erasure.memories.extend(said.iter().map(|stored| stored.memory.id));
@@ -150,8 +151,10 @@ impl Writer<'_> {
     /// Returns the memories that had no other source. The rest live on in the words of those.
     fn remove_sayings(&mut self, document: Uuid, gone: &mut Gone) -> Result<Vec<Uuid>> {
         let (db, container) = (self.db, self.container);
-        let mut sayings = db.all(&documents::SAYINGS, &[&container, &document], stored::saying);
-        let touched = db.all(&forget::SAID_IN_DOCUMENT, &[&container, &document], stored::memory);
+        let said = || db.all(&forget::SAID_IN_DOCUMENT, &[&container, &document], stored::memory);
+        // First, so that a relabelled merge holds the words of one source.
+        self.unmerge_around(&said().iter().map(|stored| stored.memory.id).collect::<Vec<_>>())?;
+        let (mut sayings, touched) = (db.all(&documents::SAYINGS, &[&container, &document], stored::saying), said());
         // A patch of labels only borrowed the document's words, and can borrow another source's instead.
         sayings.retain(|saying| {
             saying.origin != Origin::Patched

@@ -49,6 +49,10 @@ impl Writer<'_> {
                 self.forget_words(batch, &chunk, std::iter::once(0..chunk.content.len()));
                 chunk.id
             }
+            Target::Edge(_, id) => {
+                self.forget_edge(batch, id);
+                id
+            }
             Target::Document(document) => {
                 let key: [&dyn pg::ToSql; 2] = [&self.container, &document.id];
                 // Forgetting more of it later joins the same batch, so that one restore undoes all.
@@ -107,6 +111,12 @@ impl Writer<'_> {
         }
     }
 
+    pub fn forget_edge(&mut self, batch: &mut Batch, id: Uuid) {
+        if self.hide_edge(id, batch.id) {
+            batch.ids.push(id);
+        }
+    }
+
     /// The memory, and then the versions that differ from it only by a patch of their labels. The first of those holds
     /// the source's span, so they are forgotten and restored together.
     fn with_same_words(&self, stored: &StoredMemory) -> Vec<StoredMemory> {
@@ -133,7 +143,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Returns how many memories and passages came back.
+    /// Returns how many memories, passages and edges came back.
     pub fn restore(&mut self, id: Uuid) -> Result<i64> {
         let restored = match self.find(id, false)? {
             Some(Target::Memory(head)) => {
@@ -160,6 +170,7 @@ impl Writer<'_> {
                 Some(batch) => self.restore_batch(batch)?,
                 None => Vec::new(),
             },
+            Some(Target::Edge(..)) => self.restore_edges(id),
             None => Some(self.restore_batch(id)?)
                 .filter(|restored| !restored.is_empty())
                 .ok_or_else(|| stored::not_found("memory, document or forgotten batch", self.container, id))?,
@@ -182,6 +193,7 @@ impl Writer<'_> {
             self.set_forgotten_words(&chunk, &others);
             restored.push(chunk.id);
         }
+        restored.extend(self.restore_edges(batch));
         self.db.run(&sql::UNMARK_DOCUMENTS, &[&self.container, &batch]);
         Ok(restored)
     }

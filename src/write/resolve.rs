@@ -12,6 +12,8 @@ pub enum Target {
     Memory(Box<StoredMemory>),
     Document(Document),
     Chunk(Chunk),
+    /// One that was loaded directly, with its id in search results.
+    Edge(String, Uuid),
 }
 
 impl Writer<'_> {
@@ -28,7 +30,13 @@ impl Writer<'_> {
             None => head(id),
         };
         let chunk = || self.db.first(&documents::CHUNK, &[&self.container, &id], stored::chunk).map(Target::Chunk);
-        Ok(memory.map(Box::new).map(Target::Memory).or_else(|| self.document(id).map(Target::Document)).or_else(chunk))
+        let edge = || self.loaded_edge(id).map(|edge| Target::Edge(edge, id));
+        Ok(memory
+            .map(Box::new)
+            .map(Target::Memory)
+            .or_else(|| self.document(id).map(Target::Document))
+            .or_else(chunk)
+            .or_else(edge))
     }
 
     pub fn require(&self, id: Uuid, expect_latest: bool) -> Result<Target> {

@@ -113,7 +113,7 @@ impl Writer<'_> {
                 if let Some(old) = old {
                     self.unindex_memory(old);
                 }
-                self.index_memory(memory, chunk)?
+                self.index_memory(memory, chunk.or(self.changes.derived_from))?
             }
         };
         let known_from = match old {

@@ -4,6 +4,7 @@ pub mod chain;
 pub mod document;
 mod error;
 pub mod filter;
+pub mod graphmem;
 mod json;
 pub mod limits;
 mod names;

@@ -1,11 +1,15 @@
 //! Communities by the Louvain method, visiting nodes in order so that the same graph gives the same result.
 
+use std::collections::BTreeMap;
+
 use crate::Graph;
 
 const MOST_SWEEPS: usize = 10;
 const MOST_LEVELS: usize = 10;
+pub const SMALLEST_COMMUNITY: usize = 3;
 
-/// The community of each node of an undirected graph, numbered from 0.
+/// The community of each node of an undirected graph, numbered from 0. One has fewer than `SMALLEST_COMMUNITY` nodes
+/// only if nothing joins it to another.
 pub fn communities(graph: &Graph, poll: &mut dyn FnMut()) -> Vec<u32> {
     let mut membership: Vec<u32> = (0..graph.nodes() as u32).collect();
     let mut coarse: Option<Graph> = None;
@@ -22,7 +26,33 @@ pub fn communities(graph: &Graph, poll: &mut dyn FnMut()) -> Vec<u32> {
         });
         coarse = Some(Graph::directed(count, arcs));
     }
-    membership
+    absorb_small(coarse.as_ref().unwrap_or(graph), membership)
+}
+
+/// Joins each group that is too small to the neighbour it is most tied to. `groups` has a node for each.
+fn absorb_small(groups: &Graph, membership: Vec<u32>) -> Vec<u32> {
+    let mut sizes = vec![0; groups.nodes()];
+    membership.iter().for_each(|group| sizes[*group as usize] += 1);
+    let mut leaders: Vec<usize> = (0..groups.nodes()).collect();
+    let leader = |leaders: &[usize], mut group: usize| {
+        while leaders[group] != group {
+            group = leaders[group];
+        }
+        group
+    };
+    for group in 0..groups.nodes() {
+        let mut ties: BTreeMap<usize, f32> = BTreeMap::new();
+        for (other, weight) in groups.arcs_to(group).iter().filter(|_| sizes[group] < SMALLEST_COMMUNITY) {
+            *ties.entry(leader(&leaders, *other as usize)).or_default() += weight;
+        }
+        ties.remove(&group);
+        if let Some((nearest, _)) = ties.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)) {
+            leaders[group] = nearest;
+            sizes[nearest] += sizes[group];
+        }
+    }
+    let (numbers, _) = renumbered((0..groups.nodes()).map(|group| leader(&leaders, group) as u32).collect());
+    membership.into_iter().map(|group| numbers[group as usize]).collect()
 }
 
 /// Moves each node to the neighbouring group that gains most modularity, until none moves.

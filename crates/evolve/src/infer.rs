@@ -3,30 +3,40 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
+use chrono::TimeDelta;
 use memory_core::Time;
 
 use crate::Sentence;
 use crate::names::{fold, stable_key};
-use crate::words::{QUALIFYING, QUANTITY, WORK, lines, patterns};
+use crate::pattern::Pattern;
+use crate::sentence::{Article, SUBJECT, Word};
+use crate::stance::Stance;
+use crate::words::{QUALIFYING, QUANTITY, WORDS, WORK, lines, stem};
 
 /// An interest needs this many statements, made on at least two occasions.
 const LEAST_MENTIONS: usize = 3;
 const LONGEST_THEME: usize = 8;
+/// What someone talked about longer than this before naming an employer may belong to an earlier job.
+const BEFORE_THE_JOB: TimeDelta = TimeDelta::days(45);
 
-static RECURRING: LazyLock<Vec<Vec<&str>>> = LazyLock::new(|| patterns("recurring"));
-static PURSUITS: LazyLock<Vec<Vec<&str>>> = LazyLock::new(|| patterns("pursuit"));
-static DECLARED: LazyLock<Vec<Vec<&str>>> = LazyLock::new(|| patterns("declared"));
+static RECURRING: LazyLock<Vec<Pattern>> = LazyLock::new(|| lines(WORDS, "recurring").map(Pattern::new).collect());
+static PURSUITS: LazyLock<Vec<Pattern>> = LazyLock::new(|| lines(WORDS, "pursuit").map(Pattern::new).collect());
 
-/// From each word, or two words joined by `_`, to the interests that it is a sign of.
-static INTERESTS: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {
-    let mut interests: HashMap<&str, Vec<&str>> = HashMap::new();
-    for (interest, signs) in
-        lines(include_str!("../data/interests.txt"), "interests").filter_map(|line| line.split_once(':'))
+/// From each word, or two words joined by `_`, to what it is a sign of.
+type Signs = HashMap<&'static str, Vec<&'static str>>;
+
+static INTERESTS: LazyLock<Signs> = LazyLock::new(|| signs("interests"));
+static FIELDS: LazyLock<Signs> = LazyLock::new(|| signs("fields of work"));
+
+fn signs(heading: &str) -> Signs {
+    let mut all = Signs::new();
+    for (subject, signs) in
+        lines(include_str!("../data/interests.txt"), heading).filter_map(|line| line.split_once(':'))
     {
-        signs.split_whitespace().for_each(|sign| interests.entry(sign).or_default().push(interest));
+        signs.split_whitespace().for_each(|sign| all.entry(sign).or_default().push(subject));
     }
-    interests
-});
+    all
+}
 
 /// What one memory says about one question. Evidence with the same key is weighed together.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +55,8 @@ enum Sign {
     Employer(String),
     /// Something to do with work that the subject keeps coming back to.
     Theme(String),
+    /// A field of work that the statement touches.
+    Field(&'static str),
 }
 
 /// When and where a piece of evidence was given.
@@ -78,19 +90,17 @@ pub fn evidence(sentence: &Sentence, employers: &[(String, String)]) -> Vec<Evid
         return found;
     }
 
-    let theme = RECURRING.iter().find_map(|pattern| sentence.capture(pattern)).map(|found| found.object);
+    let theme = RECURRING.iter().find_map(|pattern| pattern.capture(words)).map(|found| found.object);
     if let Some(theme) = theme.filter(|theme| theme.len() <= LONGEST_THEME && !sentence.is_negated_before(theme.end))
         && words[theme.clone()].iter().any(|word| WORK.contains(word.text.trim_end_matches('s')))
     {
         found.push(about(subject, "", Sign::Theme(sentence.written(theme).to_owned())));
+    } else if let Some((_, field)) = signs_in(words, &FIELDS).next().filter(|_| found.is_empty()) {
+        found.push(about(subject, "", Sign::Field(field)));
     }
 
-    let mut interests: Vec<(usize, String)> = Vec::new();
-    for at in 0..words.len() {
-        let pair = words.get(at + 1).map(|next| format!("{}_{}", words[at].text, next.text));
-        let signs = pair.iter().chain([&words[at].text]).filter_map(|sign| INTERESTS.get(sign.as_str()));
-        interests.extend(signs.flatten().map(|interest| (at, (*interest).to_owned())));
-    }
+    let mut interests: Vec<(usize, String)> =
+        interests_in(words).map(|(at, interest)| (at, interest.to_owned())).collect();
     if interests.is_empty() {
         let is_pastime = |at: &usize| {
             let word = words[*at].text.as_str();
@@ -99,7 +109,7 @@ pub fn evidence(sentence: &Sentence, employers: &[(String, String)]) -> Vec<Evid
                 && !QUANTITY.contains(word)
                 && !QUALIFYING.contains(word)
         };
-        let pursuits = PURSUITS.iter().filter_map(|pattern| sentence.capture(pattern)).map(|found| found.kind);
+        let pursuits = PURSUITS.iter().filter_map(|pattern| pattern.capture(words)).map(|found| found.kind);
         interests.extend(
             pursuits
                 .filter(|kind| kind.len() == 1)
@@ -108,13 +118,12 @@ pub fn evidence(sentence: &Sentence, employers: &[(String, String)]) -> Vec<Evid
                 .map(|at| (at, sentence.written(at..at + 1).to_owned())),
         );
     }
-    let liked =
-        DECLARED.iter().find_map(|pattern| sentence.capture(pattern)).map(|found| fold(sentence.written(found.object)));
+    let liked = (!interests.is_empty()).then(|| Stance::read(sentence)?.liked_by(subject)).flatten();
     for (at, interest) in interests {
         let question = fold(&interest);
         let sign = match () {
             () if sentence.is_negated_before(at) => Sign::Against,
-            () if liked.as_ref() == Some(&question) => Sign::Declared,
+            () if liked.as_ref().is_some_and(|liked| liked.iter().cloned().eq(stems(&question))) => Sign::Declared,
             () => Sign::Interest(interest),
         };
         let evidence = about(subject, &question, sign);
@@ -125,38 +134,77 @@ pub fn evidence(sentence: &Sentence, employers: &[(String, String)]) -> Vec<Evid
     found
 }
 
+/// The interests that the words are a sign of, each with the place of its sign.
+pub(crate) fn interests_in(words: &[Word]) -> impl Iterator<Item = (usize, &'static str)> {
+    signs_in(words, &INTERESTS)
+}
+
+fn signs_in<'a>(words: &'a [Word], known: &'static Signs) -> impl Iterator<Item = (usize, &'static str)> + 'a {
+    words.iter().enumerate().flat_map(move |(at, word)| {
+        let next = words.get(at + 1).map(|next| if next.text.starts_with(char::is_numeric) { "#" } else { &next.text });
+        let pair = next.map(|next| format!("{}_{next}", word.text));
+        let owned = (word.article == Article::Owned).then(|| format!("{SUBJECT}_{}", word.text));
+        let signs = [pair, owned, Some(word.text.clone())].into_iter().flatten();
+        signs.filter_map(|sign| known.get(sign.as_str())).flatten().map(move |subject| (at, *subject))
+    })
+}
+
+fn stems(interest: &str) -> impl Iterator<Item = String> {
+    interest.trim_start_matches("the ").split(' ').map(stem)
+}
+
 /// What follows from the evidence under one key, given oldest first.
 pub fn conclude(witnesses: &[Witness]) -> Option<Inference> {
-    let signs = || witnesses.iter().map(|witness| &witness.evidence.sign).enumerate();
     let subject = &witnesses.last()?.evidence.subject;
-    let employer = signs()
-        .filter_map(|(at, sign)| if let Sign::Employer(place) = sign { Some((at, place)) } else { None })
-        .next_back();
-    let theme = signs()
-        .filter_map(|(at, sign)| if let Sign::Theme(theme) = sign { Some((at, theme)) } else { None })
-        .next_back();
-    if let Some(((job, place), (talk, theme))) = employer.zip(theme).filter(|((job, _), (talk, _))| job != talk) {
-        let content = format!("{subject} likely works on {theme} at {place}.");
-        return Some(Inference { content, support: vec![job, talk], needed: 2 });
-    }
+    work(subject, witnesses).or_else(|| interest(subject, witnesses))
+}
 
+fn is_repeated(witnesses: &[Witness], mentions: &[usize]) -> bool {
+    let occasion = |at: &usize| {
+        let Witness { document, said_at, .. } = witnesses[*at];
+        document.map_or((*at as u128, None), |id| (id, Some(said_at.date_naive())))
+    };
+    mentions.len() >= LEAST_MENTIONS && mentions.iter().map(occasion).collect::<BTreeSet<_>>().len() >= 2
+}
+
+fn work(subject: &str, witnesses: &[Witness]) -> Option<Inference> {
+    let signs = || witnesses.iter().map(|witness| &witness.evidence.sign).enumerate();
+    let (job, place) =
+        signs().rev().find_map(|(at, sign)| if let Sign::Employer(place) = sign { Some((at, place)) } else { None })?;
+    let since = || signs().filter(|(at, _)| witnesses[job].said_at - witnesses[*at].said_at <= BEFORE_THE_JOB);
+    since().rev().find_map(|(at, sign)| {
+        let (theme, mut support, needed) = match sign {
+            Sign::Theme(theme) => (theme.as_str(), vec![at], 1),
+            Sign::Field(field) if !since().any(|(_, other)| matches!(other, Sign::Theme(_))) => {
+                let mentions: Vec<usize> = since().filter(|(_, other)| *other == sign).map(|(at, _)| at).collect();
+                (*field, is_repeated(witnesses, &mentions).then_some(mentions)?, LEAST_MENTIONS)
+            }
+            _ => return None,
+        };
+        // Just enough, so that it is withdrawn as soon as the job ends.
+        support.truncate(needed);
+        support.insert(0, job);
+        Some(Inference {
+            content: format!("{subject} likely works on {theme} at {place}."),
+            support,
+            needed: needed + 1,
+        })
+    })
+}
+
+fn interest(subject: &str, witnesses: &[Witness]) -> Option<Inference> {
+    let signs = || witnesses.iter().map(|witness| &witness.evidence.sign).enumerate();
     if signs().any(|(_, sign)| *sign == Sign::Declared) {
         return None;
     }
     let since = signs().rfind(|(_, sign)| **sign == Sign::Against).map_or(0, |(at, _)| at + 1);
-    let mentions: Vec<(usize, &String)> = signs()
+    let (support, interests): (Vec<usize>, Vec<&String>) = signs()
         .skip(since)
         .filter_map(|(at, sign)| if let Sign::Interest(interest) = sign { Some((at, interest)) } else { None })
-        .collect();
-    let occasions: BTreeSet<_> = mentions
-        .iter()
-        .map(|(at, _)| {
-            witnesses[*at].document.map_or((*at as u128, None), |id| (id, Some(witnesses[*at].said_at.date_naive())))
-        })
-        .collect();
-    (mentions.len() >= LEAST_MENTIONS && occasions.len() >= 2).then(|| Inference {
-        content: format!("{subject} likely has a lasting interest in {}.", mentions[0].1),
-        support: mentions.iter().map(|(at, _)| *at).collect(),
+        .unzip();
+    is_repeated(witnesses, &support).then(|| Inference {
+        content: format!("{subject} likely has a lasting interest in {}.", interests[0]),
+        support,
         needed: LEAST_MENTIONS,
     })
 }

@@ -6,11 +6,14 @@ mod graph;
 pub mod infer;
 pub mod merge;
 pub mod names;
+mod pattern;
 pub mod rivalry;
 mod sentence;
+mod stance;
+pub mod summary;
 pub mod vitality;
 mod words;
 
-pub use community::communities;
+pub use community::{SMALLEST_COMMUNITY, communities};
 pub use graph::Graph;
 pub use sentence::Sentence;

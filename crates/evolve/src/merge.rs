@@ -1,125 +1,113 @@
 //! Which memories say the same thing, and the words of the one that replaces them.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use crate::Sentence;
 use crate::names::{fold, stable_key};
 use crate::sentence::{SUBJECT, Word};
-use crate::words::{JOINING, NEGATIVE, QUALIFYING, QUANTITY, patterns, stem};
+use crate::stance::Stance;
+use crate::words::JOINING;
 
-static AFFINITIES: LazyLock<Vec<Vec<&str>>> = LazyLock::new(|| patterns("affinity"));
-
-/// Where two statements are known to have the same subject and object, their distance counts for this much.
+/// Where the wording shows two statements to be alike, the distance of their vectors counts for this much.
 const KNOWN_ALIKE: f64 = 0.3;
-const LONGEST_OBJECT: usize = 5;
-/// Stems that two wordings must share before one may add more.
+/// Terms that two wordings must share before one may add more.
 const SHARED_OPENING: usize = 3;
 
 /// What consolidation needs to know of one memory's words.
 pub struct Gist {
     text: String,
     subject: String,
-    stems: Vec<String>,
-    /// Whether each stem opens a phrase that could be left out.
-    opens_phrase: Vec<bool>,
+    terms: Vec<Term>,
     /// Names, numbers, dates, negations and the like. Statements that differ in these never merge.
     particulars: BTreeSet<String>,
-    affinity: Option<Affinity>,
+    stance: Option<Stance>,
 }
 
-/// The subject likes, prefers or habitually uses something.
-struct Affinity {
-    object: Vec<String>,
-    /// "language" in "favorite language".
-    kind: Option<String>,
-    /// It says no more than "likes".
-    is_plain: bool,
+struct Term {
+    stem: String,
+    /// `None` for a word that may be a verb.
+    is_plural: Option<bool>,
+    /// It opens a phrase that could be left out.
+    opens_phrase: bool,
 }
 
-fn is_particular(word: &Word) -> bool {
-    let text = word.text.as_str();
-    word.is_name
-        || text.contains(char::is_numeric)
-        || [&NEGATIVE, &QUALIFYING, &QUANTITY].iter().any(|list| list.contains(text))
+/// In the plainest order, subject first, and without the verbs that only carry another.
+fn plain_words(sentence: &Sentence) -> Vec<&Word> {
+    let mut words: Vec<&Word> = sentence.words.iter().collect();
+    if let Some(subject) = words.iter().position(|word| word.text == SUBJECT).filter(|at| *at > 0) {
+        if words[0].text == "every" || ["in", "on", "at", "during"].contains(&words[0].text.as_str()) {
+            words.rotate_left(subject);
+        } else if words[subject - 1].text == "is" && sentence.text[words[subject].span.end..].starts_with(['\'', '’'])
+        {
+            words = [&words[subject..], &words[subject - 1..subject], &words[..subject - 1]].concat();
+        }
+    }
+    let text = |at: usize| words.get(at).map_or("", |word| word.text.as_str());
+    let is_going = |at: usize| matches!(text(at), "go" | "goes");
+    let is_carrier = |at: usize| match text(at) {
+        "is" => text(at + 1).ends_with("ing") && at == 1,
+        "go" | "goes" => text(at + 1).ends_with("ing") || text(at + 1) == "for",
+        "for" => at > 0 && is_going(at - 1),
+        // "Ana and others" is one subject.
+        "and" => text(at + 1) == "others",
+        _ => false,
+    };
+    (0..words.len()).filter(|at| !is_carrier(*at)).map(|at| words[at]).collect()
 }
 
 impl Gist {
     pub fn new(sentence: &Sentence) -> Gist {
-        let (mut stems, mut opens_phrase, mut after_comma) = (Vec::new(), Vec::new(), false);
-        for word in &sentence.words {
-            if word.text != "," {
-                stems.push(if word.is_name { word.text.clone() } else { stem(&word.text) });
-                opens_phrase.push(after_comma || JOINING.contains(word.text.as_str()));
+        let (mut terms, mut after_comma, mut after_subject) = (Vec::new(), false, false);
+        let mut particulars = BTreeSet::new();
+        for word in plain_words(sentence) {
+            let text = word.text.as_str();
+            if word.is_particular() || text == "others" {
+                particulars.insert(if word.is_name { text.to_owned() } else { word.stem() });
             }
-            after_comma = word.text == ",";
+            if text != "," && text != "others" {
+                let stem = if word.is_name { text.to_owned() } else { word.stem() };
+                let is_plural = (!after_subject && !text.ends_with("ing")).then(|| word.is_plural());
+                terms.push(Term { stem, is_plural, opens_phrase: after_comma || JOINING.contains(text) });
+            }
+            (after_comma, after_subject) = (text == ",", text == SUBJECT);
         }
-        let mut particulars: BTreeSet<String> =
-            sentence.words.iter().filter(|word| is_particular(word)).map(|word| word.text.clone()).collect();
-        // Stemming hides the tense.
-        if sentence.words.iter().skip(1).take(1).any(|verb| verb.text.ends_with("ed")) {
-            particulars.insert("-ed".to_owned());
-        }
-        let (text, subject) = (sentence.text.trim().to_owned(), fold(&sentence.subject));
-        Gist { text, subject, stems, opens_phrase, particulars, affinity: Affinity::read(sentence) }
+        let (text, subject) = (sentence.text.clone(), fold(&sentence.subject));
+        Gist { text, subject, terms, particulars, stance: Stance::read(sentence) }
     }
 
     /// Two memories can merge only if they share one of these.
     pub fn keys(&self) -> Vec<i64> {
-        if self.stems.is_empty() {
-            return Vec::new();
+        if let Some(stance) = &self.stance {
+            return vec![stance.key()];
         }
-        let key = |rule: &str, words: &[String], particulars: &BTreeSet<String>| {
-            let mut words: Vec<&String> = words.iter().collect();
-            words.sort();
-            stable_key(
-                [rule, &self.subject].into_iter().chain(words.into_iter().chain(particulars).map(String::as_str)),
-            )
+        let key = |terms: &[Term]| {
+            let mut stems: Vec<&String> = terms.iter().map(|term| &term.stem).collect();
+            stems.sort();
+            let words = stems.into_iter().chain(&self.particulars).map(String::as_str);
+            stable_key(["words", &self.subject].into_iter().chain(words))
         };
-        if let Some(affinity) = &self.affinity {
-            return vec![key("affinity", &affinity.object, &BTreeSet::new())];
-        }
-        let opening = (SHARED_OPENING..self.stems.len()).find(|at| self.opens_phrase[*at]).unwrap_or(self.stems.len());
-        let mut keys =
-            [&self.stems, &self.stems[..opening]].map(|words| key("words", words, &self.particulars)).to_vec();
+        let count = self.terms.len();
+        let opening = (SHARED_OPENING..count).find(|at| self.terms[*at].opens_phrase).unwrap_or(count);
+        let mut keys = if count == 0 { Vec::new() } else { vec![key(&self.terms), key(&self.terms[..opening])] };
         keys.dedup();
         keys
     }
 
+    /// Whether it says how things are, so that it does not matter on which day it was said.
+    pub fn is_a_state(&self) -> bool {
+        self.stance.as_ref().is_some_and(Stance::is_lasting)
+    }
+
     /// Whether it says all that `other` says.
     fn covers(&self, other: &Gist) -> bool {
-        let is_opening = self.stems.starts_with(&other.stems)
-            && self
-                .opens_phrase
-                .get(other.stems.len())
-                .is_none_or(|opens| *opens && other.stems.len() >= SHARED_OPENING);
-        is_opening && self.particulars == other.particulars
-    }
-}
-
-impl Affinity {
-    fn read(sentence: &Sentence) -> Option<Affinity> {
-        let words = &sentence.words;
-        if !words.iter().any(|word| word.text == SUBJECT) {
-            return None;
-        }
-        let (number, found) =
-            AFFINITIES.iter().enumerate().find_map(|(number, pattern)| Some((number, sentence.capture(pattern)?)))?;
-        let end = found.object.clone().find(|at| words[*at].text == "for").unwrap_or(found.object.end);
-        let (object, purpose) = (found.object.start..end, end..found.object.end);
-        // A purpose may hold an abbreviation, as in "for AI", but no other name, and no number or date.
-        let is_abbreviation = |at: usize| sentence.written(at..at + 1).chars().all(char::is_uppercase);
-        let is_bare =
-            purpose.clone().chain(found.kind.clone()).all(|at| !is_particular(&words[at]) || is_abbreviation(at));
-        let is_one_thing = (1..=LONGEST_OBJECT).contains(&object.len()) && sentence.is_specific(object.clone());
-        (is_bare && is_one_thing && !sentence.is_negated_before(words.len())).then(|| Affinity {
-            object: words[object]
-                .iter()
-                .map(|word| if word.is_name { word.text.clone() } else { stem(&word.text) })
-                .collect(),
-            kind: found.kind.last().map(|at| stem(&words[at].text)),
-            is_plain: number == 0 && purpose.is_empty(),
-        })
+        let same = |(left, right): (&Term, &Term)| {
+            left.stem == right.stem && left.is_plural.zip(right.is_plural).is_none_or(|(left, right)| left == right)
+        };
+        let shared = other.terms.len();
+        self.terms.len() >= shared
+            && self.terms.iter().zip(&other.terms).all(same)
+            && self.terms.get(shared).is_none_or(|next| next.opens_phrase && shared >= SHARED_OPENING)
     }
 }
 
@@ -127,17 +115,15 @@ impl Affinity {
 /// judge takes them for one statement.
 pub fn similarity(left: &Gist, right: &Gist, cosine: f64, is_repeat: bool) -> Option<f64> {
     let known_alike = 1.0 - (1.0 - cosine) * KNOWN_ALIKE;
-    if left.subject != right.subject || left.stems.is_empty() {
-        return None;
-    }
-    match (&left.affinity, &right.affinity) {
-        (Some(left), Some(right)) => {
-            let same_kind = left.kind.as_ref().zip(right.kind.as_ref()).is_none_or(|(left, right)| left == right);
-            (left.object == right.object && same_kind).then_some(known_alike)
-        }
-        _ if left.particulars != right.particulars => None,
-        _ if is_repeat || left.stems == right.stems => Some(known_alike),
-        _ => (left.covers(right) || right.covers(left)).then_some(cosine),
+    match (&left.stance, &right.stance) {
+        (Some(left), Some(right)) => left.agrees_with(right).then_some(known_alike),
+        _ if left.subject != right.subject || left.particulars != right.particulars || left.terms.is_empty() => None,
+        _ => match (left.covers(right), right.covers(left)) {
+            (true, true) => Some(known_alike),
+            _ if is_repeat => Some(known_alike),
+            (false, false) => None,
+            _ => Some(cosine),
+        },
     }
 }
 
@@ -153,26 +139,51 @@ pub fn groups(count: usize, mut alike: impl FnMut(usize, usize) -> bool) -> Vec<
     groups
 }
 
-/// The wordings that add something, in the order given. Nothing is lost, and nothing is made up.
+/// One sentence: the wording that says most, carried on with what the others add. Nothing is made up.
 pub fn wording(gists: &[&Gist]) -> String {
-    fn sorted(gist: &Gist) -> BTreeSet<&String> {
-        gist.stems.iter().collect()
-    }
-    let is_plain = |gist: &Gist| gist.affinity.as_ref().is_some_and(|affinity| affinity.is_plain);
-    let says_all_of = |gist: &Gist, other: &Gist| {
-        gist.covers(other) || sorted(gist) == sorted(other) || (is_plain(gist) && is_plain(other))
+    let stances: Vec<(&str, &Stance)> =
+        gists.iter().filter_map(|gist| Some((gist.text.as_str(), gist.stance.as_ref()?))).collect();
+    let is_plain = |stance: &Stance| stance.habit.is_empty();
+    let Some(&(text, head)) =
+        stances.iter().rev().max_by_key(|(text, stance)| (is_plain(stance), stance.richness(), Reverse(text.len())))
+    else {
+        let fullest = gists.iter().rev().max_by_key(|gist| gist.terms.len());
+        return fullest.map_or_else(String::new, |gist| gist.text.trim().to_owned());
     };
-    let mut kept: Vec<&Gist> = Vec::new();
-    for gist in gists {
-        if !kept.iter().any(|known| says_all_of(known, gist)) {
-            kept.retain(|known| !says_all_of(gist, known));
-            kept.push(gist);
+    let is_a_thing = stances.iter().any(|(_, stance)| stance.is_about_a_thing());
+    // The subject, if the clause opens with it and its verb could follow another's "and".
+    let opener = |text: &str, stance: &Stance| {
+        let span = stance.subject_span.clone()?;
+        (text[..span.start].trim().is_empty() && text[span.end..].starts_with(' ')).then_some(span.end)
+    };
+    let mut sentence = text.trim().to_owned();
+    let mut told = vec![head];
+    let mut has_subject = opener(text, head).is_some() && head.detail.is_empty();
+    for &(text, stance) in &stances {
+        let is_news = |part: fn(&Stance) -> &Vec<String>| {
+            !part(stance).is_empty() && told.iter().all(|known| part(known) != part(stance))
+        };
+        let is_first_habit = !is_plain(stance) && told.iter().all(|known| is_plain(known));
+        if !(is_news(|stance| &stance.detail) || is_first_habit) {
+            continue;
         }
+        let mut clause = text.to_owned();
+        if let Some(object) = stance.replaceable_object(is_a_thing) {
+            clause.replace_range(object, if stance.is_plural() { "them" } else { "it" });
+        }
+        sentence.truncate(sentence.trim_end_matches(['.', '!']).len());
+        sentence += &match opener(text, stance) {
+            Some(end) if has_subject => format!(" and {}", clause[end..].trim()),
+            _ => format!(
+                ", and {}",
+                clause.trim().strip_prefix("My ").map_or(clause.trim().to_owned(), |rest| format!("my {rest}"))
+            ),
+        };
+        sentence = closed(&sentence);
+        has_subject = opener(text, stance).is_some();
+        told.push(stance);
     }
-    match kept[..] {
-        [only] => only.text.clone(),
-        _ => kept.iter().map(|gist| closed(&gist.text)).collect::<Vec<_>>().join(" "),
-    }
+    sentence
 }
 
 /// With a full stop, unless it ends in one already.

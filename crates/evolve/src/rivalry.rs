@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use chrono::TimeDelta;
-use memory_core::{Settings, Time};
+use memory_core::{Importance, Settings, Time};
 
 use crate::names::relation_key;
 use crate::words::set;
@@ -46,6 +46,7 @@ pub struct Rival {
     /// The entity at its other end. Edges with the same value agree.
     pub value: String,
     pub priority: i64,
+    pub importance: Importance,
     pub valid_from: Option<Time>,
     pub valid_until: Option<Time>,
     pub stored_at: Time,
@@ -62,8 +63,8 @@ pub struct Ruling {
     pub by: Option<usize>,
 }
 
-/// Where periods overlap, the higher priority wins, then the later start, then the later in the list. An edge with no
-/// start is taken to start when it was stored.
+/// Where periods overlap, the higher priority wins, then the later start, then the more important, then the later in
+/// the list. An edge with no start is taken to start when it was stored.
 pub fn resolve(rivals: &[Rival], poll: &mut dyn FnMut()) -> Vec<Ruling> {
     let start = |at: usize| {
         let rival = &rivals[at];
@@ -72,7 +73,7 @@ pub fn resolve(rivals: &[Rival], poll: &mut dyn FnMut()) -> Vec<Ruling> {
             .unwrap_or_else(|| rival.valid_until.map_or(rival.stored_at, |until| until.min(rival.stored_at)))
     };
     let mut order: Vec<usize> = (0..rivals.len()).collect();
-    order.sort_by_key(|at| std::cmp::Reverse((rivals[*at].priority, start(*at), *at)));
+    order.sort_by_key(|at| std::cmp::Reverse((rivals[*at].priority, start(*at), rivals[*at].importance, *at)));
 
     let mut rulings = vec![Ruling::default(); rivals.len()];
     let mut standing: Vec<(usize, Time, Option<Time>)> = Vec::new();

@@ -9,7 +9,7 @@ const HALF_USES: f64 = 5.0;
 /// The importance of a new, unused memory of medium level, with the default weights.
 const NEUTRAL_IMPORTANCE: f64 = 0.4;
 /// Puts a guess below a stated fact that matches about as well.
-const INFERENCE_PENALTY: f64 = 1.0;
+const INFERENCE_PENALTY: f64 = 3.0;
 /// Anything that would take longer to fade never does.
 const LONGEST_DAYS: f64 = 365_000.0;
 

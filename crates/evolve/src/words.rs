@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
-const WORDS: &str = include_str!("../data/words.txt");
+pub(crate) const WORDS: &str = include_str!("../data/words.txt");
 const LONGEST_STEMMED: usize = 32;
 
 pub(crate) fn lines(file: &'static str, heading: &str) -> impl Iterator<Item = &'static str> {
@@ -14,8 +14,10 @@ pub(crate) fn lines(file: &'static str, heading: &str) -> impl Iterator<Item = &
     section.take_while(|line| !line.starts_with('[')).filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
+/// `@name` stands for the words of that section.
 pub(crate) fn set(file: &'static str, heading: &str) -> HashSet<&'static str> {
-    lines(file, heading).flat_map(str::split_whitespace).collect()
+    let words = |word: &'static str| word.strip_prefix('@').map_or([word].into(), |list| set(file, list));
+    lines(file, heading).flat_map(str::split_whitespace).flat_map(words).collect()
 }
 
 macro_rules! lists {
@@ -25,9 +27,19 @@ macro_rules! lists {
 }
 
 lists!(
+    ANY_KIND = "any kind",
+    DEFINING = "defining",
+    EMPHASIS = "emphasis",
+    FONDNESS = "fondness",
+    GLUE = "glue",
+    GRAMMAR = "grammar",
     IDLE = "idle",
     JOINING = "joining",
+    LIKE = "like",
+    MEDIUM = "medium",
     NEGATIVE = "negative",
+    PLURAL = "plural",
+    POINTING = "pointing",
     QUALIFYING = "qualifying",
     QUANTITY = "quantity",
     RELATIVE = "relative",
@@ -37,11 +49,7 @@ lists!(
 );
 
 static SYNONYMS: LazyLock<HashMap<String, String>> = LazyLock::new(|| {
-    let group = |line: &'static str| {
-        let first = plain_stem(line.split(' ').next().unwrap_or(line));
-        line.split(' ').map(move |word| (plain_stem(word), first.clone()))
-    };
-    lines(WORDS, "synonyms").flat_map(group).collect()
+    first_words("synonyms").into_iter().map(|(word, first)| (plain_stem(word), plain_stem(first))).collect()
 });
 
 fn plain_stem(word: &str) -> String {
@@ -58,6 +66,11 @@ pub(crate) fn stem(word: &str) -> String {
     SYNONYMS.get(&stem).cloned().unwrap_or(stem)
 }
 
-pub(crate) fn patterns(heading: &str) -> Vec<Vec<&'static str>> {
-    lines(WORDS, heading).map(|line| line.split(' ').collect()).collect()
+/// From each word of a section to the first word of its line.
+fn first_words(heading: &str) -> HashMap<&'static str, &'static str> {
+    let group = |line: &'static str| line.split(' ').map(move |word| (word, line.split(' ').next().unwrap_or(line)));
+    lines(WORDS, heading).flat_map(group).collect()
 }
+
+pub(crate) static FORMS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| first_words("forms"));
+pub(crate) static MANNERS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| first_words("manners"));

@@ -1,7 +1,7 @@
 use chrono::TimeDelta;
-use memory_core::Time;
+use memory_core::{Importance, Time};
 use memory_evolve::alias::{self, Named};
-use memory_evolve::merge::{Gist, similarity};
+use memory_evolve::merge::{Gist, similarity, wording};
 use memory_evolve::rivalry::{Rival, resolve};
 use memory_evolve::{Graph, Sentence, communities, infer};
 
@@ -53,7 +53,15 @@ fn rival_edges_never_overlap_once_resolved() {
         let mut rival = |number: u32| {
             let (start, priority) = (random.i64(0..20), random.i64(0..3));
             let (valid_from, valid_until) = (Some(day(start)), random.bool().then(|| day(start + random.i64(0..10))));
-            Rival { value: number.to_string(), priority, valid_from, valid_until, stored_at: day(50), is_stated: false }
+            Rival {
+                value: number.to_string(),
+                priority,
+                importance: Importance::Medium,
+                valid_from,
+                valid_until,
+                stored_at: day(50),
+                is_stated: false,
+            }
         };
         let rivals: Vec<Rival> = (0..5).map(&mut rival).collect();
         let rulings = resolve(&rivals, &mut || {});
@@ -67,29 +75,88 @@ fn rival_edges_never_overlap_once_resolved() {
     }
 }
 
+fn gist(text: &str) -> Gist {
+    let names = ["Python", "Ana", "Bo", "Max"].map(String::from).into_iter().filter(|name| text.contains(name));
+    Gist::new(&Sentence::new(text, None, &names.collect::<Vec<_>>()))
+}
+
+fn may_merge(left: &str, right: &str) -> bool {
+    let (left, right) = (gist(left), gist(right));
+    left.keys().iter().any(|key| right.keys().contains(key)) && similarity(&left, &right, 1.0, false).is_some()
+}
+
+fn cases(file: &str) -> impl Iterator<Item = Vec<&str>> {
+    file.lines().filter(|line| !line.starts_with('#')).map(|line| line.split('|').collect())
+}
+
 #[test]
-fn only_wordings_of_one_statement_can_merge() {
-    let may_merge = |left: &str, right: &str| {
-        let [left, right] = [left, right].map(|text| Gist::new(&Sentence::new(text, None, &[])));
-        left.keys().iter().any(|key| right.keys().contains(key)) && similarity(&left, &right, 1.0, false).is_some()
-    };
-    assert!(may_merge("I like Python", "Python is user's go-to language"));
-    assert!(may_merge("User bought a sofa.", "User bought a couch for the study."));
-    assert!(!may_merge("User has a dog.", "User has a dog bed."));
-    assert!(!may_merge("User likes tea.", "User likes tea for Ana."));
-    assert!(!may_merge("My favourite colour is orange.", "My favourite fruit is orange."));
-    assert!(!may_merge("User walks to work.", "User walked to work."));
+fn wordings_of_one_statement_can_merge() {
+    let pairs =
+        |case: Vec<&'static str>| -> Vec<_> { case.iter().flat_map(|a| case.iter().map(move |b| (*a, *b))).collect() };
+    let missed: Vec<_> =
+        cases(include_str!("same.txt")).flat_map(pairs).filter(|(a, b)| a < b && !may_merge(a, b)).collect();
+    assert!(missed.is_empty(), "{missed:#?}");
+}
+
+#[test]
+fn different_statements_never_merge() {
+    let merged: Vec<_> = cases(include_str!("different.txt")).filter(|pair| may_merge(pair[0], pair[1])).collect();
+    assert!(merged.is_empty(), "{merged:#?}");
+}
+
+#[test]
+fn a_merged_memory_is_one_sentence_that_keeps_each_detail() {
+    for (said, expected) in [
+        (&["I like tea.", "I'm a big fan of tea."][..], "I like tea."),
+        (&["I like tea.", "I drink tea every day."], "I like tea and drink it every day."),
+        (
+            &["I love Python for scripting.", "I prefer Python for AI."],
+            "I prefer Python for AI, and I love Python for scripting.",
+        ),
+        (
+            &["I like window seats.", "I always choose a window seat."],
+            "I like window seats and always choose a window seat.",
+        ),
+        (&["User bought a sofa.", "User bought a couch for the study."], "User bought a couch for the study."),
+    ] {
+        let gists: Vec<Gist> = said.iter().map(|text| gist(text)).collect();
+        assert_eq!(wording(&gists.iter().collect::<Vec<_>>()), expected);
+    }
 }
 
 #[test]
 fn any_text_can_be_read() {
-    let pieces =
-        ["I ", "User", "'s ", "likes ", "for ", "$s", "é", "北京", ",", "(", " is ", "plays ", "my ", "\u{301}"];
+    let pieces = [
+        "I ",
+        "User",
+        "'s ",
+        "likes ",
+        "for ",
+        "$s",
+        "é",
+        "北京",
+        ",",
+        "(",
+        " is ",
+        "plays ",
+        "my ",
+        "\u{301}",
+        "not ",
+        "n't ",
+        "work ",
+        "remotely ",
+        "daily ",
+        "of ",
+        ". ",
+        "hiker ",
+    ];
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..3000 {
         let text: String = (0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]).collect();
         let sentence = Sentence::new(&text, None, &["北京".to_owned()]);
-        assert!(Gist::new(&sentence).keys().len() <= 2 && infer::evidence(&sentence, &[]).len() <= 1, "{text}");
+        let gist = Gist::new(&sentence);
+        assert!(wording(&[&gist, &self::gist("I use é daily")]).len() <= text.len() + 30, "{text}");
+        assert!(gist.keys().len() <= 2 && infer::evidence(&sentence, &[]).len() <= 1, "{text}");
         alias::groups(&[text.as_str(), "Dr. User"].map(|name| Named { name, entity_type: None }));
     }
 }

@@ -46,7 +46,10 @@ impl<'a> Collector<'a> {
 
     fn add_fields(&mut self, line: usize, mut fields: Fields) -> Result<(), String> {
         let is_graph = fields.get("relation_type").or(fields.get("entity_type")).is_some();
-        let container = fields.take_text("container")?.or_else(|| graphmem_container(&fields).filter(|_| is_graph));
+        let container = fields.take_text("container")?.or_else(|| {
+            let text = |name| fields.0.get(name).and_then(Value::as_str).filter(|_| is_graph);
+            Some(memory_core::graphmem::container(text("user_id")?, text("memory_id")))
+        });
         let branch = chat::current_branch(&mut fields.0).map(Value::Array);
         let payload = if let Some(messages) = branch.or_else(|| fields.take("messages")) {
             let Value::Array(messages) = messages else { return Err("messages is not an array".to_owned()) };
@@ -143,13 +146,6 @@ impl<'a> Collector<'a> {
         }
         Ok(edge.into())
     }
-}
-
-/// As `mem_add_edges` chooses it: the `user_id`, then a colon and the `memory_id` unless that is the default.
-fn graphmem_container(fields: &Fields) -> Option<String> {
-    let user = fields.0.get("user_id")?.as_str()?;
-    let memory = fields.0.get("memory_id").and_then(Value::as_str).filter(|id| *id != "default");
-    Some(memory.map_or_else(|| user.to_owned(), |id| format!("{user}:{id}")))
 }
 
 /// What an entity has no field for, such as a description, becomes its properties.

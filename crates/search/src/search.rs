@@ -60,9 +60,14 @@ pub fn search(store: &mut dyn Store, query: &Query, reranker: Option<&Reranker>)
     let wanted = query.k.max(if reranker.is_some() { rerank::DEPTH } else { recency::WINDOW });
     let mut picks = select(&mut pool, store, wanted);
     // A row that its weight holds well back must not keep out those that would then pass it.
-    let held_back = picks.iter().filter(|pick| strength(&pool, pick) < -WEIGHT_POINTS / 2.0).count();
-    if held_back > 0 {
-        picks = select(&mut pool, store, wanted + held_back + 1);
+    let mut asked = wanted;
+    while picks.len() == asked {
+        let held_back = picks.iter().filter(|pick| strength(&pool, pick) < -WEIGHT_POINTS / 2.0).count();
+        if asked >= wanted + held_back {
+            break;
+        }
+        asked = wanted + 2 * held_back;
+        picks = select(&mut pool, store, asked);
     }
     picks.iter_mut().for_each(|pick| pick.score += strength(&pool, pick));
     picks.sort_by(|left, right| right.score.total_cmp(&left.score));
