@@ -2,15 +2,15 @@
 \echo
 \echo '-- In January she lived in Leeds. Later she moved, and only what is true now comes back.'
 SELECT content, round(score::numeric, 2) AS score, said_at::date
-FROM mem_search('nadia', 'where do I live?', 1);
+FROM mem_search('nadia', 'where does Nadia live?', 1);
 
 \echo '-- The past is still there to ask about.'
 SELECT content, said_at::date
-FROM mem_search('nadia', 'where do I live?', 1, as_of => '2026-03-01');
+FROM mem_search('nadia', 'where does Nadia live?', 1, as_of => '2026-03-01');
 
 \echo '-- The fact has a history, with a reason for each step.'
 SELECT h.version, h.content, h.valid_from::date, h.valid_until::date, h.reason
-FROM mem_search('nadia', 'where do I live?', 1, 'memories') AS hit, mem_history('nadia', hit.id) AS h;
+FROM mem_search('nadia', 'where does Nadia live?', 1, 'memories') AS hit, mem_history('nadia', hit.id) AS h;
 
 \echo '-- Memories are rows, so they join against the tables of an application.'
 CREATE TABLE users (handle text PRIMARY KEY, email text);

@@ -43,7 +43,11 @@ pub fn embed(text: &str) -> Result<Embedding> {
 /// Opens the embedder and loads the word lists in the postmaster, so that no new connection has to. A fault is
 /// reported at first use instead.
 pub fn preload() {
-    let _ = embedder();
+    let _ = open(&EMBEDDER, memory_embed::EMBEDDER_FILE, |path| {
+        let mut embedder = Embedder::open(path)?;
+        embedder.make_resident();
+        Ok(embedder)
+    });
     memory_search::warm();
     let anchor = memory_core::Settings::default().anchor(memory_core::Time::UNIX_EPOCH);
     let role = memory_language::Role::User;

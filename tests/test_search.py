@@ -1,6 +1,8 @@
 """What mem_search returns, and in which order."""
 
+import json
 import math
+from pathlib import Path
 
 import pytest
 from support import FEB, JAN, MAR, configure, converse, say, stored, user, utc, view
@@ -268,3 +270,62 @@ def test_sharing_only_the_speakers_name_does_not_pass_for_an_answer(db, box):
         db.ingest(box, text, speaker="Nadia")
     (hit,) = db.search(box, "What is Nadia's favourite food?", min_score=0.6)
     assert "waterzooi" in hit.content
+
+
+HOUSEHOLD = [
+    "{I} moved to Tromso in the spring.",
+    "{My} best friend lives in Amsterdam.",
+    "Anders lives in Malmo.",
+    "{I} bought a Nissan Leaf last year.",
+    "{My} father drives a Saab.",
+    "{I} adopted a husky called Storm.",
+    "{My} neighbour has a dog called Pluto.",
+    "{My} favourite film is Fargo.",
+]
+
+
+@pytest.fixture(params=["added", "ingested", "spoken"])
+def greta(request, db, box):
+    for line in HOUSEHOLD:
+        if request.param == "spoken":
+            db.ingest(box, line.format(I="I", My="My"), speaker="Greta", said_at=JAN)
+        else:
+            write = db.add if request.param == "added" else db.ingest
+            write(box, line.format(I="Greta", My="Greta's"), said_at=JAN)
+    return box
+
+
+def test_named_person_is_told_from_their_kin_and_from_others(db, greta):
+    for question, word in {
+        "where does Greta live?": "Tromso",
+        "where does greta live": "Tromso",
+        "where does Greta's best friend live?": "Amsterdam",
+        "where does Anders live?": "Malmo",
+        "what car does Greta drive?": "Nissan",
+        "what does Greta's dad drive?": "Saab",
+        "what is Greta's dog called?": "Storm",
+    }.items():
+        best = db.search(greta, question)[0]
+        assert word in best.content and best.score >= 0.6, (question, best)
+
+
+def test_name_alone_answers_no_question_but_finds_its_memories(db, greta):
+    assert db.search(greta, "what is Greta's salary?", min_score=0.3) == []
+    assert db.search(greta, "Greta", min_score=0.6)
+
+
+def test_short_reply_to_a_question_without_a_mark_comes_first(db, box):
+    chat = [("Yuki", "what editor do you use"), ("Dele", "Helix"), ("Yuki", "lunch on thursday then")]
+    converse(db, box, *({"role": "user", "name": name, "content": text} for name, text in chat))
+    assert db.search(box, "which editor does Dele use?")[0].content == "Helix"
+
+
+def test_answer_about_a_named_speaker_beats_replies_that_stand_near_the_querys_words(db, box):
+    for chat in json.loads((Path(__file__).parents[1] / "devtools" / "demo.json").read_text(encoding="utf-8")):
+        converse(db, box, *chat["messages"], said_at=chat["at"], speaker="Nadia")
+    for question, words in {
+        "where does Nadia live?": "moved to Ghent",
+        "where does Nadia work?": "Veldmere",
+        "how many cats does Nadia have?": "three cats",
+    }.items():
+        assert words in db.search(box, question)[0].content, question

@@ -43,9 +43,10 @@ impl Embedder {
         self.0.shape.hidden
     }
 
-    /// Touches every page of the model, so that the next call meets no page faults. A forked process needs this.
-    pub fn warm(&self) {
-        self.0.warm();
+    /// For a process that is about to fork: copies the model into read-only memory, in huge pages if there are any.
+    /// Its children share that copy, and do not take a page fault for each part of it as they would with the file.
+    pub fn make_resident(&mut self) {
+        self.0.make_resident();
     }
 
     /// Embeds the first 254 tokens of each text. `poll` is called between layers and may unwind.

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use memmap2::{Mmap, MmapOptions};
+use memmap2::{Mmap, MmapMut, MmapOptions};
 
 use crate::Error;
 use crate::encoder::Sequence;
@@ -14,7 +14,7 @@ use crate::math::LayerNorm;
 use crate::simd::{self, Lanes, Task};
 use crate::vocabulary::Vocabulary;
 
-const SMALLEST_PAGE: usize = 4096;
+const HUGE_PAGE: usize = 2 << 20;
 
 pub struct Model {
     file: Mmap,
@@ -57,9 +57,19 @@ impl Model {
         })
     }
 
-    pub fn warm(&self) {
-        std::hint::black_box(self.file.iter().step_by(SMALLEST_PAGE).fold(0, |all, byte| all ^ byte));
+    pub fn make_resident(&mut self) {
+        if let Ok(copy) = resident_copy(&self.file) {
+            self.file = copy;
+        }
     }
+}
+
+fn resident_copy(file: &[u8]) -> io::Result<Mmap> {
+    let mut copy = MmapMut::map_anon(file.len().next_multiple_of(HUGE_PAGE))?;
+    #[cfg(target_os = "linux")]
+    let _ = copy.advise(memmap2::Advice::HugePage);
+    copy[..file.len()].copy_from_slice(file);
+    copy.make_read_only()
 }
 
 #[allow(unsafe_code)]

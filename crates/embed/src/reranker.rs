@@ -20,11 +20,6 @@ impl Reranker {
         Ok(Self(model))
     }
 
-    /// Touches every page of the model, so that the next call meets no page faults. A forked process needs this.
-    pub fn warm(&self) {
-        self.0.warm();
-    }
-
     /// One logit for each passage; higher is more relevant. When a pair has more tokens than the model has
     /// positions, the longer text is cut first. `poll` is called between layers and may unwind.
     pub fn logits(&self, query: &str, passages: &[&str], poll: &mut dyn FnMut()) -> Vec<f32> {

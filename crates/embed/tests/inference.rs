@@ -107,7 +107,7 @@ fn huge_input_is_cut() {
 
 #[test]
 fn unwinding_from_poll_leaves_the_model_usable() {
-    let embedder = embedder();
+    let mut embedder = Embedder::open(&model(EMBEDDER_FILE)).unwrap();
     let mut polls = 0;
     let before = embedder.embed(&["a short text"], &mut || polls += 1);
     assert_eq!(polls, 6);
@@ -118,7 +118,7 @@ fn unwinding_from_poll_leaves_the_model_usable() {
         }
     };
     assert!(catch_unwind(AssertUnwindSafe(|| embedder.embed(&["another text"], &mut cancel))).is_err());
-    embedder.warm();
+    embedder.make_resident();
     assert!(embedder.embed(&["a short text"], &mut || ()) == before);
 }
 

@@ -2,7 +2,7 @@
 
 use crate::ItemKind;
 use crate::pool::Candidate;
-use crate::rank::Ranking;
+use crate::rank::{Ranking, brevity};
 use crate::segment::Traits;
 
 /// The log-odds, and the scores, of text that shares nothing with the query, of the best that unrelated text usually
@@ -16,10 +16,11 @@ const SHARED_NAME: f32 = 0.45;
 /// From 0 to 1.
 pub(crate) fn confidence(ranking: &Ranking, candidate: &Candidate) -> f32 {
     let (mut evidence, position) = (candidate.evidence, candidate.position);
-    if ranking.holds_named_speaker(position) {
+    if ranking.subject.is_named_in(position) {
         evidence.cosine = (evidence.cosine - SHARED_NAME) / (1.0 - SHARED_NAME);
     }
-    let off_subject = if ranking.has_subject() { 1.0 - ranking.subject(position) } else { 0.0 };
+    let fit = if ranking.subject.is_known() { ranking.subject.fit(position) } else { 1.0 };
+    let off_subject = 1.0 - fit + 3.0 * (-fit).max(0.0);
     // The model does not know that the "User" of a memory is the "I" of the query.
     let item = &ranking.index[position];
     let is_reworded =
@@ -32,6 +33,7 @@ pub(crate) fn confidence(ranking: &Ranking, candidate: &Candidate) -> f32 {
         + 4.6 * evidence.late()
         + 6.0 * evidence.code
         + 3.0 * f32::from(is_reply) * ranking.lexical.nearby[position as usize]
+        + 4.0 * brevity(ranking.index.get(item.passage).unwrap_or(item)) * ranking.lead_of_question(position)
         + 2.0 * item.period_fit()
         + 0.6 * f32::from(is_reworded)
         - off_subject;

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::question::Question;
-use crate::segment::{Segment, Space, Traits};
+use crate::question::{Question, Role};
+use crate::segment::{Segment, Space, Traits, subject_term};
 use crate::{Corrupt, ItemKind, Query, Store, codes};
 
 /// Stands for no item, or no document.
@@ -61,6 +61,11 @@ impl Item {
         self.traits.kind()
     }
 
+    /// Whether it is a chunk from which a memory was made.
+    pub fn has_facts(&self) -> bool {
+        self.kind() == ItemKind::Chunk && self.next_fact != NONE
+    }
+
     pub fn is_assistant(&self) -> bool {
         self.traits.has(Traits::ASSISTANT)
     }
@@ -84,6 +89,8 @@ pub(crate) struct Postings {
     pub exact: Vec<(u32, u8)>,
     /// The other items that hold a related term, each once.
     pub related: Vec<u32>,
+    /// For a person or their kin, the items that have them as their subject.
+    pub subject_of: Vec<u32>,
 }
 
 impl Postings {
@@ -193,6 +200,10 @@ impl Index {
         for (concept, postings) in question.concepts.iter().zip(&mut self.postings) {
             let first_exact = postings.exact.len();
             segment.postings_of(concept.hash, |item, count| postings.exact.push(((start + item) as u32, count)))?;
+            let related = if concept.role == Role::Kin { concept.related } else { &[] };
+            for &hash in related.iter().chain((concept.role != Role::None).then_some(&concept.hash)) {
+                segment.postings_of(subject_term(hash), |item, _| postings.subject_of.push((start + item) as u32))?;
+            }
             if concept.related.is_empty() {
                 continue;
             }

@@ -11,6 +11,8 @@ const DOCUMENT_K1: f32 = 1.2;
 const DOCUMENT_B: f32 = 0.6;
 /// What a related term earns, against 1 for the query's own.
 const RELATED: f32 = 0.7;
+/// A related term in another message is a guess upon a guess, so only this part of it spreads.
+const RELATED_NEARBY: f32 = 0.4;
 /// What is left of the weight of a word that names a speaker. Who spoke is a signal of its own.
 const NAME: f32 = 0.25;
 /// What is left of the weight of a term that no item holds.
@@ -61,10 +63,11 @@ impl Lexical {
 
         let (mut items, mut nearby, mut reached) = (vec![0.0; count], vec![0.0; count], vec![0.0; count]);
         for (postings, share) in index.postings.iter().zip(&shares) {
-            let earnings = earnings(index, postings, *share);
+            let mut earnings = earnings(index, postings, *share);
             for &(position, earned) in &earnings {
                 items[position as usize] += earned;
             }
+            earnings[postings.exact.len()..].iter_mut().for_each(|(_, earned)| *earned *= RELATED_NEARBY);
             spread(index, &earnings, &mut reached, &mut nearby);
         }
         Self { shares, total, items, nearby, documents: documents(index, &emphasis), codes: codes(index, question) }

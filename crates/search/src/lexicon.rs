@@ -21,6 +21,13 @@ pub(crate) enum Cue {
     Light,
     /// It says that something is no longer as it was.
     Change,
+    /// It opens a question.
+    Asking,
+    /// It stands before the subject of a question.
+    Auxiliary,
+    /// A verb that opens a note with no subject: "Likes cats".
+    Habit,
+    Number,
 }
 
 static CUES: LazyLock<HashMap<&str, Cue>> = LazyLock::new(|| {
@@ -32,6 +39,10 @@ static CUES: LazyLock<HashMap<&str, Cue>> = LazyLock::new(|| {
         "kin" => Some(Cue::Kin),
         "light" => Some(Cue::Light),
         "change" => Some(Cue::Change),
+        "asking" => Some(Cue::Asking),
+        "auxiliary" => Some(Cue::Auxiliary),
+        "habit" => Some(Cue::Habit),
+        "number" => Some(Cue::Number),
         _ => None,
     };
     data_lines(include_str!("../data/cues.txt"))

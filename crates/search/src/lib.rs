@@ -20,6 +20,7 @@ mod search;
 mod segment;
 mod select;
 mod store;
+mod subject;
 mod text;
 mod tokens;
 

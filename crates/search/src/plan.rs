@@ -69,7 +69,7 @@ fn pick_group(pool: &Pool, group: Range<usize>, picks: &mut Vec<Pick>) {
     let mut first = own(best);
     if !chunk.is_hidden() {
         first.scored = if fact.score > chunk.score { best } else { leader };
-        first.score = passage_score(chunk.score, fact.score);
+        first.score = passage_score(chunk.score, fact.score, group.len() - 1);
         // Until it is read, a chunk with a retired fact may owe its score to words that are masked.
         let doubtful = chunk.row().is_none() && facts().count() < group.len() - 1 && first.scored == leader;
         let answering: Vec<u32> = facts().filter(answers).map(|other| pool.candidates[other].position).collect();

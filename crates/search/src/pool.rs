@@ -94,7 +94,7 @@ impl<'a> Pool<'a> {
     pub fn contenders(&self, count: usize) -> usize {
         let score = |group: &std::ops::Range<usize>| {
             let members = self.candidates[group.clone()].iter().filter(|member| !member.is_hidden());
-            members.map(|member| member.score).reduce(passage_score)
+            members.map(|member| member.score).reduce(|chunk, fact| passage_score(chunk, fact, group.len() - 1))
         };
         let mut scores: Vec<f32> = self.groups.iter().filter_map(score).collect();
         if scores.len() < count {

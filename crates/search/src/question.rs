@@ -17,6 +17,16 @@ const COVERED: f32 = 0.3;
 const LIGHT: f32 = 0.5;
 const PART_OF_CODE: f32 = 0.25;
 
+/// What a word can say of whom the query is about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    None,
+    /// It stands where a person's name would.
+    Person,
+    /// "Sister", "dog".
+    Kin,
+}
+
 /// A distinct term of the query.
 pub(crate) struct Concept {
     pub hash: u32,
@@ -26,6 +36,7 @@ pub(crate) struct Concept {
     pub code: f32,
     /// Capitalised, or a number: no other word stands in for it.
     pub is_name: bool,
+    pub role: Role,
     /// A factor on the term's weight.
     pub emphasis: f32,
     /// The word in the query's context, for late interaction.
@@ -37,7 +48,8 @@ pub(crate) struct Question {
     /// The folded words that could be a speaker's name, and where each first stands.
     names: HashMap<String, usize>,
     pub about_user: bool,
-    pub about_kin: bool,
+    /// It asks "who", so anyone may be the answer.
+    pub about_anyone: bool,
     pub about_assistant: bool,
     pub period: Option<(i64, i64)>,
     /// The flags of a text that has the kind of answer asked for.
@@ -62,7 +74,7 @@ impl Question {
             concepts: concepts(query, &words, period.as_ref().map_or(0..0, |(_, span)| span.clone())),
             names: names.map(|(at, word)| (word.folded.clone(), at)).collect(),
             about_user: has_word("user") || words.iter().any(Word::is_first_person),
-            about_kin: has_cue(Cue::Kin),
+            about_anyone: has_word("who") || has_word("whose"),
             about_assistant: has_word("you") || has_word("your") || has_word("assistant"),
             period: period.map(|(period, _)| (period.start.timestamp(), period.end.timestamp())),
             wanted_traits: wanted_traits(&words),
@@ -93,6 +105,8 @@ fn wanted_traits(words: &[Word]) -> u16 {
     };
     if (0..words.len()).any(asks_time) {
         Traits::TELLS_TIME
+    } else if (0..words.len()).any(|at| word(at) == "how" && matches!(word(at + 1), "many" | "much" | "old")) {
+        Traits::TELLS_NUMBER
     } else if matches!(word(0), "where" | "who" | "which")
         || (0..words.len()).any(|at| matches!(word(at), "name" | "names"))
     {
@@ -115,6 +129,17 @@ fn is_code(word: &Word) -> bool {
     }
 }
 
+fn role(text: &str, words: &[Word], word: &Word) -> Role {
+    let Some(at) = words.iter().position(|other| std::ptr::eq(other, word)) else { return Role::None };
+    let follows_auxiliary = at > 0 && lexicon::cue(&words[at - 1].folded) == Some(Cue::Auxiliary);
+    let owns = words.get(at + 1).is_some_and(|next| next.folded == "s");
+    match lexicon::cue(&word.folded) {
+        Some(Cue::Kin) => Role::Kin,
+        None if follows_auxiliary || owns || text[word.span.clone()].starts_with(char::is_uppercase) => Role::Person,
+        _ => Role::None,
+    }
+}
+
 fn concepts(query: &Query, words: &[Word], date: Range<usize>) -> Vec<Concept> {
     let mut vectors = query.tokens.map(|embedding| word_vectors(words, embedding)).unwrap_or_default();
     let in_date = |word: &Word| date.contains(&word.span.start);
@@ -133,6 +158,7 @@ fn concepts(query: &Query, words: &[Word], date: Range<usize>) -> Vec<Concept> {
             related: lexicon::related(hash),
             code: if is_code && is_part_of_code(word) { PART_OF_CODE } else { f32::from(is_code) },
             is_name: query.text[word.span.clone()].starts_with(|c: char| c.is_uppercase() || c.is_numeric()),
+            role: role(query.text, words, word),
             emphasis: match lexicon::cue(&word.folded) {
                 _ if in_date(word) || word.folded == "user" => COVERED,
                 Some(Cue::Light) => LIGHT,

@@ -81,7 +81,7 @@ impl<'a> Queue<'a> {
             |member| self.may_be_visible(member).then(|| self.ranking.score(member, &self.ranking.estimate(member)));
         let best_fact = self.facts(leader).filter_map(estimate).reduce(f32::max);
         let score = match (estimate(leader), best_fact) {
-            (Some(chunk), Some(fact)) => Some(passage_score(chunk, fact)),
+            (Some(chunk), Some(fact)) => Some(passage_score(chunk, fact, self.facts(leader).count())),
             (one, other) => one.or(other),
         };
         self.waiting.extend(score.map(|score| (score, leader)));

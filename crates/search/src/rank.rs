@@ -5,23 +5,29 @@ use crate::index::{Index, Item, Postings, UNNAMED};
 use crate::lexical::Lexical;
 use crate::question::{Concept, Question};
 use crate::segment::Traits;
+use crate::subject::Subject;
 
 /// Names and weights, in the order of `Ranking::signals`. A point is about one unit of log-odds.
 pub(crate) const SIGNALS: [(&str, f32); 13] = [
-    ("vector", 6.0),
+    ("vector", 6.5),
     ("words", 2.0),
     ("similar_words", 10.0),
     ("code", 30.0),
     ("nearby_words", 4.5),
     ("reply", 2.0),
     ("document_words", 1.0),
-    ("document_best", 2.5),
-    ("subject", 3.0),
-    ("period", 3.0),
-    ("event_date", 1.0),
-    ("statement", 0.8),
-    ("kind_of_answer", 2.0),
+    ("document_best", 2.0),
+    ("subject", 3.3),
+    ("period", 3.2),
+    ("event_date", 0.7),
+    ("statement", 0.7),
+    ("kind_of_answer", 1.6),
 ];
+
+/// A message with fewer terms than this is brief.
+const BRIEF: f32 = 12.0;
+/// The part of a cosine that is not owed to a name that the query and the item share.
+const BESIDE_NAME: f32 = 0.65;
 
 /// How well an item's own text matches the query.
 #[derive(Clone, Copy, Debug)]
@@ -46,33 +52,32 @@ impl Evidence {
     }
 }
 
-/// The score of a chunk together with its best fact. The best of several facts is partly luck, so only part of its lead counts.
-pub(crate) fn passage_score(chunk: f32, fact: f32) -> f32 {
-    chunk + 0.3 * (fact - chunk).max(0.0)
+/// The score of a chunk together with its best fact. The best of several facts is partly luck, so less of its lead counts.
+pub(crate) fn passage_score(chunk: f32, fact: f32, facts: usize) -> f32 {
+    chunk + if facts == 1 { 0.7 } else { 0.3 } * (fact - chunk).max(0.0)
 }
 
 pub(crate) struct Ranking<'a> {
     pub index: &'a Index,
     pub question: &'a Question,
     pub lexical: Lexical,
+    pub subject: Subject<'a>,
     /// Words count for more in a query that has many rare ones.
     words_scale: f32,
     /// The best estimated match of a chunk in each document.
     document_best: Vec<f32>,
-    /// By position, if the query names a speaker: the memories that hold the name.
-    about_named: Vec<bool>,
 }
 
 impl<'a> Ranking<'a> {
     pub fn new(index: &'a Index, question: &'a Question) -> Self {
         let lexical = Lexical::new(index, question);
         let words_scale = 0.55 + lexical.total.min(60.0) / 20.0;
-        let about_named = about_named(index, question);
-        let mut ranking = Self { index, question, lexical, words_scale, document_best: Vec::new(), about_named };
+        let subject = Subject::new(index, question);
+        let mut ranking = Self { index, question, lexical, words_scale, document_best: Vec::new(), subject };
         let mut best = vec![0.0_f32; index.document_lengths.len()];
         for (position, item) in (0..).zip(if best.is_empty() { &[] } else { &index.items[..] }) {
             if let (ItemKind::Chunk, Some(best)) = (item.kind(), best.get_mut(item.document as usize)) {
-                *best = best.max(ranking.estimate(position).matched());
+                *best = best.max(ranking.likely_match(position));
             }
         }
         ranking.document_best = best;
@@ -95,31 +100,61 @@ impl<'a> Ranking<'a> {
     #[inline(always)]
     pub fn signals(&self, position: u32, evidence: &Evidence) -> [f32; SIGNALS.len()] {
         let item = &self.index[position];
-        // A memory has the context of its chunk, and an item outside any document is its own document.
-        let home = self.index.get(item.passage).map_or(position, |_| item.passage);
+        let home = self.home(position);
         let passage = &self.index[home];
         let document = Some(passage.document as usize).filter(|_| passage.kind() == ItemKind::Chunk);
         let of_document = |scores: &[f32]| scores.get(document?).copied();
         let rest_of_passage = (self.lexical.items[home as usize] - self.lexical.items[position as usize]).max(0.0);
-        let reply = self.index.get(passage.before).map_or(0.0, |before| {
-            before.flag(Traits::ASKS)
-                * (self.estimate(passage.before).matched() - self.estimate(home).matched()).max(0.0)
-        });
+        let evidence = self.beside_name(position, *evidence);
+        let (reply, brevity) = (self.lead_of_question(position), brevity(passage));
+        let only_asks = item.traits.has(Traits::ASKS) && !passage.has_facts();
+        let is_advice = item.is_assistant() && !self.question.about_assistant;
         [
             evidence.cosine,
             evidence.lexical * self.words_scale,
             evidence.late(),
             evidence.code,
-            self.lexical.nearby[home as usize] + 0.7 * rest_of_passage,
-            reply,
+            self.lexical.nearby[home as usize] * (1.0 + 0.3 * brevity) + 0.7 * rest_of_passage,
+            reply * (1.0 + brevity),
             of_document(&self.lexical.documents).unwrap_or(evidence.lexical),
             of_document(&self.document_best).unwrap_or(evidence.matched()),
-            self.subject(position),
+            self.subject.fit(position),
             item.period_fit(),
             f32::from(item.event_fit) / 255.0,
-            item.flag(Traits::OPENS) + 0.5 * (item.flag(Traits::OF_SELF | Traits::OF_KIN) - item.flag(Traits::ASKS)),
+            item.flag(Traits::OPENS) + 0.5 * (item.flag(Traits::OF_SELF | Traits::OF_KIN) - item.flag(Traits::ASKS))
+                - 1.5 * f32::from(only_asks)
+                - f32::from(is_advice),
             item.flag(self.question.wanted_traits),
         ]
+    }
+
+    /// A memory has the context of its chunk, and an item outside any document is its own document.
+    #[inline(always)]
+    fn home(&self, position: u32) -> u32 {
+        let passage = self.index[position].passage;
+        self.index.get(passage).map_or(position, |_| passage)
+    }
+
+    #[inline(always)]
+    pub fn beside_name(&self, position: u32, evidence: Evidence) -> Evidence {
+        let part = if self.subject.is_named_in(position) { BESIDE_NAME } else { 1.0 };
+        Evidence { cosine: part * evidence.cosine, ..evidence }
+    }
+
+    #[inline(always)]
+    fn likely_match(&self, position: u32) -> f32 {
+        self.beside_name(position, self.estimate(position)).matched()
+    }
+
+    /// By how much the question that an item's message replies to matches better than either does.
+    #[inline(always)]
+    pub fn lead_of_question(&self, position: u32) -> f32 {
+        let chunk = self.home(position);
+        let before = self.index[chunk].before;
+        match self.index.get(before).is_some_and(|before| before.traits.has(Traits::ASKS)) {
+            true => (self.likely_match(before) - self.likely_match(chunk).max(self.likely_match(position))).max(0.0),
+            false => 0.0,
+        }
     }
 
     #[inline(always)]
@@ -147,52 +182,16 @@ impl<'a> Ranking<'a> {
         let concepts = self.question.concepts.iter().zip(&self.index.postings);
         concepts.filter(|(concept, _)| concept.emphasis == 1.0 && !self.index.speaker_terms.contains(&concept.hash))
     }
+}
 
-    /// Whether it is a memory with the name of a speaker whom the query names.
-    pub fn holds_named_speaker(&self, position: u32) -> bool {
-        self.about_named.get(position as usize) == Some(&true)
-    }
-
-    pub fn has_subject(&self) -> bool {
-        self.question.about_user || !self.about_named.is_empty()
-    }
-
-    /// 1 if the item is by or about the person whom the query asks about; below 0 if it is plainly about another.
-    #[inline(always)]
-    pub fn subject(&self, position: u32) -> f32 {
-        let item = &self.index[position];
-        if let Some(&about) = self.about_named.get(position as usize) {
-            // Of several names, the first is usually the subject.
-            let spoke = 0.65 * f32::from(item.named_at != UNNAMED)
-                + 0.35 * f32::from(item.named_at == self.index.first_named_at);
-            return spoke.max(f32::from(about));
-        }
-        let stray_kin = item.traits.has(Traits::OF_KIN) && !self.question.about_kin;
-        match self.question.about_user {
-            false => -0.4 * f32::from(stray_kin && !item.traits.has(Traits::OF_SELF)),
-            true if item.is_assistant() => 0.2 + 0.6 * f32::from(self.question.about_assistant),
-            true if item.traits.has(Traits::OF_SELF) => 1.0,
-            true if stray_kin || item.traits.has(Traits::OF_OTHER) => -0.4,
-            true => 0.5 + 0.5 * item.flag(Traits::OF_KIN),
-        }
-    }
+/// From 0 to 1. The fewer words a message has, the more its meaning rests on those around it.
+#[inline(always)]
+pub(crate) fn brevity(item: &Item) -> f32 {
+    (1.0 - f32::from(item.length) / BRIEF).max(0.0)
 }
 
 /// Without a comparable vector, assume the cosine that usually goes with these words.
 #[inline(always)]
 fn likely_cosine(item: &Item, lexical: f32) -> f32 {
     if item.cosine.is_nan() { 0.6 * lexical.min(1.0) } else { item.cosine }
-}
-
-fn about_named(index: &Index, question: &Question) -> Vec<bool> {
-    let mut about = vec![false; if index.speaker_terms.is_empty() { 0 } else { index.items.len() }];
-    for (concept, postings) in question.concepts.iter().zip(&index.postings) {
-        if index.speaker_terms.contains(&concept.hash) {
-            // A memory with the name is about that person; a message with it is mostly addressed to them.
-            for &(position, _) in &postings.exact {
-                about[position as usize] = index[position].kind() != ItemKind::Chunk;
-            }
-        }
-    }
-    about
 }

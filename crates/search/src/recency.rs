@@ -85,13 +85,12 @@ fn margin(ranking: &Ranking, best: &Candidate, other: &Candidate) -> Option<(f32
         .filter(|(_, postings)| postings.holds(best.position) && !postings.holds(other.position))
         .collect();
     let is_rival = confidence(ranking, other) >= LEAST_CONFIDENCE
-        && ranking.subject(other.position) >= ranking.subject(best.position)
+        && ranking.subject.fit_to_person(other.position) >= ranking.subject.fit_to_person(best.position)
         && other_item.period_fit() >= best_item.period_fit() - 0.1
         && !lacked.iter().any(|(concept, _)| concept.is_name);
     let only_asks = other_item.flag(Traits::ASKS) > best_item.flag(Traits::ASKS);
-    is_rival.then_some(if (lacked.is_empty() || tells_change(ranking, other)) && !only_asks {
-        MARGIN
-    } else {
-        NARROW_MARGIN
-    })
+    let number = ranking.question.wanted_traits & Traits::TELLS_NUMBER;
+    let lacks_number = other_item.flag(number) < best_item.flag(number);
+    let answers = (lacked.is_empty() || tells_change(ranking, other)) && !only_asks && !lacks_number;
+    is_rival.then_some(if answers { MARGIN } else { NARROW_MARGIN })
 }

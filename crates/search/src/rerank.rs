@@ -15,7 +15,7 @@ use crate::{Corrupt, ItemKind, Mode, Store};
 pub(crate) const DEPTH: usize = 30;
 const POINTS_PER_LOGIT: f32 = 0.4;
 /// The reranker judges meaning better than the vector does, so this much of the vector's points is taken back.
-const POINTS_PER_COSINE: f32 = 5.0;
+const POINTS_PER_COSINE: f32 = 5.4;
 
 pub(crate) fn rerank(
     pool: &Pool,
@@ -28,7 +28,9 @@ pub(crate) fn rerank(
     let passages = passages(pool, store, picks)?;
     let passages: Vec<&str> = passages.iter().map(String::as_str).collect();
     for (pick, logit) in picks.iter_mut().zip(reranker.logits(pool.query.text, &passages, &mut || store.poll())) {
-        let points = POINTS_PER_LOGIT * logit - POINTS_PER_COSINE * pool.candidates[pick.scored].evidence.cosine;
+        let scored = &pool.candidates[pick.scored];
+        let cosine = pool.ranking.beside_name(scored.position, scored.evidence).cosine;
+        let points = POINTS_PER_LOGIT * logit - POINTS_PER_COSINE * cosine;
         pick.reranked = points;
         pick.score += points;
     }

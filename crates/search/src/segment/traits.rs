@@ -29,15 +29,17 @@ impl Traits {
     pub const OF_OTHER: u16 = 1 << 10;
     /// The text has a word such as "now" or "switched".
     pub const TELLS_CHANGE: u16 = 1 << 11;
+    /// The text has a number, other than a year or a date that was added in brackets.
+    pub const TELLS_NUMBER: u16 = 1 << 12;
 
-    pub(super) fn of(entry: &Entry, words: &[Word], has_event: bool) -> Self {
+    /// Adds the [`subject_term`]s of those whom the text is about to `terms`.
+    pub(super) fn of(entry: &Entry, words: &[Word], has_event: bool, terms: &mut Vec<u32>) -> Self {
         let kind = match entry.kind {
             ItemKind::Chunk => 0,
             ItemKind::Memory => 1,
             ItemKind::Edge => 2,
         };
         let cues: Vec<Option<Cue>> = words.iter().map(|word| lexicon::cue(&word.folded)).collect();
-        let last_stop = entry.text.chars().rev().find(|c| matches!(c, '.' | '!' | '?' | '。' | '！' | '？'));
         let is_name = |at: usize| {
             let (before, word) = (&words[at - 1], &words[at]);
             entry.text.get(before.span.end..word.span.start) == Some(" ")
@@ -47,10 +49,16 @@ impl Traits {
         };
         let is_year = |word: &Word| word.folded.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
         let tells_time = cues.iter().any(|cue| matches!(cue, Some(Cue::Time | Cue::Unit))) || words.iter().any(is_year);
+        let said = entry.text.find(" (").filter(|_| has_event && entry.kind != ItemKind::Chunk).unwrap_or(usize::MAX);
+        let is_number = |(word, cue): (&Word, &Option<Cue>)| {
+            let is_numeral = word.folded.starts_with(char::is_numeric) && !is_year(word) && word.span.start < said;
+            is_numeral || *cue == Some(Cue::Number)
+        };
         let flags = [
+            (Self::TELLS_NUMBER, words.iter().zip(&cues).any(is_number)),
             (Self::ASSISTANT, entry.assistant),
             (Self::HAS_EVENT, has_event),
-            (Self::ASKS, matches!(last_stop, Some('?' | '？'))),
+            (Self::ASKS, asks(entry.text, words, &cues)),
             (Self::TELLS_TIME, has_event || tells_time),
             (Self::TELLS_NAME, (1..words.len()).any(is_name)),
             (Self::TELLS_CHANGE, cues.contains(&Some(Cue::Change))),
@@ -60,7 +68,7 @@ impl Traits {
             flags
                 .iter()
                 .filter(|(_, set)| *set)
-                .fold(kind | subjects(entry, words, &cues), |bits, (flag, _)| bits | flag),
+                .fold(kind | subjects(entry, words, &cues, terms), |bits, (flag, _)| bits | flag),
         )
     }
 
@@ -77,34 +85,53 @@ impl Traits {
     }
 }
 
-fn subjects(entry: &Entry, words: &[Word], cues: &[Option<Cue>]) -> u16 {
+/// Stands in the index for "the text is about this": the name that it opens with, or the "sister" of "my sister".
+pub(crate) fn subject_term(term: u32) -> u32 {
+    !term
+}
+
+/// In a chat, a question often has no question mark.
+fn asks(text: &str, words: &[Word], cues: &[Option<Cue>]) -> bool {
+    let last_stop = text.char_indices().rfind(|(_, c)| matches!(c, '.' | '!' | '?' | '。' | '！' | '？'));
+    let rest = words.partition_point(|word| last_stop.is_some_and(|(stop, _)| word.span.start < stop));
+    let first = rest + usize::from(words.get(rest).is_some_and(|word| matches!(&*word.folded, "and" | "so" | "but")));
+    let is_unmarked = match (cues.get(first), words.get(first + 1).map(|word| word.folded.as_str())) {
+        (Some(Some(Cue::Asking)), Some(next)) => !matches!(next, "a" | "an" | "i" | "we" | "my"),
+        (Some(Some(Cue::Auxiliary)), Some(next)) => matches!(next, "you" | "u" | "your" | "ur" | "anyone" | "there"),
+        _ => false,
+    };
+    is_unmarked || matches!(last_stop, Some((_, '?' | '？')))
+}
+
+fn subjects(entry: &Entry, words: &[Word], cues: &[Option<Cue>], terms: &mut Vec<u32>) -> u16 {
     let name = entry.speaker.and_then(|speaker| text::words(speaker).into_iter().next()).map(|word| word.folded);
     let names_speaker =
         |word: &Word| entry.kind != ItemKind::Chunk && (word.folded == "user" || Some(&word.folded) == name.as_ref());
-    let mut flags = 0;
-    for (at, word) in words.iter().enumerate().filter(|(_, word)| word.is_first_person() || names_speaker(word)) {
-        let owned_from = match word.folded.as_str() {
-            "my" | "our" => Some(at + 1),
-            _ => words.get(at + 1).filter(|next| next.folded == "s").map(|_| at + 2),
+    let kin_of = |owner: usize| {
+        let from = match words[owner].folded.as_str() {
+            "my" | "our" => owner + 1,
+            _ => words.get(owner + 1).filter(|next| next.folded == "s").map(|_| owner + 2)?,
         };
-        let owns_kin = owned_from.is_some_and(|from| cues.iter().skip(from).take(2).any(|cue| *cue == Some(Cue::Kin)));
-        flags |= if owns_kin { Traits::OF_KIN } else { Traits::OF_SELF };
+        let mut owned = (from..words.len()).take(2).take_while(|&at| words[at].shape != Shape::Stop);
+        owned.find(|&at| cues[at] == Some(Cue::Kin))
+    };
+    let mut note = |at: usize| terms.extend(words[at].term().map(|term| subject_term(text::hash(&term))));
+    let mut flags = 0;
+    for owner in (0..words.len()).filter(|&at| words[at].is_first_person() || names_speaker(&words[at])) {
+        flags |= kin_of(owner).map(&mut note).map_or(Traits::OF_SELF, |()| Traits::OF_KIN);
     }
-    if flags == 0 && opens_with_name(entry.text, words) {
-        let owns_kin = words[1].folded == "s" && cues.get(2) == Some(&Some(Cue::Kin));
-        return Traits::OF_OTHER | if owns_kin { Traits::OF_KIN } else { 0 };
+    let opens_with_name = matches!(words, [first, _, ..] if first.shape == Shape::Plain
+        && entry.text[first.span.clone()].starts_with(char::is_uppercase)
+        && !names_speaker(first)
+        && cues[0].is_none());
+    if opens_with_name {
+        note(0);
+        let is_verb = |word: &Word| word.folded.ends_with('s') || word.folded.ends_with("ed");
+        if flags == 0 && !words[0].folded.ends_with("ed") && is_verb(&words[1]) {
+            return Traits::OF_OTHER | kin_of(0).map(note).map_or(0, |()| Traits::OF_KIN);
+        }
     }
     flags
-}
-
-/// A capitalised word and then a verb or "'s". The first must not look like a verb itself, as in "Likes cats".
-fn opens_with_name(text: &str, words: &[Word]) -> bool {
-    let [first, second, ..] = words else { return false };
-    let looks_inflected = |word: &Word| word.folded.ends_with('s') || word.folded.ends_with("ed");
-    first.shape == Shape::Plain
-        && text[first.span.clone()].starts_with(char::is_uppercase)
-        && !looks_inflected(first)
-        && looks_inflected(second)
 }
 
 /// The entry's event. For a chunk without one, the shortest period that its text names, read in UTC.

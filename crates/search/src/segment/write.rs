@@ -34,17 +34,18 @@ pub fn build_segment(entries: &[Entry]) -> Vec<u8> {
     for (item, entry) in (0..).zip(entries) {
         let words = text::words(entry.text);
         let mut hashes: Vec<u32> = words.iter().filter_map(Word::term).map(|term| text::hash(&term)).collect();
+        let (length, event) = (u16::try_from(hashes.len()).unwrap_or(u16::MAX), traits::event(entry));
+        let traits = Traits::of(entry, &words, event.is_some(), &mut hashes);
         hashes.sort_unstable();
         postings.extend(hashes.chunk_by(u32::eq).map(|run| Posting {
             hash: run[0],
             item,
             count: run.len().min(255) as u8,
         }));
-        let event = traits::event(entry);
         records.push(Record {
             ord: entry.ord,
-            traits: Traits::of(entry, &words, event.is_some()),
-            length: u16::try_from(hashes.len()).unwrap_or(u16::MAX),
+            traits,
+            length,
             document: entry.document,
             turn: entry.turn,
             passage: entry.passage,
