@@ -2,12 +2,14 @@
 
 import argparse
 import contextlib
+import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bench import harness
-from bench.speed import clients, connections, embedding, growth, neighbours, sizes, storage, whole
-from bench.speed.stage import Stage
+from bench.speed import clients, connections, corpus, embedding, growth, neighbours, sizes, storage, whole
+from bench.speed.stage import SUPERUSER, Stage
 from devtools import build
 from devtools.cluster import Cluster, throwaway
 from devtools.home import home
@@ -23,6 +25,15 @@ MEASURES: dict[str, Callable[[Stage], None]] = {
     "clients": clients.measure,
     "storage": storage.measure,
 }
+# The databases that measures need, slowest first. They are loaded side by side before anything is timed.
+DATABASES: dict[Callable[[Stage], str], set[str]] = {
+    corpus.sized: {"sizes", "growth", "connections", "storage"},
+    neighbours.crowd: {"neighbours"},
+    corpus.locomo: {"connections", "clients", "storage"},
+    neighbours.alone: {"neighbours"},
+}
+# Maintenance would start in the middle of some measure, and change the rows that the baseline has copied.
+SETTINGS = {**harness.SETTINGS, "memory.paused": "on"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES), help="the measures to take")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the outcome of `whole` as an SVG file")
     parser.add_argument("--keep", action="store_true", help="keep the loaded data in .dev/speed, and use what is there")
+    parser.add_argument("--load", action="store_true", help="only load the data, for a later run with --keep")
 
 
 @contextlib.contextmanager
@@ -38,17 +50,27 @@ def kept_server() -> Iterator[Cluster]:
     if not cluster.data.exists():
         cluster.init()
     cluster.stop()
-    cluster.start(harness.SETTINGS)
+    cluster.start(SETTINGS)
     try:
         yield cluster
     finally:
         cluster.stop()
 
 
+def load(stage: Stage, measures: set[str]) -> None:
+    with stage.connect("postgres", SUPERUSER) as admin:
+        if not admin.execute("SELECT FROM pg_roles WHERE rolname = %s", [harness.ROLE]).rowcount:
+            admin.execute(f"CREATE ROLE {harness.ROLE} LOGIN")
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda database: database(stage), (each for each, users in DATABASES.items() if users & measures)))
+
+
 def run(arguments: argparse.Namespace) -> None:
     build.install(pg_config())
-    with kept_server() if arguments.keep else throwaway(pg_config(), harness.SETTINGS) as cluster:
+    with kept_server() if arguments.keep else throwaway(pg_config(), SETTINGS) as cluster:
         stage = Stage(cluster, arguments.data, arguments.chart)
-        for name in arguments.only:
-            print(f"\n{name}", flush=True)
+        started = time.monotonic()
+        load(stage, set(arguments.only))
+        for name in [] if arguments.load else arguments.only:
+            print(f"\n{name} (at {time.monotonic() - started:.0f} s)", flush=True)
             MEASURES[name](stage)

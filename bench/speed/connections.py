@@ -24,10 +24,9 @@ def private_megabytes(pid: int) -> float:
     return megabytes(re.findall(pattern, Path(f"/proc/{pid}/smaps").read_text()))
 
 
-def model_megabytes(pid: int) -> float:
-    """The process's proportional share of the model files that it maps."""
-    shares = re.findall(r"\.int8\n(?:.*\n)*?Pss:\s+(\d+)", Path(f"/proc/{pid}/smaps").read_text())
-    return megabytes(shares)
+def all_megabytes(pid: int) -> float:
+    """The process's proportional share of all memory but files and the shared buffers. It includes the model."""
+    return megabytes(re.findall(r"Pss_Anon:\s+(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text()))
 
 
 def first_search(stage: Stage) -> None:
@@ -58,7 +57,8 @@ def memory(stage: Stage) -> None:
                 for question in questions[number::CONNECTIONS][:SEARCHES]:
                     corpus.search(db, question, corpus.container(size))
             at_most(f"most private memory, after searching {size:,} rows", max(map(private_megabytes, pids)), 10, " MB")
-        show(f"the model, summed over {CONNECTIONS} connections", f"{sum(map(model_megabytes, pids)):.1f} MB")
+        shared = sum(all_megabytes(pid) - private_megabytes(pid) for pid in pids)
+        show(f"shared memory with the model, over {CONNECTIONS} connections", f"{shared:.1f} MB")
 
 
 def measure(stage: Stage) -> None:

@@ -28,18 +28,23 @@ def load_crowd(stage: Stage, db: Connection, admin: Connection) -> None:
     load_small(stage, db, admin)
 
 
+def alone(stage: Stage) -> str:
+    return stage.loaded("alone", functools.partial(load_small, stage))
+
+
+def crowd(stage: Stage) -> str:
+    return stage.loaded("crowd", functools.partial(load_crowd, stage))
+
+
 def measure(stage: Stage) -> None:
-    with (
-        stage.connect(stage.loaded("alone", functools.partial(load_small, stage))) as alone,
-        stage.connect(stage.loaded("crowd", functools.partial(load_crowd, stage))) as crowd,
-    ):
+    with stage.connect(alone(stage)) as empty, stage.connect(crowd(stage)) as crowded:
         # The vector is given, since the time of embedding would hide a difference.
-        cases = sizes.embedded(alone, corpus.questions(stage.locomo)[:QUESTIONS], SMALL)
-        sides = {"alone": sizes.asking(alone, "search_vector"), "beside": sizes.asking(crowd, "search_vector")}
+        cases = sizes.embedded(empty, corpus.questions(stage.locomo)[:QUESTIONS], SMALL)
+        sides = {"alone": sizes.asking(empty, "search_vector"), "beside": sizes.asking(crowded, "search_vector")}
         texts = {name: [[hit.content for hit in ask(asked)] for asked in cases] for name, ask in sides.items()}
         seconds = interleaved({name: timed(ask) for name, ask in sides.items()}, cases * sizes.PASSES)
     show("alone", latency(seconds["alone"]))
     show("beside a million rows", latency(seconds["beside"]))
     at_most("beside against alone", statistics.median(seconds["beside"]) / statistics.median(seconds["alone"]), 1.5)
-    full = [len(beside) == K and beside == alone for alone, beside in zip(*texts.values(), strict=True)]
+    full = [len(beside) == K and beside == lone for lone, beside in zip(*texts.values(), strict=True)]
     at_least(f"share of searches with the same {K} rows", statistics.mean(full), 1, "")

@@ -1,6 +1,7 @@
 """The server that the measures run on, with a database for each set of data."""
 
 import functools
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +11,13 @@ from psycopg.rows import namedtuple_row
 
 from bench import harness
 from bench.harness import ROLE, Connection, Conversation
+from devtools import build
 from devtools.cluster import Cluster
 from devtools.home import say
 
 SUPERUSER = "postgres"
-LOADED = "loaded"
+# Marks a database as whole. One that was loaded under another schema is loaded again.
+LOADED = hashlib.sha256(build.install_script().encode()).hexdigest()
 
 
 @functools.cache
@@ -42,8 +45,6 @@ class Stage:
     def create(self, database: str, extension: str = "memory") -> None:
         """Makes an empty database, in the place of any that has the name."""
         with self.connect("postgres", SUPERUSER) as admin:
-            if not admin.execute("SELECT FROM pg_roles WHERE rolname = %s", [ROLE]).rowcount:
-                admin.execute(f"CREATE ROLE {ROLE} LOGIN")
             admin.execute(f"DROP DATABASE IF EXISTS {database}")
             admin.execute(f"CREATE DATABASE {database}")
         with self.connect(database, SUPERUSER) as admin:
@@ -65,6 +66,8 @@ class Stage:
                 say(f"Loading the database {database}")
                 self.create(database)
                 with self.connect(database) as db, self.connect(database, SUPERUSER) as admin:
+                    for connection in (db, admin):
+                        connection.execute("SET synchronous_commit = off")
                     load(db, admin)
                 self.settle(database)
                 server.execute(f"COMMENT ON DATABASE {database} IS '{LOADED}'")
