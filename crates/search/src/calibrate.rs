@@ -22,18 +22,18 @@ pub(crate) fn confidence(ranking: &Ranking, candidate: &Candidate) -> f32 {
     let fit = if ranking.subject.is_known() { ranking.subject.fit(position) } else { 1.0 };
     let off_subject = 1.0 - fit + 3.0 * (-fit).max(0.0);
     // The model does not know that the "User" of a memory is the "I" of the query.
-    let item = &ranking.index[position];
+    let (item, place) = (&ranking.index[position], ranking.index.place(position));
     let is_reworded =
         ranking.question.about_user && item.kind() == ItemKind::Memory && item.traits.has(Traits::OF_SELF);
     // Words nearby speak for a reply, but not for whatever else was said next.
-    let is_reply = ranking.index.get(item.before).is_some_and(|before| before.traits.has(Traits::ASKS));
+    let is_reply = ranking.index.get(place.before).is_some_and(|before| before.traits.has(Traits::ASKS));
     let log_odds = -5.6
         + 11.4 * evidence.cosine
         + 3.7 * evidence.lexical.min(1.2)
         + 4.6 * evidence.late()
         + 6.0 * evidence.code
-        + 3.0 * f32::from(is_reply) * ranking.lexical.nearby[position as usize]
-        + 4.0 * brevity(ranking.index.get(item.passage).unwrap_or(item)) * ranking.lead_of_question(position)
+        + 3.0 * f32::from(is_reply) * ranking.lexical.nearby(position)
+        + 4.0 * brevity(ranking.index.get(place.passage).unwrap_or(item)) * ranking.lead_of_question(position)
         + 2.0 * item.period_fit()
         + 0.6 * f32::from(is_reworded)
         - off_subject;

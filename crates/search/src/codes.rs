@@ -140,23 +140,28 @@ fn compare(blocks: &[ProbeBlock], codes: &[u8], out: &mut Vec<f32>) {
     }
 }
 
-/// Widens little-endian f16s. Infinities and NaNs, which no stored vector holds, come out as large finite numbers.
-pub(crate) fn widen(halves: &[u8]) -> Vec<f32> {
+/// Widens a little-endian f16. Infinities and NaNs, which no stored vector holds, come out as large finite numbers.
+#[inline(always)]
+fn widen_one(half: &[u8; 2]) -> f32 {
     const EXPONENT_SHIFT: f32 = f32::from_bits((127 + 112) << 23);
-    let widen_one = |half: &[u8; 2]| {
-        let bits = u32::from(u16::from_le_bytes(*half));
-        f32::from_bits((bits & 0x8000) << 16 | (bits & 0x7fff) << 13) * EXPONENT_SHIFT
-    };
-    halves.as_chunks::<2>().0.iter().map(widen_one).collect()
+    let bits = u32::from(u16::from_le_bytes(*half));
+    f32::from_bits((bits & 0x8000) << 16 | (bits & 0x7fff) << 13) * EXPONENT_SHIFT
 }
 
-pub(crate) fn dot(left: &[f32], right: &[f32]) -> f32 {
-    let ((left_lanes, left_rest), (right_lanes, right_rest)) = (left.as_chunks::<16>(), right.as_chunks::<16>());
+pub(crate) fn widen(halves: &[u8]) -> Vec<f32> {
+    halves.as_chunks().0.iter().map(widen_one).collect()
+}
+
+/// The product of a vector and one of little-endian f16s.
+pub(crate) fn dot(left: &[f32], halves: &[u8]) -> f32 {
+    let (left_lanes, left_rest) = left.as_chunks::<16>();
+    let (right_lanes, right_rest) = halves.as_chunks::<2>().0.as_chunks::<16>();
     let mut sums = [0.0; 16];
     for (left, right) in left_lanes.iter().zip(right_lanes) {
         for lane in 0..16 {
-            sums[lane] += left[lane] * right[lane];
+            sums[lane] += left[lane] * widen_one(&right[lane]);
         }
     }
-    sums.iter().sum::<f32>() + left_rest.iter().zip(right_rest).map(|(left, right)| left * right).sum::<f32>()
+    sums.iter().sum::<f32>()
+        + left_rest.iter().zip(right_rest).map(|(left, right)| left * widen_one(right)).sum::<f32>()
 }

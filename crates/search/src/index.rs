@@ -13,8 +13,9 @@ pub(crate) const UNNAMED: u8 = u8::MAX;
 const MOST_RESERVED: usize = 1 << 22;
 const DAY: f32 = 86_400.0;
 
-pub(crate) struct Item {
-    pub ord: u32,
+/// Where an item stands in its document.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
     pub document: u32,
     pub turn: u32,
     /// The position of a memory's chunk.
@@ -24,6 +25,13 @@ pub(crate) struct Item {
     pub after: u32,
     /// From a chunk to one of its memories, and from each of those to the next.
     next_fact: u32,
+}
+
+const NOWHERE: Place = Place { document: NONE, turn: 0, passage: NONE, before: NONE, after: NONE, next_fact: NONE };
+
+/// What every pass over the container reads, so it is kept to 16 bytes.
+pub(crate) struct Item {
+    pub ord: u32,
     /// Estimated from the code; NaN without a comparable vector.
     pub cosine: f32,
     pub length: u16,
@@ -38,32 +46,11 @@ pub(crate) struct Item {
 
 impl Item {
     fn blank(ord: u32, traits: Traits) -> Self {
-        let [document, passage, before, after, next_fact] = [NONE; 5];
-        let (turn, cosine, length, said_fit, event_fit, named_at) = (0, f32::NAN, 0, 0, 0, UNNAMED);
-        Self {
-            ord,
-            document,
-            turn,
-            passage,
-            before,
-            after,
-            next_fact,
-            cosine,
-            length,
-            traits,
-            said_fit,
-            event_fit,
-            named_at,
-        }
+        Self { ord, cosine: f32::NAN, length: 0, traits, said_fit: 0, event_fit: 0, named_at: UNNAMED }
     }
 
     pub fn kind(&self) -> ItemKind {
         self.traits.kind()
-    }
-
-    /// Whether it is a chunk from which a memory was made.
-    pub fn has_facts(&self) -> bool {
-        self.kind() == ItemKind::Chunk && self.next_fact != NONE
     }
 
     pub fn is_assistant(&self) -> bool {
@@ -107,6 +94,8 @@ impl Postings {
 pub(crate) struct Index {
     /// A position is an index into this.
     pub items: Vec<Item>,
+    /// By position, as far as the last item that has one.
+    places: Vec<Place>,
     /// In the order of the question's concepts.
     pub postings: Vec<Postings>,
     /// The terms of the query that name a speaker.
@@ -190,11 +179,14 @@ impl Index {
         }
         if !segment.documents.is_all(-1) || !segment.passages.is_all(0) {
             self.unlinked.push((segment.ord(0), start..start + segment.len()));
-            segment.documents.fill(items, |item, document| item.document = u32::try_from(document).unwrap_or(NONE));
-            segment.turns.fill(items, |item, turn| item.turn = turn as u32);
-            segment.passages.fill(items, |item, distance| {
-                item.passage = if distance == 0 { NONE } else { item.ord.wrapping_sub(distance as u32) };
-            });
+            if self.places.is_empty() {
+                let _ = self.places.try_reserve(self.items.capacity());
+            }
+            self.places.resize(start + segment.len(), NOWHERE);
+            let places = &mut self.places[start..];
+            segment.documents.fill(places, |place, document| place.document = u32::try_from(document).unwrap_or(NONE));
+            segment.turns.fill(places, |place, turn| place.turn = turn as u32);
+            segment.passages.fill(places, |place, distance| place.passage = distance as u32);
         }
 
         for (concept, postings) in question.concepts.iter().zip(&mut self.postings) {
@@ -224,46 +216,59 @@ impl Index {
         Ok(())
     }
 
-    /// Turns passages from ordinals into positions, renumbers the documents from 0, and joins neighbouring chunks.
+    /// Turns passages from distances into positions, renumbers the documents from 0, and joins neighbouring chunks.
     fn link(&mut self) {
         let mut numbers = HashMap::new();
         let mut latest_chunks = Vec::new();
         let (mut document, mut number) = (NONE, NONE);
         self.unlinked.sort_unstable_by_key(|(first, _)| *first);
         for at in std::mem::take(&mut self.unlinked).into_iter().flat_map(|(_, positions)| positions) {
-            let &Item { ord, passage, turn, length, .. } = &self.items[at];
-            if self.items[at].document != document {
-                document = self.items[at].document;
+            let (&Item { ord, length, .. }, Place { passage: distance, turn, .. }) = (&self.items[at], self.places[at]);
+            if self.places[at].document != document {
+                document = self.places[at].document;
                 let next = numbers.len() as u32;
                 number = if document == NONE { NONE } else { *numbers.entry(document).or_insert(next) };
                 latest_chunks.resize(numbers.len(), NONE);
                 self.document_lengths.resize(numbers.len(), 0.0);
             }
-            self.items[at].document = number;
-            self.items[at].passage = NONE;
+            self.places[at].document = number;
+            self.places[at].passage = NONE;
             if self.items[at].kind() == ItemKind::Chunk {
                 let Some(latest) = latest_chunks.get_mut(number as usize) else { continue };
                 self.document_lengths[number as usize] += f32::from(length);
                 let before = std::mem::replace(latest, at as u32);
-                if self.get(before).is_some_and(|before| turn.wrapping_sub(before.turn) <= 1) {
-                    self.items[at].before = before;
-                    self.items[before as usize].after = at as u32;
+                if before != NONE && turn.wrapping_sub(self.place(before).turn) <= 1 {
+                    self.places[at].before = before;
+                    self.places[before as usize].after = at as u32;
                 }
-            } else if passage != NONE {
-                let guess = (at as u32).wrapping_sub(ord.wrapping_sub(passage));
+            } else if distance != 0 {
+                let (passage, guess) = (ord.wrapping_sub(distance), (at as u32).wrapping_sub(distance));
                 let found = if self.get(guess).is_some_and(|item| item.ord == passage) {
                     Some(guess)
                 } else {
                     self.position(passage)
                 };
                 if let Some(chunk) = found.filter(|&chunk| self.items[chunk as usize].kind() == ItemKind::Chunk) {
-                    self.items[at].passage = chunk;
-                    self.items[at].next_fact = std::mem::replace(&mut self.items[chunk as usize].next_fact, at as u32);
+                    self.places.resize(self.places.len().max(chunk as usize + 1), NOWHERE);
+                    self.places[at].passage = chunk;
+                    self.places[at].next_fact =
+                        std::mem::replace(&mut self.places[chunk as usize].next_fact, at as u32);
                 }
             }
         }
     }
 
+    /// `NONE` is nowhere too.
+    #[inline(always)]
+    pub fn place(&self, position: u32) -> &Place {
+        self.places.get(position as usize).unwrap_or(&NOWHERE)
+    }
+
+    pub fn has_documents(&self) -> bool {
+        !self.document_lengths.is_empty()
+    }
+
+    #[inline(always)]
     pub fn get(&self, position: u32) -> Option<&Item> {
         self.items.get(position as usize)
     }
@@ -277,7 +282,7 @@ impl Index {
 
     /// The positions of the memories first said in this chunk.
     pub fn facts(&self, chunk: u32) -> impl Iterator<Item = u32> {
-        let next = |position: &u32| Some(self.items[*position as usize].next_fact).filter(|&next| next != NONE);
+        let next = |position: &u32| Some(self.place(*position).next_fact).filter(|&next| next != NONE);
         std::iter::successors(next(&chunk), next)
     }
 }

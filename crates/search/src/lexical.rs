@@ -32,7 +32,7 @@ pub(crate) struct Lexical {
     /// The query's total weight: a score times this is plain BM25.
     pub total: f32,
     pub items: Vec<f32>,
-    /// What a chunk would gain from the terms that it lacks and the chunks around it have.
+    /// What a chunk would gain from the terms that it lacks and the chunks around it have. Empty without documents.
     pub nearby: Vec<f32>,
     pub documents: Vec<f32>,
     /// The positions, ascending, that hold a code of the query, each with 0 to 1 for the rarity of its codes.
@@ -61,30 +61,38 @@ impl Lexical {
         let total: f32 = shares.iter().sum();
         shares.iter_mut().for_each(|share| *share /= total);
 
-        let (mut items, mut nearby, mut reached) = (vec![0.0; count], vec![0.0; count], vec![0.0; count]);
+        let linked = if index.has_documents() { count } else { 0 };
+        let mut earnings = Vec::new();
+        let (mut items, mut nearby, mut reached) = (vec![0.0; count], vec![0.0; linked], vec![0.0; linked]);
         for (postings, share) in index.postings.iter().zip(&shares) {
-            let mut earnings = earnings(index, postings, *share);
-            for &(position, earned) in &earnings {
+            earnings.clear();
+            earn(index, postings, *share, |position, earned, spreading| {
                 items[position as usize] += earned;
-            }
-            earnings[postings.exact.len()..].iter_mut().for_each(|(_, earned)| *earned *= RELATED_NEARBY);
+                if linked > 0 && index[position].kind() == ItemKind::Chunk {
+                    earnings.push((position, earned * spreading));
+                }
+            });
             spread(index, &earnings, &mut reached, &mut nearby);
         }
         Self { shares, total, items, nearby, documents: documents(index, &emphasis), codes: codes(index, question) }
     }
+
+    #[inline(always)]
+    pub fn nearby(&self, position: u32) -> f32 {
+        self.nearby.get(position as usize).copied().unwrap_or(0.0)
+    }
 }
 
-/// What each item earns for one concept: for the term itself, or else for a related one.
-fn earnings(index: &Index, postings: &Postings, share: f32) -> Vec<(u32, f32)> {
+/// Visits what each item earns for one concept, for the term itself or else for a related one, and the part that spreads.
+#[inline(always)]
+fn earn(index: &Index, postings: &Postings, share: f32, mut visit: impl FnMut(u32, f32, f32)) {
     let count = index.items.len();
     let per_term = count as f32 / index.terms.max(1) as f32;
-    let earn = |position: u32, count: u8| saturate(count.into(), f32::from(index[position].length) * per_term, K1, B);
-    let mut earnings: Vec<_> =
-        postings.exact.iter().map(|&(position, count)| (position, share * earn(position, count))).collect();
+    let earned = |position: u32, count: u8| saturate(count.into(), f32::from(index[position].length) * per_term, K1, B);
+    postings.exact.iter().for_each(|&(position, count)| visit(position, share * earned(position, count), 1.0));
     let share =
         RELATED * share * (idf(postings.related.len(), count) / idf(postings.exact.len().max(1), count)).min(1.0);
-    earnings.extend(postings.related.iter().map(|&position| (position, share * earn(position, 1))));
-    earnings
+    postings.related.iter().for_each(|&position| visit(position, share * earned(position, 1), RELATED_NEARBY));
 }
 
 /// Raises each chunk near a holder of the concept to its part of the holder's earnings. `reached` is left all zero.
@@ -95,13 +103,15 @@ fn spread(index: &Index, earnings: &[(u32, f32)], reached: &mut [f32], nearby: &
         touched.push(position);
     }
     for &(position, earned) in earnings {
-        let holder = &index[position];
-        let (after, before) = (index.get(holder.after), index.get(holder.before));
+        let holder = index.place(position);
+        if (holder.before, holder.after) == (NONE, NONE) {
+            continue;
+        }
         for (other, part) in [
-            (holder.after, if holder.traits.has(Traits::ASKS) { 1.0 } else { FORWARD[0] }),
-            (after.map_or(NONE, |after| after.after), FORWARD[1]),
+            (holder.after, if index[position].traits.has(Traits::ASKS) { 1.0 } else { FORWARD[0] }),
+            (index.place(holder.after).after, FORWARD[1]),
             (holder.before, BACKWARD[0]),
-            (before.map_or(NONE, |before| before.before), BACKWARD[1]),
+            (index.place(holder.before).before, BACKWARD[1]),
         ] {
             let Some(level) = reached.get_mut(other as usize) else { continue };
             let gain = (part * earned - *level).max(0.0);
@@ -114,6 +124,9 @@ fn spread(index: &Index, earnings: &[(u32, f32)], reached: &mut [f32], nearby: &
 }
 
 fn documents(index: &Index, emphasis: &[f32]) -> Vec<f32> {
+    if !index.has_documents() {
+        return Vec::new();
+    }
     let lengths = &index.document_lengths;
     let per_term = lengths.len() as f32 / lengths.iter().sum::<f32>().max(1.0);
     let (mut scores, mut counts) = (vec![0.0; lengths.len()], vec![0.0; lengths.len()]);
@@ -122,12 +135,12 @@ fn documents(index: &Index, emphasis: &[f32]) -> Vec<f32> {
         let mut holders = Vec::new();
         let exact = postings.exact.iter().map(|&(position, count)| (position, f32::from(count.max(1))));
         for (position, count) in exact.chain(postings.related.iter().map(|&position| (position, RELATED / 2.0))) {
-            let item = &index[position];
-            let Some(sum) = counts.get_mut(item.document as usize).filter(|_| item.kind() == ItemKind::Chunk) else {
+            let document = index.place(position).document as usize;
+            let Some(sum) = counts.get_mut(document).filter(|_| index[position].kind() == ItemKind::Chunk) else {
                 continue;
             };
             if *sum == 0.0 {
-                holders.push(item.document as usize);
+                holders.push(document);
             }
             *sum += count;
         }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::index::{Item, NONE};
+use crate::index::{Item, NONE, Place};
 use crate::pool::{Pool, Visibility};
 use crate::rank::passage_score;
 use crate::{ItemKind, Mode};
@@ -116,12 +116,13 @@ fn drop_repeats(pool: &Pool, picks: &mut Vec<Pick>) {
         }
         let facts: Vec<u32> =
             candidate.row().iter().flat_map(|row| &row.facts).filter_map(|&ord| index.position(ord)).collect();
-        let said_before = facts.iter().all(|&fact| index[fact].passage != candidate.position)
+        let said_before = facts.iter().all(|&fact| index.place(fact).passage != candidate.position)
             && says_no_more(item, facts.iter().map(|&fact| &index[fact]));
         if !said_before {
             // A chunk that was indexed again, after an edit, is no longer grouped with its own memories.
-            let is_own = |fact: &Item| fact.passage == NONE && (fact.document, fact.turn) == (item.document, item.turn);
-            let own: Vec<u32> = facts.into_iter().filter(|&fact| is_own(&index[fact])).collect();
+            let Place { document, turn, .. } = *index.place(candidate.position);
+            let is_own = |fact: &Place| (fact.passage, fact.document, fact.turn) == (NONE, document, turn);
+            let own: Vec<u32> = facts.into_iter().filter(|&fact| is_own(index.place(fact))).collect();
             let known: Vec<u32> = own.iter().copied().filter(|fact| told.contains(fact)).collect();
             let adds_something = known.is_empty() || !hold_the_match(pool, &known, pick.shown);
             told.extend(own.into_iter().filter(|_| adds_something));

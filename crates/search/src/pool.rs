@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::codes::{self, Probe};
-use crate::index::{Item, NONE};
+use crate::index::{Item, NONE, Place};
 use crate::queue::Queue;
 use crate::rank::{Evidence, Ranking, passage_score};
 use crate::tokens::Tokens;
@@ -81,6 +81,14 @@ impl<'a> Pool<'a> {
         &self.ranking.index[self.candidates[candidate].position]
     }
 
+    pub fn place(&self, candidate: usize) -> &'a Place {
+        self.ranking.index.place(self.candidates[candidate].position)
+    }
+
+    pub fn compares_words(&self) -> bool {
+        !self.probes.is_empty()
+    }
+
     pub fn find(&self, ord: u32) -> Option<usize> {
         self.by_ord.get(&ord).copied()
     }
@@ -125,7 +133,7 @@ impl<'a> Pool<'a> {
         let matched = |position: u32| self.ranking.estimate(position).matched();
         let matters = |number: &usize| {
             let position = self.candidates[*number].position;
-            let chunk = self.ranking.index[position].passage;
+            let chunk = self.ranking.index.place(position).passage;
             let beside_chunk = self.query.mode == Mode::Hybrid && chunk != NONE && self.queue.may_be_visible(chunk);
             self.query.exact || !beside_chunk || matched(position) > matched(chunk) - OUTSHONE
         };
@@ -138,7 +146,7 @@ impl<'a> Pool<'a> {
 
     fn rescore(&mut self, number: usize) {
         // A memory has no token codes, so it takes what they showed in its chunk.
-        let passage = self.ranking.index.get(self.item(number).passage).filter(|_| self.query.mode == Mode::Hybrid);
+        let passage = self.ranking.index.get(self.place(number).passage).filter(|_| self.query.mode == Mode::Hybrid);
         if let Some(chunk) = passage.and_then(|passage| self.find(passage.ord)) {
             self.candidates[number].evidence.surprise = self.candidates[chunk].evidence.surprise;
         }
@@ -158,7 +166,7 @@ impl<'a> Pool<'a> {
             store.vectors(batch, &mut |ord, halves, tokens| {
                 let Some(&number) = self.by_ord.get(&ord).filter(|_| halves.len() == 2 * wanted.len()) else { return };
                 let Candidate { evidence, masked, .. } = &mut self.candidates[number];
-                evidence.cosine = codes::dot(wanted, &codes::widen(halves)).clamp(-1.0, 1.0);
+                evidence.cosine = codes::dot(wanted, halves).clamp(-1.0, 1.0);
                 if let Some(tokens) = Tokens::parse(tokens).filter(|_| !self.probes.is_empty()) {
                     let nearest =
                         |word: &WordProbe| word.share * tokens.nearest(&word.probe, word.related, masked, &mut scratch);
@@ -189,7 +197,7 @@ impl<'a> Pool<'a> {
                 candidate.visibility = Visibility::Visible(row);
             }
         }
-        if !self.probes.is_empty() {
+        if self.compares_words() {
             self.measure(store, &cut.iter().map(|(number, _)| *number).collect::<Vec<_>>());
         }
         for (number, whole) in cut {

@@ -35,10 +35,11 @@ impl<'a> Queue<'a> {
         queue
     }
 
+    #[inline(always)]
     fn leader(&self, position: u32) -> Option<u32> {
-        let item = &self.ranking.index[position];
+        let (item, passage) = (&self.ranking.index[position], self.ranking.index.place(position).passage);
         match self.mode {
-            Mode::Hybrid => Some(if item.passage == NONE { position } else { item.passage }),
+            Mode::Hybrid => Some(if passage == NONE { position } else { passage }),
             Mode::Memories => (item.kind() == ItemKind::Memory).then_some(position),
             Mode::Documents => (item.kind() == ItemKind::Chunk).then_some(position),
         }
@@ -48,15 +49,24 @@ impl<'a> Queue<'a> {
     fn shortlist(&mut self, size: usize) {
         const STRIDE: usize = 13;
         let ranking = self.ranking;
-        let sampled = ranking.glances(STRIDE).filter(|(position, _)| self.leader(*position).is_some());
-        let mut sample: Vec<f32> = sampled.map(|(_, glance)| glance).collect();
+        let sampled = (0..ranking.index.items.len() as u32).step_by(STRIDE).filter(|&at| self.leader(at).is_some());
+        let mut sample: Vec<f32> = sampled.map(|position| ranking.glance(position)).collect();
         if sample.len() <= size / STRIDE {
             return;
         }
         let threshold = *sample.select_nth_unstable_by(size / STRIDE, |left, right| right.total_cmp(left)).1;
         let Some(mut listed) = self.listed.take() else { return };
         let mut positions: Vec<u32> = ranking.lexical.codes.iter().map(|(position, _)| *position).collect();
-        ranking.glances(1).filter(|(_, glance)| *glance >= threshold).for_each(|(at, _)| positions.push(at));
+        // Without a branch for each item, which would often be mispredicted.
+        let (count, mut passed) = (ranking.index.items.len() as u32, [0; 256]);
+        for first in (0..count).step_by(passed.len()) {
+            let mut filled = 0;
+            for position in first..count.min(first + passed.len() as u32) {
+                passed[filled % 256] = position;
+                filled += usize::from(ranking.glance(position) >= threshold);
+            }
+            positions.extend_from_slice(&passed[..filled]);
+        }
         for position in positions {
             if let Some(leader) = self.leader(position)
                 && !std::mem::replace(&mut listed[leader as usize], true)

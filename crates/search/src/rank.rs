@@ -76,7 +76,8 @@ impl<'a> Ranking<'a> {
         let mut ranking = Self { index, question, lexical, words_scale, document_best: Vec::new(), subject };
         let mut best = vec![0.0_f32; index.document_lengths.len()];
         for (position, item) in (0..).zip(if best.is_empty() { &[] } else { &index.items[..] }) {
-            if let (ItemKind::Chunk, Some(best)) = (item.kind(), best.get_mut(item.document as usize)) {
+            if let (ItemKind::Chunk, Some(best)) = (item.kind(), best.get_mut(index.place(position).document as usize))
+            {
                 *best = best.max(ranking.likely_match(position));
             }
         }
@@ -102,19 +103,20 @@ impl<'a> Ranking<'a> {
         let item = &self.index[position];
         let home = self.home(position);
         let passage = &self.index[home];
-        let document = Some(passage.document as usize).filter(|_| passage.kind() == ItemKind::Chunk);
+        let document = Some(self.index.place(home).document as usize).filter(|_| passage.kind() == ItemKind::Chunk);
         let of_document = |scores: &[f32]| scores.get(document?).copied();
         let rest_of_passage = (self.lexical.items[home as usize] - self.lexical.items[position as usize]).max(0.0);
         let evidence = self.beside_name(position, *evidence);
         let (reply, brevity) = (self.lead_of_question(position), brevity(passage));
-        let only_asks = item.traits.has(Traits::ASKS) && !passage.has_facts();
+        let only_asks = item.traits.has(Traits::ASKS)
+            && (passage.kind() != ItemKind::Chunk || self.index.facts(home).next().is_none());
         let is_advice = item.is_assistant() && !self.question.about_assistant;
         [
             evidence.cosine,
             evidence.lexical * self.words_scale,
             evidence.late(),
             evidence.code,
-            self.lexical.nearby[home as usize] * (1.0 + 0.3 * brevity) + 0.7 * rest_of_passage,
+            self.lexical.nearby(home) * (1.0 + 0.3 * brevity) + 0.7 * rest_of_passage,
             reply * (1.0 + brevity),
             of_document(&self.lexical.documents).unwrap_or(evidence.lexical),
             of_document(&self.document_best).unwrap_or(evidence.matched()),
@@ -131,7 +133,7 @@ impl<'a> Ranking<'a> {
     /// A memory has the context of its chunk, and an item outside any document is its own document.
     #[inline(always)]
     fn home(&self, position: u32) -> u32 {
-        let passage = self.index[position].passage;
+        let passage = self.index.place(position).passage;
         self.index.get(passage).map_or(position, |_| passage)
     }
 
@@ -150,7 +152,7 @@ impl<'a> Ranking<'a> {
     #[inline(always)]
     pub fn lead_of_question(&self, position: u32) -> f32 {
         let chunk = self.home(position);
-        let before = self.index[chunk].before;
+        let before = self.index.place(chunk).before;
         match self.index.get(before).is_some_and(|before| before.traits.has(Traits::ASKS)) {
             true => (self.likely_match(before) - self.likely_match(chunk).max(self.likely_match(position))).max(0.0),
             false => 0.0,
@@ -162,19 +164,14 @@ impl<'a> Ranking<'a> {
         self.signals(position, evidence).iter().zip(SIGNALS).map(|(signal, (_, weight))| signal * weight).sum()
     }
 
-    /// For every `stride`th item, a cheaper stand-in for the score, good enough to rule out most of a large container.
-    /// It leaves out codes.
+    /// A cheaper stand-in for the score, good enough to rule out most of a large container. It leaves out codes.
     #[inline(always)]
-    pub fn glances(&self, stride: usize) -> impl Iterator<Item = (u32, f32)> {
-        let items = &self.index.items[..];
-        let (lexical, nearby) = (&self.lexical.items[..items.len()], &self.lexical.nearby[..items.len()]);
-        let has_period = self.question.period.is_some();
-        (0..items.len()).step_by(stride).map(move |at| {
-            let (item, lexical) = (&items[at], lexical[at]);
-            let evidence = Evidence { cosine: likely_cosine(item, lexical), lexical, surprise: 0.0, code: 0.0 };
-            let standing = f32::from(item.named_at != UNNAMED) + if has_period { item.period_fit() } else { 0.0 };
-            (at as u32, evidence.matched() + 0.4 * nearby[at] + 0.25 * standing)
-        })
+    pub fn glance(&self, position: u32) -> f32 {
+        let (item, lexical) = (&self.index[position], self.lexical.items[position as usize]);
+        let evidence = Evidence { cosine: likely_cosine(item, lexical), lexical, surprise: 0.0, code: 0.0 };
+        let period_fit = if self.question.period.is_some() { item.period_fit() } else { 0.0 };
+        let standing = f32::from(item.named_at != UNNAMED) + period_fit;
+        evidence.matched() + 0.4 * self.lexical.nearby(position) + 0.25 * standing
     }
 
     /// The concepts other than speakers' names, dates and light words.

@@ -31,7 +31,8 @@ pub(crate) fn newer_first(pool: &Pool, store: &mut dyn Store, picks: &mut [Pick]
     // Rows of the same time are ordered by arrival, but those of one document are of one moment.
     let moment = |pick: &Pick| {
         let (item, row) = (pool.item(pick.shown), pool.candidates[pick.shown].row());
-        (row.map(|row| row.said_at), if item.document == NONE { item.ord } else { item.document })
+        let document = pool.place(pick.shown).document;
+        (row.map(|row| row.said_at), if document == NONE { item.ord } else { document })
     };
     let limit = |(short, long): (f32, f32), pick: &Pick| {
         let length = pool.item(pick.scored).length.max(pool.item(best.scored).length);
@@ -51,13 +52,13 @@ pub(crate) fn newer_first(pool: &Pool, store: &mut dyn Store, picks: &mut [Pick]
     let ord = |pick: &Pick| pool.item(pick.scored).ord;
     let mut vectors = HashMap::new();
     let ords: Vec<u32> = close.iter().chain([&0]).map(|&place| ord(&picks[place])).collect();
-    store.vectors(&ords, &mut |ord, halves, _| drop(vectors.insert(ord, codes::widen(halves))));
+    store.vectors(&ords, &mut |ord, halves, _| drop(vectors.insert(ord, halves.to_vec())));
     let mut rivals = vec![0];
     for place in close {
         let pick = &picks[place];
         let pair = vectors.get(&ord(&best)).zip(vectors.get(&ord(pick)));
         let alike = if tells_change(pool.ranking, &pool.candidates[pick.scored]) { ALIKE_AFTER_CHANGE } else { ALIKE };
-        let is_alike = pair.is_none_or(|(left, right)| codes::dot(left, right) >= limit(alike, pick));
+        let is_alike = pair.is_none_or(|(left, right)| codes::dot(&codes::widen(left), right) >= limit(alike, pick));
         if is_alike && rivals.len() < MOST_RIVALS && rivals.iter().all(|&rival| moment(&picks[rival]) != moment(pick)) {
             rivals.push(place);
         }

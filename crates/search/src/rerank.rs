@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use memory_embed::Reranker;
 
-use crate::index::Item;
+use crate::index::NONE;
 use crate::plan::Pick;
 use crate::pool::Pool;
 use crate::segment::{Segment, Traits};
@@ -43,22 +43,23 @@ pub(crate) fn rerank(
 fn passages(pool: &Pool, store: &mut dyn Store, picks: &[Pick]) -> Result<Vec<String>, Corrupt> {
     let index = pool.ranking.index;
     let mut used = HashSet::new();
-    let mut chunk_of = |item| {
-        let chunk = if Item::kind(item) == ItemKind::Chunk { Some(item) } else { index.get(item.passage) };
-        chunk.filter(|chunk| pool.query.mode != Mode::Memories && used.insert(chunk.ord))
+    let mut chunk_of = |at: u32| {
+        let chunk = if index[at].kind() == ItemKind::Chunk { at } else { index.place(at).passage };
+        (chunk != NONE && pool.query.mode != Mode::Memories && used.insert(chunk)).then_some(chunk)
     };
-    let chunks: Vec<Option<&Item>> = picks.iter().map(|pick| chunk_of(pool.item(pick.shown))).collect();
-    let asker = |chunk: &Item| index.get(chunk.before).filter(|before| before.traits.has(Traits::ASKS));
+    let chunks: Vec<Option<u32>> = picks.iter().map(|pick| chunk_of(pool.candidates[pick.shown].position)).collect();
+    let asker = |chunk: u32| index.get(index.place(chunk).before).filter(|before| before.traits.has(Traits::ASKS));
     let mut ords: Vec<u32> =
-        chunks.iter().flatten().flat_map(|&chunk| [Some(chunk), asker(chunk)]).flatten().map(|item| item.ord).collect();
+        chunks.iter().flatten().flat_map(|&at| [index.get(at), asker(at)]).flatten().map(|item| item.ord).collect();
     ords.sort_unstable();
     ords.dedup();
     let texts: HashMap<u32, String> = store.rows(&ords).into_iter().map(|row| (row.ord, row.text)).collect();
     let speakers = speakers(store, &ords)?;
 
-    let in_context = |chunk: &Item| {
+    let in_context = |position: u32| {
+        let chunk = &index[position];
         let (text, speaker) = (texts.get(&chunk.ord)?, speakers.get(&chunk.ord));
-        let asker = asker(chunk)
+        let asker = asker(position)
             .filter(|asker| speakers.get(&asker.ord) != speaker || asker.is_assistant() != chunk.is_assistant());
         let question = asker.and_then(|asker| texts.get(&asker.ord)).map_or("", |text| last_question(text));
         Some(match speaker {

@@ -4,8 +4,8 @@ use crate::Store;
 use crate::plan::{Pick, plan};
 use crate::pool::{Pool, Visibility};
 
-/// Groups scored in full, beyond the rows that are wanted.
-const SPARE_GROUPS: usize = 20;
+/// Groups scored in full, beyond the rows that are wanted: with late interaction, which the index cannot foresee, and without.
+const SPARE_GROUPS: (usize, usize) = (20, 3);
 /// At most this many more, where the estimates are too close to call; in a large container, a hundredth of it.
 const MOST_CONTENDERS: usize = 200;
 /// `Store::eligible` lists about this many items in the time that `Store::rows` takes for one.
@@ -13,7 +13,8 @@ const ITEMS_PER_ROW: usize = 16;
 
 /// The best `count` visible rows, best first; fewer only if the container has no more.
 pub(crate) fn select(pool: &mut Pool, store: &mut dyn Store, count: usize) -> Vec<Pick> {
-    let mut wanted_groups = if pool.query.exact { usize::MAX } else { count.saturating_add(count / 2 + SPARE_GROUPS) };
+    let spare = count / 2 + if pool.compares_words() { SPARE_GROUPS.0 } else { SPARE_GROUPS.1 };
+    let mut wanted_groups = if pool.query.exact { usize::MAX } else { count.saturating_add(spare) };
     let (mut asked, mut visible, mut rounds) = (0_usize, 0, 0);
     loop {
         let live = pool.live_groups();
