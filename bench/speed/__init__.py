@@ -62,7 +62,9 @@ def load(stage: Stage, measures: set[str]) -> None:
         if not admin.execute("SELECT FROM pg_roles WHERE rolname = %s", [harness.ROLE]).rowcount:
             admin.execute(f"CREATE ROLE {harness.ROLE} LOGIN")
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda database: database(stage), (each for each, users in DATABASES.items() if users & measures)))
+        list(
+            pool.map(lambda database: database(stage), (each for each, users in DATABASES.items() if users & measures))
+        )
 
 
 def run(arguments: argparse.Namespace) -> None:

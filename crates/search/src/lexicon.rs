@@ -71,6 +71,13 @@ static RELATED: LazyLock<HashMap<u32, Answers>> = LazyLock::new(|| {
     related
 });
 
+pub(crate) fn warm() {
+    LazyLock::force(&CUES);
+    for &term in RELATED.keys() {
+        related(term);
+    }
+}
+
 pub(crate) fn cue(folded: &str) -> Option<Cue> {
     CUES.get(folded).copied()
 }

@@ -32,9 +32,8 @@ pub use tokens::encode_tokens;
 
 /// Loads the word lists now rather than in the first search, for a process that is about to fork.
 pub fn warm() {
-    for word in text::words("When did we walk?") {
-        let _ = (lexicon::cue(&word.folded), word.term().map(|term| lexicon::related(text::hash(&term))));
-    }
+    let _ = text::terms("We walked.");
+    lexicon::warm();
 }
 
 /// A stored segment cannot be read.
