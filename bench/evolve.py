@@ -16,7 +16,7 @@ from devtools.toolchain import cargo_env, pg_config
 
 PARTS = ["pagerank", "passes", "idle", "locomo"]
 # The LongMemEval histories that the part `chats` loads.
-CHATS = 40
+CHATS = 60
 NETWORKX = peers.Environment("networkx", ("networkx==3.6.1", "scipy==1.17.1"))
 # The worker is paused, so that it takes none of the work that is being timed.
 SETTINGS = {**harness.SETTINGS, "memory.paused": "on", "fsync": "off"}

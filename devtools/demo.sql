@@ -21,7 +21,7 @@ WHERE m.version > 1 ORDER BY m.said_at;
 
 \echo '-- Memory evolves: repeats merge, habits become guesses to review, and facts form a graph.'
 SELECT count(mem_ingest('nadia', said, speaker => 'Nadia')) AS said
-FROM unnest(ARRAY['I like Python.', 'My favourite language is Python.', 'I code in Python daily.',
+FROM unnest(ARRAY['My favourite language is Python.', 'I code in Python daily.',
                   'I went kayaking on the Lys.', 'I bought a kayak.', 'I kayaked to Deinze.']) AS said;
 SELECT kind, count(*) FROM mem_evolve('nadia') GROUP BY kind ORDER BY kind;
 SELECT content, source_count FROM memory.memories WHERE container = 'nadia' AND content LIKE '%Python%';

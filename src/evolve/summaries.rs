@@ -48,11 +48,12 @@ impl Writer<'_> {
             db.all(&sql::COMMUNITIES, &[&container], read).into_iter().collect();
 
         let mut homes = vec![None; entities.len()];
-        for (members, inside) in communities
-            .into_values()
-            .filter(|(members, inside)| members.len() >= SMALLEST_COMMUNITY && !inside.is_empty())
-        {
+        for (members, inside) in communities.into_values().filter(|(members, _)| members.len() >= SMALLEST_COMMUNITY) {
             let chosen = choose(inside, entities, ranks);
+            // One statement needs no summary.
+            if chosen.len() < summary::FEWEST_STATEMENTS {
+                continue;
+            }
             let mut named: Vec<usize> =
                 chosen.iter().flat_map(|link| [link.source as usize, link.target as usize]).collect();
             let mut seen = HashSet::new();

@@ -1,6 +1,6 @@
 //! Guesses from repeated evidence.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::LazyLock;
 
 use chrono::TimeDelta;
@@ -11,10 +11,12 @@ use crate::names::{fold, stable_key};
 use crate::pattern::Pattern;
 use crate::sentence::{Article, SUBJECT, Word};
 use crate::stance::Stance;
-use crate::words::{QUALIFYING, QUANTITY, WORDS, WORK, lines, stem};
+use crate::words::{QUALIFYING, QUANTITY, WORDS, WORK, lines, set, stem};
 
-/// An interest needs this many statements, made on at least two occasions.
+const SIGNS: &str = include_str!("../data/interests.txt");
+/// An interest needs this many statements, made on this many occasions, or on one more if it is an everyday one.
 const LEAST_MENTIONS: usize = 3;
+const LEAST_OCCASIONS: usize = 2;
 const LONGEST_THEME: usize = 8;
 /// What someone talked about longer than this before naming an employer may belong to an earlier job.
 const BEFORE_THE_JOB: TimeDelta = TimeDelta::days(45);
@@ -28,11 +30,12 @@ type Signs = HashMap<&'static str, Vec<&'static str>>;
 static INTERESTS: LazyLock<Signs> = LazyLock::new(|| signs("interests"));
 static FIELDS: LazyLock<Signs> = LazyLock::new(|| signs("fields of work"));
 
+static MISLEADING: LazyLock<HashSet<&str>> = LazyLock::new(|| set(SIGNS, "misleading"));
+static EVERYDAY: LazyLock<HashSet<&str>> = LazyLock::new(|| lines(SIGNS, "everyday").collect());
+
 fn signs(heading: &str) -> Signs {
     let mut all = Signs::new();
-    for (subject, signs) in
-        lines(include_str!("../data/interests.txt"), heading).filter_map(|line| line.split_once(':'))
-    {
+    for (subject, signs) in lines(SIGNS, heading).filter_map(|line| line.split_once(':')) {
         signs.split_whitespace().for_each(|sign| all.entry(sign).or_default().push(subject));
     }
     all
@@ -140,12 +143,20 @@ pub(crate) fn interests_in(words: &[Word]) -> impl Iterator<Item = (usize, &'sta
 }
 
 fn signs_in<'a>(words: &'a [Word], known: &'static Signs) -> impl Iterator<Item = (usize, &'static str)> + 'a {
+    let is_misleading = move |at: usize| {
+        let pairs = words[at.saturating_sub(1)..words.len().min(at + 2)].windows(2);
+        pairs.map(|pair| format!("{}_{}", pair[0].text, pair[1].text)).any(|pair| MISLEADING.contains(pair.as_str()))
+    };
     words.iter().enumerate().flat_map(move |(at, word)| {
         let next = words.get(at + 1).map(|next| if next.text.starts_with(char::is_numeric) { "#" } else { &next.text });
         let pair = next.map(|next| format!("{}_{next}", word.text));
         let owned = (word.article == Article::Owned).then(|| format!("{SUBJECT}_{}", word.text));
         let signs = [pair, owned, Some(word.text.clone())].into_iter().flatten();
-        signs.filter_map(|sign| known.get(sign.as_str())).flatten().map(move |subject| (at, *subject))
+        signs
+            .filter_map(|sign| known.get(sign.as_str()))
+            .flatten()
+            .filter(move |_| !is_misleading(at))
+            .map(move |subject| (at, *subject))
     })
 }
 
@@ -159,12 +170,12 @@ pub fn conclude(witnesses: &[Witness]) -> Option<Inference> {
     work(subject, witnesses).or_else(|| interest(subject, witnesses))
 }
 
-fn is_repeated(witnesses: &[Witness], mentions: &[usize]) -> bool {
+fn is_repeated(witnesses: &[Witness], mentions: &[usize], occasions: usize) -> bool {
     let occasion = |at: &usize| {
         let Witness { document, said_at, .. } = witnesses[*at];
         document.map_or((*at as u128, None), |id| (id, Some(said_at.date_naive())))
     };
-    mentions.len() >= LEAST_MENTIONS && mentions.iter().map(occasion).collect::<BTreeSet<_>>().len() >= 2
+    mentions.len() >= LEAST_MENTIONS && mentions.iter().map(occasion).collect::<BTreeSet<_>>().len() >= occasions
 }
 
 fn work(subject: &str, witnesses: &[Witness]) -> Option<Inference> {
@@ -177,7 +188,7 @@ fn work(subject: &str, witnesses: &[Witness]) -> Option<Inference> {
             Sign::Theme(theme) => (theme.as_str(), vec![at], 1),
             Sign::Field(field) if !since().any(|(_, other)| matches!(other, Sign::Theme(_))) => {
                 let mentions: Vec<usize> = since().filter(|(_, other)| *other == sign).map(|(at, _)| at).collect();
-                (*field, is_repeated(witnesses, &mentions).then_some(mentions)?, LEAST_MENTIONS)
+                (*field, is_repeated(witnesses, &mentions, LEAST_OCCASIONS).then_some(mentions)?, LEAST_MENTIONS)
             }
             _ => return None,
         };
@@ -202,7 +213,8 @@ fn interest(subject: &str, witnesses: &[Witness]) -> Option<Inference> {
         .skip(since)
         .filter_map(|(at, sign)| if let Sign::Interest(interest) = sign { Some((at, interest)) } else { None })
         .unzip();
-    is_repeated(witnesses, &support).then(|| Inference {
+    let occasions = LEAST_OCCASIONS + usize::from(EVERYDAY.contains(interests.first()?.as_str()));
+    is_repeated(witnesses, &support, occasions).then(|| Inference {
         content: format!("{subject} likely has a lasting interest in {}.", interests[0]),
         support,
         needed: LEAST_MENTIONS,

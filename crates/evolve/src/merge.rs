@@ -7,7 +7,7 @@ use crate::Sentence;
 use crate::names::{fold, stable_key};
 use crate::sentence::{SUBJECT, Word};
 use crate::stance::Stance;
-use crate::words::JOINING;
+use crate::words::{JOINING, SLIGHT};
 
 /// Where the wording shows two statements to be alike, the distance of their vectors counts for this much.
 const KNOWN_ALIKE: f64 = 0.3;
@@ -51,7 +51,8 @@ fn plain_words(sentence: &Sentence) -> Vec<&Word> {
         "for" => at > 0 && is_going(at - 1),
         // "Ana and others" is one subject.
         "and" => text(at + 1) == "others",
-        _ => false,
+        "of" | "about" => at > 0 && text(at - 1) == "thinking",
+        word => SLIGHT.contains(word),
     };
     (0..words.len()).filter(|at| !is_carrier(*at)).map(|at| words[at]).collect()
 }

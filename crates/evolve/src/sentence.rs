@@ -64,7 +64,7 @@ pub struct Sentence {
     pub(crate) words: Vec<Word>,
     pub(crate) speaker: String,
     pub(crate) names: Vec<String>,
-    all_words: Vec<Word>,
+    pub(crate) all_words: Vec<Word>,
 }
 
 impl Sentence {
@@ -130,7 +130,7 @@ impl Sentence {
                 // What someone has been doing they are doing.
                 words.push(Word { text: "is".to_owned(), ..first.clone() });
                 rest = &after[1..];
-            } else if !(text == "own" && article == Article::Owned) {
+            } else if !(text == "own" && article == Article::Owned || text == "," && words.is_empty()) {
                 words.push(Word { article: std::mem::take(&mut article), ..first.clone() });
             }
         }

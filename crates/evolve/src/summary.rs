@@ -4,12 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use crate::Sentence;
 use crate::infer::interests_in;
-use crate::words::{DEFINING, POINTING, stem};
+use crate::words::{DEFINING, PASSING, POINTING, stem};
 
 const MOST_STATEMENTS: usize = 6;
 /// A statement of less merit is small talk, and is used only to fill a summary up to `FEWEST_STATEMENTS`.
 const LEAST_MERIT: i32 = 4;
-const FEWEST_STATEMENTS: usize = 2;
+pub const FEWEST_STATEMENTS: usize = 2;
+/// Where enough statements have this much, the others are left out.
+const HIGH_MERIT: i32 = 5;
 /// In characters.
 const SHORT_STATEMENT: usize = 45;
 const LONG_STATEMENT: usize = 120;
@@ -36,7 +38,7 @@ impl Statement<'_> {
         // "Ana's plan is Bo" is more often a misreading than a fact.
         let is_attribute = relation.starts_with("has_") && !is_defining;
         let sentence = Sentence::new(self.text, None, &[]);
-        let pointers = sentence.words.iter().filter(|word| !word.is_name && POINTING.contains(word.text.as_str()));
+        let pointers = sentence.all_words.iter().filter(|word| !word.is_name && POINTING.contains(word.text.as_str()));
         let is_name = |end: &str| !end.starts_with(char::is_lowercase);
         let is_short = |most: usize| self.text.chars().nth(most).is_none();
         let points = [
@@ -49,6 +51,8 @@ impl Statement<'_> {
             (relation == "likes" && is_short(SHORT_STATEMENT), 1),
             (!self.is_episode, 1),
             (is_attribute, -2),
+            (relation == "interested_in", -2),
+            (sentence.words.iter().any(|word| !word.is_name && PASSING.contains(word.text.as_str())), -3),
             (!is_name(self.source), -2),
             (!is_short(LONG_STATEMENT), -2),
         ];
@@ -72,7 +76,7 @@ pub fn choose(statements: &[Statement], poll: &mut dyn FnMut()) -> Vec<usize> {
     };
     let mut readings: Vec<(i32, String)> = statements.iter().map(&mut read).collect();
     // What comes up again matters more.
-    readings.iter_mut().for_each(|(merit, subject)| *merit += (times[subject] - 1).min(2));
+    readings.iter_mut().for_each(|(merit, subject)| *merit += i32::from(times[subject] > 1));
 
     let mut order: Vec<usize> = (0..statements.len()).collect();
     order.sort_by(|a, b| {
@@ -80,10 +84,12 @@ pub fn choose(statements: &[Statement], poll: &mut dyn FnMut()) -> Vec<usize> {
         let by_merit = readings[*b].0.cmp(&readings[*a].0);
         by_merit.then(right.centrality.total_cmp(&left.centrality)).then(left.text.len().cmp(&right.text.len()))
     });
+    let is_rich = order.get(FEWEST_STATEMENTS).is_some_and(|at| readings[*at].0 >= HIGH_MERIT);
+    let least = if is_rich { HIGH_MERIT } else { LEAST_MERIT };
     let (mut chosen, mut covered): (Vec<usize>, HashSet<_>) = Default::default();
     for at in order {
         let (merit, subject) = &readings[at];
-        if chosen.len() == MOST_STATEMENTS || (*merit < LEAST_MERIT && chosen.len() >= FEWEST_STATEMENTS) {
+        if chosen.len() == MOST_STATEMENTS || (*merit < least && chosen.len() >= FEWEST_STATEMENTS) {
             break;
         }
         let is_repeat = chosen.iter().any(|other| statements[*other].text == statements[at].text);

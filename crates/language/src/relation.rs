@@ -119,12 +119,14 @@ impl Writer<'_> {
         if phrase.iter().any(|token| token.name) && !head.has(VAGUE | CHATTY) {
             return true;
         }
-        let is_bare = phrase.iter().filter(|token| token.is_content()).count() == 1;
+        let is_bare = phrase.iter().filter(|token| token.is_content() && !token.is("more")).count() == 1;
         let is_verb = matches!(first.form, Form::Gerund | Form::Base) && first.kind.is_none();
         let is_unfinished = is_verb
             && is_bare
             && (first.has(LIGHT | INTENT | PHATIC)
-                || after.is_some_and(|next| next.has(PARTICLE) || next.is_any(["to", "about", "into"])));
+                || first.means("learn")
+                || first.means("explore")
+                || after.is_some_and(|next| next.has(PARTICLE) || next.is_any(["to", "about", "into", "more", "how"])));
         let points_back = first.has(POINTER)
             || first.is_any(["his", "her", "your"])
             || first.is("the") && is_bare && head.kind.is_none();
@@ -246,6 +248,7 @@ pub(crate) fn read(
             "lives_in" if !subject.is_person || person.is_none() && is_worded("located") => "located_in",
             // A name alone does not tell a person from a firm.
             "lives_in" if person.is_none() && is_worded("based") => "based_in",
+            "likes" if is_worded("interested") || is_worded("intrigued") => "interested_in",
             "has" if is_named && predicate.main().means("own") => "owns",
             "uses" if is_named && !subject.is_speaker && subject.is_person && predicate.main().means("run") => "runs",
             relation => relation,
