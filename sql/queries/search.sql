@@ -3,7 +3,10 @@
 SELECT data FROM memory_store.segments WHERE container = $1 ORDER BY first_ord DESC
 
 -- name: vectors
-SELECT ord, embedding, tokens FROM memory_store.vectors WHERE container = $1 AND ord = ANY ($2) AND model = $3
+-- Token codes are larger than the vector, and of use only if the query has them too.
+SELECT ord, embedding, CASE WHEN $4 THEN tokens END AS tokens
+FROM memory_store.vectors
+WHERE container = $1 AND ord = ANY ($2) AND model = $3
 
 -- name: memories
 SELECT m.ord, m.id, m.is_latest, m.valid_from, m.valid_until, m.forget_after, m.forget_cause, m.known_from,

@@ -8,7 +8,7 @@ use memory_topics::{Text, Topic};
 use uuid::Uuid;
 
 use crate::pg::{Db, record};
-use crate::queries::{prompts as sql, search::VECTORS};
+use crate::queries::{models::VECTORS, prompts as sql};
 use crate::search::rivals::Rivals;
 use crate::search::visible::{believed, memory_hit, passes};
 use crate::search::{Found, Request, record_read};

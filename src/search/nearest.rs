@@ -45,6 +45,6 @@ pub fn nearest_memories(
             Encoded { model: model.id, vector, tokens: None }
         }
     };
-    let store = ContainerStore::new(db, container, &request, model.id, settings, None);
+    let store = ContainerStore::new(db, container, &request, &encoded, settings, None);
     Ok(rank(store, &request, settings, &request.query, &encoded)?.iter().map(|found| found.hit.id).collect())
 }

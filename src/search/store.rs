@@ -1,44 +1,32 @@
 //! One container's tables, as the ranking code reads them.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
-use memory_core::document::ERASED;
-use memory_core::visibility::{Cut, MASK, Standing};
 use memory_core::{Mode, Settings};
 use memory_search::{Row as Candidate, Store};
 use uuid::Uuid;
 
+use super::encoding::Encoded;
+use super::passage::Said;
 use super::rivals::Rivals;
 use super::visible::{believed, memory_hit, passes};
 use super::{Found, Hit, Request};
 use crate::graph::SearchedEdge;
 use crate::pg::{self, Db, Row};
+use crate::queries::edges;
 use crate::queries::search as sql;
-use crate::queries::{chains, edges};
+use crate::write::halves;
 use crate::{evolve, stored};
-
-/// A halfvec starts with its length and two unused bytes.
-const HALFVEC_HEADER: usize = 4;
 
 pub struct ContainerStore<'a, 'r> {
     db: &'a Db,
     container: &'a str,
     request: &'a Request,
-    model: i16,
+    query: &'a Encoded,
     settings: &'a Settings,
     rivals: Option<&'a mut Rivals<'r>>,
     /// Every row handed to the ranking so far, without its score.
     seen: HashMap<u32, Found>,
-}
-
-/// What the sayings in one chunk mean for it.
-#[derive(Default)]
-struct Said {
-    stale: Vec<Range<usize>>,
-    facts: Vec<u32>,
-    memories: Vec<Uuid>,
-    has_forgotten: bool,
 }
 
 impl<'a, 'r> ContainerStore<'a, 'r> {
@@ -46,11 +34,11 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
         db: &'a Db,
         container: &'a str,
         request: &'a Request,
-        model: i16,
+        query: &'a Encoded,
         settings: &'a Settings,
         rivals: Option<&'a mut Rivals<'r>>,
     ) -> Self {
-        ContainerStore { db, container, request, model, settings, rivals, seen: HashMap::new() }
+        ContainerStore { db, container, request, query, settings, rivals, seen: HashMap::new() }
     }
 
     pub fn take(&mut self, ranked: &memory_search::Hit) -> Option<Found> {
@@ -94,49 +82,15 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
         Some(Candidate { ord, text, hidden: Vec::new(), facts: Vec::new(), said_at, weight })
     }
 
-    fn said_in(&mut self, chunks: &[u32]) -> HashMap<u32, Said> {
-        let (db, container, lens) = (self.db, self.container, self.request.lens);
-        let as_written = self.request.mode == Mode::Documents;
-        let mut said: HashMap<u32, Said> = HashMap::new();
-        db.each(&sql::SAID_IN, &[&container, &chunks], |row| {
-            let (Some(span), Some(state)) = (stored::span(row), believed(db, container, &lens, row)) else { return };
-            let (mut id, mut ord, mut state) = (row.get::<Uuid>(c"id"), Some(row.get::<u32>(c"ord")), state);
-            // The words of a merged original, or of a version that was only relabelled, are as true as their successor.
-            if lens.standing(&state) == Standing::Superseded {
-                let merged: Option<Uuid> = row.get(c"merged_into");
-                let relabelled = db.value(&sql::SAME_WORDS_SUCCESSOR, &[&container, &merged.unwrap_or(id)]);
-                if let Some(successor) = relabelled.filter(|_| state.forget_cause.is_none()).or(merged) {
-                    db.each(&chains::MEMORY, &[&container, &successor], |row| {
-                        (id, ord) = (successor, Some(row.get(c"ord")));
-                        state = believed(db, container, &lens, row).unwrap_or(state);
-                    });
-                }
-            }
-            let said = said.entry(span.chunk).or_default();
-            if lens.masks(&state, as_written) || (!as_written && self.is_overruled(id)) {
-                said.stale.push(span.bytes);
-            } else if lens.shows(&state) {
-                said.facts.extend(ord);
-                said.memories.push(id);
-                said.has_forgotten |= lens.standing(&state) != Standing::Current;
-            }
-        });
-        said
-    }
-
     fn chunk(&mut self, row: &Row, said: &mut HashMap<u32, Said>) -> Option<Candidate> {
         let (lens, chunk, metadata) = (&self.request.lens, stored::chunk(row), row.get(c"metadata"));
         let passes = self.request.filter.as_ref().is_none_or(|filter| filter.matches(&metadata));
         if !passes || !lens.shows_passage(chunk.said_at, chunk.created_at) {
             return None;
         }
-        let Said { stale, facts, memories, has_forgotten } = said.remove(&chunk.ord).unwrap_or_default();
-        let forgotten = chunk.forgotten.iter().filter(|span| lens.hides(span)).map(|span| span.start..span.end);
-        let cut = Cut::new(&chunk.content, stale.into_iter().chain(forgotten), MASK);
-        let is_cut = !cut.removed.is_empty() || cut.text.contains(ERASED);
-        if is_cut && !cut.text.split(ERASED).flat_map(str::chars).any(char::is_alphanumeric) {
-            return None;
-        }
+        let said = said.remove(&chunk.ord).unwrap_or_default();
+        let cut = said.mask(&chunk, lens)?;
+        let Said { facts, memories, has_forgotten, .. } = said;
         let hit = Hit {
             container: self.container.to_owned(),
             id: chunk.id,
@@ -167,11 +121,15 @@ impl Store for ContainerStore<'_, '_> {
     }
 
     fn vectors(&mut self, ords: &[u32], visit: &mut dyn FnMut(u32, &[u8], &[u8])) {
-        self.db.each(&sql::VECTORS, &[&self.container, &ords, &self.model], |row| {
-            row.bytes(c"embedding", |vector| {
-                row.bytes(c"tokens", |tokens| visit(row.get(c"ord"), &vector[HALFVEC_HEADER..], tokens));
-            });
-        });
+        self.db.each(
+            &sql::VECTORS,
+            &[&self.container, &ords, &self.query.model, &self.query.tokens.is_some()],
+            |row| {
+                row.bytes(c"embedding", |vector| {
+                    row.bytes(c"tokens", |tokens| visit(row.get(c"ord"), halves(vector), tokens));
+                });
+            },
+        );
     }
 
     fn rows(&mut self, ords: &[u32]) -> Vec<Candidate> {
@@ -186,7 +144,8 @@ impl Store for ContainerStore<'_, '_> {
             });
         }
         if self.request.mode != Mode::Memories && !chunks.is_empty() {
-            let (mut said, mut others) = (self.said_in(&chunks), chunks.clone());
+            let mut said = Said::load(db, container, self.request, &chunks, |id| self.is_overruled(id));
+            let mut others = chunks.clone();
             db.each(&sql::CHUNKS, &[&container, &chunks], |row| {
                 let ord: u32 = row.get(c"ord");
                 others.retain(|other| *other != ord);

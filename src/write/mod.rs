@@ -28,7 +28,7 @@ pub use resolve::Target;
 pub use rulings::Ruling;
 pub use unread::is_evidence;
 use uuid::Uuid;
-pub use vectors::{Unembedded, stored_vector};
+pub use vectors::{Unembedded, halves, stored_vector};
 
 use crate::access;
 use crate::pg::{self, Db};

@@ -12,9 +12,6 @@ use crate::pg::{self, Db, Row};
 use crate::queries::{index, models as sql};
 use crate::{model, stored};
 
-/// A halfvec starts with its length and two unused bytes.
-const HALFVEC_HEADER: usize = 4;
-
 /// An item that has no vector from some model.
 pub struct Unembedded {
     pub ord: u32,
@@ -31,10 +28,16 @@ impl Unembedded {
     }
 }
 
+/// The f16s of a halfvec, which starts with its length and two unused bytes.
+pub fn halves(halfvec: &[u8]) -> &[u8] {
+    halfvec.get(4..).unwrap_or_default()
+}
+
 /// The row's `embedding` column.
 pub fn stored_vector(row: &Row) -> Option<Vec<f32>> {
+    let widen = |half: &[u8; 2]| f16::from_ne_bytes(*half).to_f32();
     row.bytes(c"embedding", |bytes| {
-        Some(bytes.get(HALFVEC_HEADER..)?.as_chunks().0.iter().map(|half| f16::from_ne_bytes(*half).to_f32()).collect())
+        (!bytes.is_empty()).then(|| halves(bytes).as_chunks().0.iter().map(widen).collect())
     })
 }
 

@@ -1,0 +1,75 @@
+//! What a read may see of a chunk: the one place where stale and forgotten words are masked.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use memory_core::Mode;
+use memory_core::document::ERASED;
+use memory_core::visibility::{Cut, Lens, MASK, Standing, State};
+use uuid::Uuid;
+
+use super::Request;
+use super::visible::believed;
+use crate::pg::{Db, Row};
+use crate::queries::{chains, search as sql};
+use crate::stored::{self, Chunk};
+
+/// What the sayings in one chunk mean for it.
+#[derive(Default)]
+pub struct Said {
+    stale: Vec<Range<usize>>,
+    /// The ordinals and the ids of the memories that may be shown.
+    pub facts: Vec<u32>,
+    pub memories: Vec<Uuid>,
+    pub has_forgotten: bool,
+}
+
+impl Said {
+    /// By chunk. `is_overruled` says whether another container's memory hides this one.
+    pub fn load(
+        db: &Db,
+        container: &str,
+        request: &Request,
+        chunks: &[u32],
+        mut is_overruled: impl FnMut(Uuid) -> bool,
+    ) -> HashMap<u32, Said> {
+        let (lens, as_written) = (&request.lens, request.mode == Mode::Documents);
+        let mut said: HashMap<u32, Said> = HashMap::new();
+        db.each(&sql::SAID_IN, &[&container, &chunks], |row| {
+            let (Some(span), Some((id, ord, state))) = (stored::span(row), meant(db, container, lens, row)) else {
+                return;
+            };
+            let said = said.entry(span.chunk).or_default();
+            if lens.masks(&state, as_written) || (!as_written && is_overruled(id)) {
+                said.stale.push(span.bytes);
+            } else if lens.shows(&state) {
+                said.facts.push(ord);
+                said.memories.push(id);
+                said.has_forgotten |= lens.standing(&state) != Standing::Current;
+            }
+        });
+        said
+    }
+
+    /// The chunk's text without its stale sayings and what a caller forgot. `None` if no word is left.
+    pub fn mask(&self, chunk: &Chunk, lens: &Lens) -> Option<Cut> {
+        let forgotten = chunk.forgotten.iter().filter(|span| lens.hides(span)).map(|span| span.start..span.end);
+        let cut = Cut::new(&chunk.content, self.stale.iter().cloned().chain(forgotten), MASK);
+        let is_cut = !cut.removed.is_empty() || cut.text.contains(ERASED);
+        (!is_cut || cut.text.split(ERASED).flat_map(str::chars).any(char::is_alphanumeric)).then_some(cut)
+    }
+}
+
+/// The id, ordinal and state of the memory that a saying stands for. The words of a merged original, or of a version
+/// that was only relabelled, are as true as their successor.
+fn meant(db: &Db, container: &str, lens: &Lens, row: &Row) -> Option<(Uuid, u32, State)> {
+    let (id, state): (Uuid, _) = (row.get(c"id"), believed(db, container, lens, row)?);
+    let successor = (lens.standing(&state) == Standing::Superseded).then(|| {
+        let merged: Option<Uuid> = row.get(c"merged_into");
+        let relabelled: Option<Uuid> = db.value(&sql::SAME_WORDS_SUCCESSOR, &[&container, &merged.unwrap_or(id)]);
+        let successor = relabelled.filter(|_| state.forget_cause.is_none()).or(merged)?;
+        let read = |row: &Row| (successor, row.get(c"ord"), believed(db, container, lens, row).unwrap_or(state));
+        db.first(&chains::MEMORY, &[&container, &successor], read)
+    });
+    Some(successor.flatten().unwrap_or_else(|| (id, row.get(c"ord"), state)))
+}
