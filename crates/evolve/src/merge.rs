@@ -145,18 +145,13 @@ pub fn wording(gists: &[&Gist]) -> String {
     let stances: Vec<(&str, &Stance)> =
         gists.iter().filter_map(|gist| Some((gist.text.as_str(), gist.stance.as_ref()?))).collect();
     let is_plain = |stance: &Stance| stance.habit.is_empty();
-    let Some(&(text, head)) =
-        stances.iter().rev().max_by_key(|(text, stance)| (is_plain(stance), stance.richness(), Reverse(text.len())))
-    else {
+    let Some(&(text, head)) = stances.iter().rev().max_by_key(|(text, stance)| {
+        (is_plain(stance), stance.richness(), opener(text, stance).is_some(), Reverse(text.len()))
+    }) else {
         let fullest = gists.iter().rev().max_by_key(|gist| gist.terms.len());
         return fullest.map_or_else(String::new, |gist| gist.text.trim().to_owned());
     };
     let is_a_thing = stances.iter().any(|(_, stance)| stance.is_about_a_thing());
-    // The subject, if the clause opens with it and its verb could follow another's "and".
-    let opener = |text: &str, stance: &Stance| {
-        let span = stance.subject_span.clone()?;
-        (text[..span.start].trim().is_empty() && text[span.end..].starts_with(' ')).then_some(span.end)
-    };
     let mut sentence = text.trim().to_owned();
     let mut told = vec![head];
     let mut has_subject = opener(text, head).is_some() && head.detail.is_empty();
@@ -185,6 +180,12 @@ pub fn wording(gists: &[&Gist]) -> String {
         told.push(stance);
     }
     sentence
+}
+
+/// The end of the subject, if the text opens with it and its verb could follow another's "and".
+fn opener(text: &str, stance: &Stance) -> Option<usize> {
+    let span = stance.subject_span.clone()?;
+    (text[..span.start].trim().is_empty() && text[span.end..].starts_with(' ')).then_some(span.end)
 }
 
 /// With a full stop, unless it ends in one already.
