@@ -254,6 +254,17 @@ def test_repeated_evidence_gives_a_flagged_inference(db, box):
     assert place() < as_a_guess
 
 
+def test_an_inference_leaves_the_scores_of_stated_facts_alone(db, box):
+    def scores():
+        hits = db.search(box, "Which boots would I likely take hiking?", mode="documents", record_use=False)
+        return {hit.id: hit.score for hit in hits}
+
+    say(db, box, *HIKES)
+    before = scores()
+    assert "inference" in evolve(db, box)
+    assert scores() == before
+
+
 def test_a_job_and_a_recurring_theme_give_an_inference(db, box):
     say(db, box, "Alex is a PM at Stripe", "Alex keeps bringing up payment APIs and fraud detection")
     evolve(db, box)

@@ -102,7 +102,8 @@ pub(crate) struct Index {
     pub speaker_terms: Vec<u32>,
     /// Which word of the query is the first to name a speaker.
     pub first_named_at: u8,
-    /// The number of terms in all items.
+    pub guesses: usize,
+    /// The number of terms in all items but the guesses.
     pub terms: u64,
     /// The number of terms in the chunks of each document.
     pub document_lengths: Vec<f32>,
@@ -159,7 +160,7 @@ impl Index {
 
         // A column at a time, leaving out those that say nothing.
         let items = &mut self.items[start..];
-        let (mut cosines, mut terms) = (cosines.into_iter(), 0);
+        let (mut cosines, mut terms, mut guesses) = (cosines.into_iter(), 0, 0);
         segment.space_numbers.fill(items, |item, number| {
             if usize::try_from(number).ok() == comparable {
                 item.cosine = cosines.next().unwrap_or(f32::NAN);
@@ -167,8 +168,11 @@ impl Index {
         });
         segment.lengths.fill(items, |item, length| {
             item.length = length as u16;
-            terms += u64::from(item.length);
+            let is_guess = item.traits.has(Traits::GUESS);
+            terms += u64::from(item.length) * u64::from(!is_guess);
+            guesses += usize::from(is_guess);
         });
+        self.guesses += guesses;
         self.terms += terms;
         if named.iter().any(|at| *at != UNNAMED) {
             let named_at = |number: i64| named.get(number as usize).copied().unwrap_or(UNNAMED);

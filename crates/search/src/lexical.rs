@@ -53,20 +53,20 @@ impl Lexical {
         let emphasis: Vec<f32> = (question.concepts.iter())
             .map(|concept| if index.speaker_terms.contains(&concept.hash) { NAME } else { concept.emphasis })
             .collect();
-        let weight = |(postings, emphasis): (&Postings, &f32)| {
-            let absent = postings.exact.is_empty() && postings.related.is_empty();
-            idf(postings.exact.len(), count) * emphasis * if absent { ABSENT } else { 1.0 }
+        let holders: Vec<(usize, usize)> = index.postings.iter().map(|postings| holders(index, postings)).collect();
+        let weight = |((exact, related), emphasis): (&(usize, usize), &f32)| {
+            idf(*exact, count - index.guesses) * emphasis * if exact + related == 0 { ABSENT } else { 1.0 }
         };
-        let mut shares: Vec<f32> = index.postings.iter().zip(&emphasis).map(weight).collect();
+        let mut shares: Vec<f32> = holders.iter().zip(&emphasis).map(weight).collect();
         let total: f32 = shares.iter().sum();
         shares.iter_mut().for_each(|share| *share /= total);
 
         let linked = if index.has_documents() { count } else { 0 };
         let mut earnings = Vec::new();
         let (mut items, mut nearby, mut reached) = (vec![0.0; count], vec![0.0; linked], vec![0.0; linked]);
-        for (postings, share) in index.postings.iter().zip(&shares) {
+        for ((postings, holders), share) in index.postings.iter().zip(holders).zip(&shares) {
             earnings.clear();
-            earn(index, postings, *share, |position, earned, spreading| {
+            earn(index, postings, holders, *share, |position, earned, spreading| {
                 items[position as usize] += earned;
                 if linked > 0 && index[position].kind() == ItemKind::Chunk {
                     earnings.push((position, earned * spreading));
@@ -83,15 +83,32 @@ impl Lexical {
     }
 }
 
+/// How many items, guesses aside, hold the term itself, and how many a related one.
+fn holders(index: &Index, postings: &Postings) -> (usize, usize) {
+    if index.guesses == 0 {
+        return (postings.exact.len(), postings.related.len());
+    }
+    let is_stated = |position: u32| !index[position].traits.has(Traits::GUESS);
+    (
+        postings.exact.iter().filter(|(position, _)| is_stated(*position)).count(),
+        postings.related.iter().filter(|position| is_stated(**position)).count(),
+    )
+}
+
 /// Visits what each item earns for one concept, for the term itself or else for a related one, and the part that spreads.
 #[inline(always)]
-fn earn(index: &Index, postings: &Postings, share: f32, mut visit: impl FnMut(u32, f32, f32)) {
-    let count = index.items.len();
+fn earn(
+    index: &Index,
+    postings: &Postings,
+    (exact, related): (usize, usize),
+    share: f32,
+    mut visit: impl FnMut(u32, f32, f32),
+) {
+    let count = index.items.len() - index.guesses;
     let per_term = count as f32 / index.terms.max(1) as f32;
     let earned = |position: u32, count: u8| saturate(count.into(), f32::from(index[position].length) * per_term, K1, B);
     postings.exact.iter().for_each(|&(position, count)| visit(position, share * earned(position, count), 1.0));
-    let share =
-        RELATED * share * (idf(postings.related.len(), count) / idf(postings.exact.len().max(1), count)).min(1.0);
+    let share = RELATED * share * (idf(related, count) / idf(exact.max(1), count)).min(1.0);
     postings.related.iter().for_each(|&position| visit(position, share * earned(position, 1), RELATED_NEARBY));
 }
 

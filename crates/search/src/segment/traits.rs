@@ -31,6 +31,9 @@ impl Traits {
     pub const TELLS_CHANGE: u16 = 1 << 11;
     /// The text has a number, other than a year or a date that was added in brackets.
     pub const TELLS_NUMBER: u16 = 1 << 12;
+    /// An inference: the assistant's memory, from no document. It counts in no statistic of words, so that making one
+    /// leaves the order of the other items alone.
+    pub const GUESS: u16 = 1 << 13;
 
     /// Adds the [`subject_term`]s of those whom the text is about to `terms`.
     pub(super) fn of(entry: &Entry, words: &[Word], has_event: bool, terms: &mut Vec<u32>) -> Self {
@@ -57,6 +60,7 @@ impl Traits {
         let flags = [
             (Self::TELLS_NUMBER, words.iter().zip(&cues).any(is_number)),
             (Self::ASSISTANT, entry.assistant),
+            (Self::GUESS, entry.assistant && entry.kind == ItemKind::Memory && entry.document.is_none()),
             (Self::HAS_EVENT, has_event),
             (Self::ASKS, asks(entry.text, words, &cues)),
             (Self::TELLS_TIME, has_event || tells_time),
