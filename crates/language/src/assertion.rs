@@ -94,6 +94,8 @@ pub(crate) struct Assertion {
     pub primary: bool,
     /// The subject is known here by role ("my sister") although it was named ("my sister Jo").
     pub by_role: bool,
+    /// Its subject was "our team" or the like, which only "we" can speak for.
+    pub as_us: bool,
     /// The value is the person who holds a role.
     pub holder: bool,
     /// In progress, or counted up to now.

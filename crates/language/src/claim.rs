@@ -9,6 +9,7 @@ use crate::entity::{Entity, Referents, USER, phrase_end};
 use crate::frame::Sign;
 use crate::keys::Keys;
 use crate::lexicon::*;
+use crate::matter::{self, Matter};
 use crate::outline::Outline;
 use crate::predicate::{Predicate, tells};
 use crate::tally::Tally;
@@ -36,6 +37,8 @@ pub struct Claim {
     pub(crate) subject: Words,
     pub(crate) about_speaker: bool,
     pub(crate) about_person: bool,
+    /// Its subject is "we".
+    pub(crate) about_us: bool,
     pub(crate) verb: Option<Word>,
     pub(crate) assertions: Vec<Assertion>,
     pub(crate) said_at: DateTime<Utc>,
@@ -58,6 +61,7 @@ pub struct Claim {
     pub(crate) identity: bool,
     pub(crate) outline: Option<Outline>,
     pub(crate) tally: Option<Tally>,
+    pub(crate) matters: Vec<Matter>,
     pub(crate) keys: Keys,
     relations: Vec<Relation>,
     names: Vec<String>,
@@ -247,8 +251,9 @@ impl Reader<'_> {
                 self.clause(tokens, clause, verb, subject, &previous, changes);
             }
             let main = &tokens[verb.main];
-            let says =
-                ["say", "tell", "mention", "confirm", "announce", "report"].iter().any(|lemma| main.means(lemma));
+            let says = ["say", "tell", "mention", "confirm", "announce", "report", "show"]
+                .iter()
+                .any(|lemma| main.means(lemma));
             let object = (verb.main + 1..clause.range.end).find(|&at| {
                 tells(&tokens[at]) && !tokens[at].has(PARTICLE) && !tokens[at].is("like")
                     || tokens[at].has(DETERMINER | POSSESSIVE) && !tokens[at].has(POINTER)
@@ -326,11 +331,12 @@ impl Reader<'_> {
         // "The doctor switched me to insulin" is about me.
         let patient = tokens[verb.main + 1..clause.range.end].first_chunk().filter(|[object, next]| {
             (object.is("me") || self.referents.speaker.has(object.word))
-                && next.is_any(["to", "from", "on", "off", "onto"])
+                && next.is_any(["to", "from", "on", "off", "onto", "home"])
         });
         let speaker = patient
             .filter(|_| {
                 LEXICON.class(main.lemma).meets(CHANGING)
+                    || main.means("send")
                     || ["put", "take", "start"].iter().any(|lemma| main.means(lemma))
             })
             .map(|_| Entity::speaker(&self.referents));
@@ -357,23 +363,9 @@ impl Reader<'_> {
             ..Assertion::default()
         };
         let (mut assertions, matches) = reading::read(&predicate, self.options);
-        if let Some(role) = &subject.role {
-            let by_role = Entity { words: role.clone(), owner: role.clone(), ..subject.clone() };
-            let (more, _) = reading::read(
-                &Predicate {
-                    subject: &by_role,
-                    antecedent: previous.object.clone(),
-                    clause: predicate.clause.clone(),
-                    base: Assertion { by_role: true, ..predicate.base.clone() },
-                    ..predicate
-                },
-                self.options,
-            );
-            assertions.extend(
-                more.into_iter()
-                    .filter(|assertion| assertion.shape != Shape::Tie)
-                    .map(|assertion| Assertion { strict: false, ..assertion }),
-            );
+        assertions.extend(reading::under_other_names(&predicate, self.options));
+        if predicate.base.primary {
+            matter::read(&predicate, self.claim.verb.is_none(), &mut self.claim.matters);
         }
         relation::read(
             self.text,
@@ -426,6 +418,7 @@ impl Reader<'_> {
             (claim.subject, claim.verb) =
                 (subject.words.clone(), Some(changed.map_or(predicate.base.verb, |word| word.stem)));
             (claim.about_speaker, claim.about_person) = (subject.is_speaker, subject.is_person);
+            claim.about_us = tokens[clause.subject.clone()].iter().any(|token| token.is_any(["we", "others"]));
             claim.happened = verb.happened();
             claim.personal = subject.is_speaker
                 || subject.role.is_some()

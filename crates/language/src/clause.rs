@@ -48,9 +48,10 @@ impl Clause {
         let Some(verb) = self.verb.filter(|verb| verb.happened()) else { return false };
         let main = &tokens[verb.main];
         let object = &tokens[verb.main + 1..self.range.end];
-        let definite = object.first().is_some_and(|first| first.is_any(["the", "my", "our"]) || first.means("user"));
-        let changes =
-            LEXICON.class(main.lemma).meets(CHANGING) && object.iter().any(|token| token.is_any(["to", "until"]));
+        let definite =
+            object.first().is_some_and(|first| first.is_any(["the", "my", "our", "me", "us"]) || first.means("user"));
+        let changes = (LEXICON.class(main.lemma).meets(CHANGING) || main.means("send"))
+            && object.iter().any(|token| token.is_any(["to", "until", "home"]));
         matches!(&tokens[self.subject.clone()], [agent] if agent.is_any(["they", "someone", "somebody"]))
             && definite
             && (changes || main.means("cancel") || main.means("discontinue"))
@@ -180,6 +181,17 @@ fn opening(tokens: &[Token]) -> Clause {
         || at > body && tokens[at - 1].has(CEASED);
     if leaves_i_unsaid && (takes_object || word.is_auxiliary() || word.is("quit") || at > body) {
         return statement(tokens, 0, body, Link::Main, (body..body, at));
+    }
+    // "Interest on my loan is 4%" only opens like a command.
+    let as_noun = subject_and_verb(tokens, at, true).filter(|(subject, finite)| {
+        let is_plain = |token: &Token| !token.has(RELATIVE | QUESTION | PRONOUN | COORDINATOR);
+        let verb = &tokens[*finite];
+        next.is_some_and(|next| next.is("on"))
+            && tokens[subject.clone()].iter().all(is_plain)
+            && (verb.is_auxiliary() || verb.form == Form::Past && LEXICON.class(verb.lemma).meets(CHANGING | LIGHT))
+    });
+    if let Some(head) = as_noun {
+        return statement(tokens, 0, body, Link::Main, head);
     }
     if word.form == Form::Base && takes_object {
         return command(at);

@@ -97,7 +97,8 @@ fn same_topic(old: &Assertion, new: &Assertion) -> bool {
                 && old.head == new.head
                 && !new.owner.has(new.head)
                 && added.iter().all(|word| new.verb == word)
-            || counts_the_same && old.head == new.head && added.len() == 1 && added.has(new.verb));
+            || counts_the_same && old.head == new.head && added.len() == 1 && added.has(new.verb))
+        && !LEXICON.class(new.verb).meets(INTENT);
     shorter || longer
 }
 
@@ -198,6 +199,22 @@ fn names(named: &Value, value: &Value, verb: Word) -> bool {
         && (!only_medium || value.distinctive().within(&value.media))
 }
 
+/// Losing a game of chess, or finishing a book about it, is not the end of chess.
+fn names_another_thing(old: &Assertion, new: &Assertion) -> bool {
+    let kind = |word| LEXICON.get(word).and_then(|entry| entry.kind);
+    let is_the_same = |word: Word| {
+        let class = LEXICON.class(word);
+        let is_implied = kind(word).map_or(class.meets(VERB), |own| Some(own) == kind(old.verb));
+        class.meets(HOLDING | EVALUATIVE)
+            || is_implied
+            || old.value.detail.has(word)
+            || old.topic.has(word)
+            || word == old.verb
+    };
+    [family::ANY, family::LEAVE, family::FINISH].contains(&new.facet)
+        && !new.value.words.iter().filter(|&word| new.value.media.has(word)).all(is_the_same)
+}
+
 fn ends(old: &Assertion, new: &Assertion) -> bool {
     let named = &new.value;
     let tastes = [family::LIKE, family::PREFER];
@@ -208,6 +225,9 @@ fn ends(old: &Assertion, new: &Assertion) -> bool {
             && !named.words.is_empty()
             && named.words.within(&old.value.words)
             && old.head != Word::ascii("partner");
+    }
+    if names_another_thing(old, new) {
+        return false;
     }
     if new.facet == family::GONE
         && old.topic.without(&new.topic).within(&named.words)
@@ -262,8 +282,11 @@ fn ends(old: &Assertion, new: &Assertion) -> bool {
             };
     }
     // Cancelling a lesson does not end the learning, and lost glasses are still needed.
-    let occasion = named.head.is_some_and(|head| LEXICON.class(head).meets(OCCASION) && !old.value.detail.has(head));
-    if new.verb == Word::ascii("cancel") && occasion && old.ongoing
+    let occasion = named.words.iter().any(|word| LEXICON.class(word).meets(OCCASION) && !old.value.detail.has(word));
+    if new.verb == Word::ascii("cancel")
+        && occasion
+        && old.facet != family::INTEND
+        && (old.ongoing || old.facet != old.verb || old.facet == family::BE)
         || new.verb == Word::ascii("lose") && old.verb == Word::ascii("wear")
     {
         return false;
@@ -272,6 +295,7 @@ fn ends(old: &Assertion, new: &Assertion) -> bool {
     let held = [family::USE, family::SWITCH, family::MEMBER, family::HAVE];
     let applies = match new.facet {
         family::OUTGOING if old.facet == family::LIKE => new.verb == family::LIKE,
+        family::OUTGOING if new.verb == Word::ascii("decide") => old.facet == family::INTEND || old.ongoing,
         family::OUTGOING => {
             !LEXICON.class(old.verb).meets(INTENT)
                 && (old.verb == new.verb
@@ -331,7 +355,8 @@ fn ends(old: &Assertion, new: &Assertion) -> bool {
     if named.words.is_empty() {
         // "I quit smoking" ends "I smoke" and "I am a smoker"; "I stopped running" does not end "I run a bakery".
         let habit = new.verb == Word::ascii("smoke") || old.value.kind == Some(Word::ascii("alcohol"));
-        return same_family && (old.value.head.is_none() || habit)
+        let has_one_sense = old.verb == new.verb && new.change && !LEXICON.class(old.verb).meets(MANIFOLD | INTENT);
+        return same_family && (old.value.head.is_none() || habit || has_one_sense && new.context.is_empty())
             || old.facet == family::BE && old.value.head == Some(new.verb);
     }
     let elsewhere = !old.context.is_empty()
@@ -368,6 +393,7 @@ fn resumes(old: &Assertion, new: &Assertion) -> bool {
     old.topic.same(&new.topic)
         && (same_family || habit)
         && old.facet != family::INTEND
+        && !(old.facet == family::HAVE && new.historical && !new.context.same(&old.context))
         && same_thing
         && (!old.historical || old.facet == family::LIKE && new.fresh)
 }
@@ -395,19 +421,22 @@ fn replaces(old: &Assertion, new: &Assertion) -> bool {
     let opposed = gone.iter().any(|a| come.iter().any(|b| LEXICON.opposed(a, b))) && gone.len() == 1 && come.len() == 1;
     if opposed && new.facet != family::BE {
         return (same_context || new.context.is_empty() && new.change)
-            && (prefers || new.change && new.facet != family::HAVE);
+            && (prefers
+                || new.change
+                    && (new.facet != family::HAVE || a.head.is_some_and(|head| LEXICON.class(head).meets(SINGLE))));
     }
     let same_head =
         a.head.is_some() && a.head == b.head && a.head.is_some_and(|head| !a.media.has(head) || prefers && new.change);
     let colors = [&gone, &come]
         .iter()
         .all(|words| words.iter().all(|word| LEXICON.get(word).is_some_and(|entry| entry.kind == Some(facet::COLOR))));
+    let is_single = a.head.is_some_and(|head| LEXICON.class(head).meets(SINGLE));
     let cumulative = a.head.is_some_and(|head| LEXICON.class(head).meets(CUMULATIVE));
     if same_head
         && !cumulative
         && new.change
         && same_context
-        && (new.facet == family::BE || new.facet == family::HAVE && colors)
+        && (new.facet == family::BE || new.facet == family::HAVE && (colors || is_single))
     {
         return true;
     }

@@ -15,6 +15,10 @@ pub(crate) fn read(predicate: &Predicate, out: &mut Vec<Assertion>) {
     state(predicate, out);
     let (at, end) = (predicate.complement(), predicate.end());
     let is = predicate.main().has(BE) || predicate.main().means("remain") || predicate.main().is(":");
+    let became = predicate.main().means("become") && predicate.verb.happened();
+    if became && predicate.tokens[at..end].iter().any(|token| token.stem == FAVORITE) {
+        holder(predicate, at, out);
+    }
     if !is || predicate.subject.words.is_empty() || !predicate.verb.is_present() || at >= end {
         return;
     }
@@ -42,9 +46,15 @@ fn state(predicate: &Predicate, out: &mut Vec<Assertion>) {
             + tokens[start..end]
                 .iter()
                 .take_while(|token| {
-                    token.has(INDEFINITE | ADVERB) || token.is_any(["back", "marked", "as", "strict", "an", "all"])
+                    token.has(INDEFINITE | ADVERB)
+                        || token.is_any(["back", "marked", "as", "strict", "an", "all"])
+                        || becomes && token.is("into")
                 })
                 .count();
+        let at = at
+            + usize::from(
+                at > start && tokens[at - 1].is("back") && tokens[at..end].first().is_some_and(|t| t.is("to")),
+            );
         (at, at + 1)
     } else if predicate.complement() < end
         && passes("the", tokens, predicate.complement()..phrase_end(tokens, predicate.complement()..end))
@@ -70,7 +80,8 @@ fn state(predicate: &Predicate, out: &mut Vec<Assertion>) {
     let limits = tokens[rest..end].iter().take_while(|token| {
         let dates_event = event && token.has(PREPOSITION | TIME);
         !(token.has(PUNCTUATION | COORDINATOR)
-            || token.is_any(["by", "for", "with", "to", "until", "at"])
+            || token.is_any(["by", "for", "with", "to", "until"])
+            || token.is("at") && !entity.is_person
             || dates_event)
     });
     let context = limits

@@ -165,6 +165,10 @@ impl Entity {
         if entity.owner.is_empty() && words.len() == 1 && words.has(Word::ascii("occupation")) {
             words = [entity.head.stem].into_iter().collect();
         }
+        if !entity.owner.is_empty() && entity.head.is("number") && words.without(&entity.owner).len() == 1 {
+            words = entity.owner.iter().chain([Word::ascii("phonenumber")]).collect();
+            (entity.head.stem, entity.head.class) = (Word::ascii("phonenumber"), ATTRIBUTE);
+        }
         entity.words = topic(words);
         entity.read_apposition(tokens, head);
         entity.is_vague |= entity.role.is_none() && entity.head.of_kind("acquaintance") && !entity.is_attribute;
@@ -194,6 +198,7 @@ impl Entity {
                     && token.form == Form::None
                     && token.kind.is_none()
                     && !token.plural
+                    && !tokens[self.range.start].is("the")
                     && !tokens.iter().skip(1).any(|token| token.capital && !token.means("user"))
         };
         let name: Words = rest

@@ -1,4 +1,4 @@
-//! The predicate patterns of `frames.txt`, and matching a clause against them.
+//! The predicate patterns of `frames.txt` and `matters.txt`, and matching a clause against them.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -74,32 +74,59 @@ pub(crate) struct Match {
 }
 
 #[derive(Default)]
-struct Frames {
+pub(crate) struct Frames {
     frames: Vec<Frame>,
     patterns: Vec<Pattern>,
     /// The patterns that can start with a verb, in the order of the file.
     by_verb: WordMap<Vec<usize>>,
 }
 
-static FRAMES: LazyLock<Frames> = LazyLock::new(|| {
-    let mut all = Frames::default();
-    let mut last = "";
-    for (heading, line) in lines(include_str!("../lexicon/frames.txt")) {
-        if !std::ptr::eq(heading, last) {
-            all.frames.push(Frame::parse(heading));
-            last = heading;
+pub(crate) static FRAMES: LazyLock<Frames> = LazyLock::new(|| Frames::parse(include_str!("../lexicon/frames.txt")));
+
+impl Frames {
+    pub fn parse(file: &'static str) -> Frames {
+        let mut all = Frames::default();
+        let mut last = "";
+        for (heading, line) in lines(file) {
+            if !std::ptr::eq(heading, last) {
+                all.frames.push(Frame::parse(heading));
+                last = heading;
+            }
+            let pattern = Pattern::parse(all.frames.len() - 1, line);
+            let required = pattern.elements.iter().position(|element| !element.optional).unwrap_or(0);
+            for choice in pattern.elements.iter().take(required + 1).flat_map(|element| &element.choices) {
+                if let Choice::Word(verb) = choice {
+                    all.by_verb.entry(*verb).or_default().push(all.patterns.len());
+                }
+            }
+            all.patterns.push(pattern);
         }
-        let pattern = Pattern::parse(all.frames.len() - 1, line);
-        let required = pattern.elements.iter().position(|element| !element.optional).unwrap_or(0);
-        for choice in pattern.elements.iter().take(required + 1).flat_map(|element| &element.choices) {
-            if let Choice::Word(verb) = choice {
-                all.by_verb.entry(*verb).or_default().push(all.patterns.len());
+        all
+    }
+
+    /// The first pattern of each frame that fits the predicate, which starts at its main verb.
+    pub fn matches(
+        &'static self,
+        tokens: &[Token],
+        predicate: Range<usize>,
+        admits: impl Fn(Sign) -> bool,
+    ) -> Vec<Match> {
+        let verb = &tokens[predicate.start];
+        let candidates = self.by_verb.get(&verb.lemma).or_else(|| self.by_verb.get(&verb.stem));
+        let mut found: Vec<Match> = Vec::new();
+        for pattern in candidates.into_iter().flatten().map(|&index| &self.patterns[index]) {
+            let frame = &self.frames[pattern.frame];
+            let mut captures = Captures::default();
+            if !found.last().is_some_and(|last| std::ptr::eq(last.frame, frame))
+                && admits(pattern.sign)
+                && fits(&pattern.elements, &tokens[..predicate.end], predicate.start, &mut captures)
+            {
+                found.push(Match { frame, sign: pattern.sign, captures });
             }
         }
-        all.patterns.push(pattern);
+        found
     }
-    all
-});
+}
 
 impl Frame {
     fn parse(heading: &'static str) -> Frame {
@@ -149,25 +176,6 @@ impl Pattern {
         };
         Pattern { frame, sign, elements: line.split(' ').map(element).collect() }
     }
-}
-
-/// The first pattern of each frame that fits the predicate, which starts at its main verb.
-pub(crate) fn matches(tokens: &[Token], predicate: Range<usize>, admits: impl Fn(Sign) -> bool) -> Vec<Match> {
-    let all: &'static Frames = &FRAMES;
-    let verb = &tokens[predicate.start];
-    let candidates = all.by_verb.get(&verb.lemma).or_else(|| all.by_verb.get(&verb.stem));
-    let mut found: Vec<Match> = Vec::new();
-    for pattern in candidates.into_iter().flatten().map(|&index| &all.patterns[index]) {
-        let frame = &all.frames[pattern.frame];
-        let mut captures = Captures::default();
-        if !found.last().is_some_and(|last| std::ptr::eq(last.frame, frame))
-            && admits(pattern.sign)
-            && fits(&pattern.elements, &tokens[..predicate.end], predicate.start, &mut captures)
-        {
-            found.push(Match { frame, sign: pattern.sign, captures });
-        }
-    }
-    found
 }
 
 fn fits(elements: &[Element], tokens: &[Token], at: usize, captures: &mut Captures) -> bool {

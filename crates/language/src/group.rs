@@ -32,7 +32,10 @@ pub(crate) fn groups(tokens: &[Token], clauses: &[Clause]) -> Vec<Group> {
         });
         let personal = tokens[clause.subject.clone()].iter().any(|token| token.has(SPEAKER | ADDRESSEE));
         let starts = match clause.link {
-            Link::Main => states && !(open && leans(tokens, clause)),
+            Link::Main => {
+                states
+                    && !(open && (leans(tokens, clause) || before.is_some_and(|before| only_announces(tokens, before))))
+            }
             Link::Subordinate => at == 0 || !open && gives_reason && personal,
             Link::Complement => before.is_some_and(|before| only_introduces(tokens, before, clause)),
             Link::Relative if presupposes_taste(tokens, clause) => true,
@@ -87,7 +90,8 @@ pub(crate) fn groups(tokens: &[Token], clauses: &[Clause]) -> Vec<Group> {
 /// "Translate this: …" asks for work on the words that follow.
 pub(crate) fn hands_over_text(tokens: &[Token], clause: &Clause) -> bool {
     let asks = matches!(clause.mood, Mood::Command | Mood::Question | Mood::Fragment)
-        && tokens[clause.range.clone()].iter().take(6).any(|token| token.has(REWORKING));
+        && tokens[clause.range.clone()].iter().take(6).any(|token| token.has(REWORKING))
+        && !tokens[clause.body..].first_chunk().is_some_and(|[first, second]| first.is("let") && second.is("me"));
     asks && tokens[clause.range.start..].iter().take(clause.range.len() + 1).any(|token| token.is(":"))
 }
 
@@ -120,6 +124,15 @@ fn leans(tokens: &[Token], clause: &Clause) -> bool {
     let that_one = tokens[verb.main + 1..clause.range.end].first().is_some_and(|token| token.is_any(["that", "this"]))
         && clause.range.end - verb.main <= 4;
     comments || points || elliptical || that_one
+}
+
+/// "We switched hotels and …" leaves it to the next clause to say to what.
+fn only_announces(tokens: &[Token], clause: &Clause) -> bool {
+    clause.verb.is_some_and(|verb| {
+        let rest = &tokens[verb.main + 1..clause.range.end];
+        let switches = ["switch", "change", "retrain"].iter().any(|lemma| tokens[verb.main].means(lemma));
+        switches && verb.happened() && clause.link == Link::Main && rest.len() <= 1 && rest.iter().all(|t| t.plural)
+    })
 }
 
 /// Whether a clause only introduces the next: "Remember that …", "I realised …", "Sarah said she …".

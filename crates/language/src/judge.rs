@@ -6,7 +6,9 @@ use crate::Verdict;
 use crate::assertion::{Assertion, Shape, facet, family};
 use crate::claim::Claim;
 use crate::conflict::conflict;
+use crate::guard::both_stand;
 use crate::lexicon::*;
+use crate::matter::settles;
 use crate::revision::revises;
 use crate::tally::recounts;
 use crate::word::Words;
@@ -61,7 +63,7 @@ fn repeats(older: &Claim, newer: &Claim) -> bool {
 
 fn updates(older: &Claim, newer: &Claim) -> Option<&'static str> {
     let history = newer.distant || newer.period.is_some_and(|period| period.end < older.said_at - HISTORY);
-    if newer.happened && history && !newer.marker {
+    if newer.happened && history && !newer.marker || both_stand(older, newer) {
         return None;
     }
     // Rows of a list and steps of a story follow one another without replacing each other.
@@ -83,6 +85,8 @@ fn updates(older: &Claim, newer: &Claim) -> Option<&'static str> {
                 && (plain || is_sure(older, old, newer, new))
                 && !(retold && new.shape == Shape::Tie)
                 && !(old.by_role && new.by_role)
+                && (!old.as_us || newer.about_us)
+                && (!new.as_us || older.about_us)
                 && !reaffirms(newer, old)
         })
     });
@@ -91,6 +95,7 @@ fn updates(older: &Claim, newer: &Claim) -> Option<&'static str> {
         .or_else(|| corrects(older, newer))
         .or_else(|| plain.then(|| moves_on(older, newer).or_else(|| revises(older, newer))).flatten())
         .or_else(|| recounts(older, newer))
+        .or_else(|| settles(older, newer))
 }
 
 /// The conflicts that are trusted even between long statements.

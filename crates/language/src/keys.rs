@@ -88,6 +88,9 @@ impl Keys {
             keys.offers.add(key);
             keys.seeks.add(key);
         }
+        for matter in &claim.matters {
+            if matter.is_open { &mut keys.offers } else { &mut keys.seeks }.add(matter.key());
+        }
         keys
     }
 

@@ -101,12 +101,19 @@ fn quantity(tokens: &[Token], at: usize) -> Option<Quantity> {
                 && before(1).is_some_and(|word| {
                     word.is_any(["in", "until", "for"]) || word.of_kind("quarter") || word.of_kind("season")
                 }));
-    let relative = token.is("next") && ahead(1).is_some_and(&is_period);
+    let relative = token.is("next") && ahead(1).is_some_and(|next| is_period(next) || next.of_kind("season"));
     if token.has(WEEKDAY | MONTH) || dated_number || token.is("tomorrow") || token.of_kind("quarter") || relative {
         return found(DAY, 1 + usize::from(relative), only(tokens[at + usize::from(relative)].stem));
     }
     if token.is_any(["noon", "midnight"]) {
         return found(CLOCK, 1, only(token.stem));
+    }
+    let lasts = before(1).is_some_and(|word| word.has(BE | APPROXIMATE) || word.means("take") || word.means("last"));
+    if let Some(unit) = ahead(1).filter(|unit| unit.dimension == Some(DURATION) && token.is_any(["a", "an"]) && lasts) {
+        let alone = ahead(2).is_none_or(|next| next.has(PUNCTUATION | ADVERB));
+        return found(DURATION, 2, only(Word::ascii("1")))
+            .filter(|_| alone)
+            .map(|one| Quantity { unit: Some(unit.stem), ..one });
     }
     let currency = token.dimension == Some(MONEY) && ahead(1).is_some_and(|next| next.has(NUMBER));
     if !currency && (!token.has(NUMBER) || token.is("one") && ahead(1).is_none_or(|next| !tells(next))) {
@@ -135,7 +142,7 @@ fn quantity(tokens: &[Token], at: usize) -> Option<Quantity> {
             return None;
         }
     } else if token.is_clock
-        || before(1).is_some_and(|word| word.is("at"))
+        || before(1).is_some_and(|word| word.is_any(["at", "until", "till"]))
             && token.is_hour
             && tokens.get(end).is_none_or(|next| !tells(next))
     {
@@ -156,7 +163,7 @@ fn quantity(tokens: &[Token], at: usize) -> Option<Quantity> {
                 .map(|token| token.stem)
                 .collect();
             (amount.facet, amount.unit) = (COUNT, amount.nouns.iter().next_back());
-            amount.loose = token.has(ORDINAL) || token.is("one");
+            amount.loose = token.has(ORDINAL) || token.is("one") && !before(1).is_some_and(|verb| verb.has(HAVE));
             end += of + length;
         } else {
             let labels = before(1).is_some_and(|word| {
@@ -209,21 +216,30 @@ pub(crate) fn read(predicate: &Predicate, out: &mut Vec<Assertion>) {
     let (tokens, verb, end) = (predicate.tokens, predicate.verb, predicate.end());
     let passive = predicate.main().has(BE) || predicate.main().means("get");
     let at = Some(predicate.complement())
-        .filter(|&at| passive && at < end && matches!(tokens[at].form, Form::Past | Form::Participle))
+        .filter(|&at| {
+            passive
+                && at < end
+                && (matches!(tokens[at].form, Form::Past | Form::Participle) || tokens[at].has(TIMELESS))
+        })
         .unwrap_or(verb.main);
     let main = &tokens[at];
     let class = main.class | LEXICON.class(main.lemma);
     let to = (at + 1..end).find(|&at| tokens[at].is("to"));
     let directed =
         tokens[at + 1..end].iter().take(6).any(|token| token.is_any(["up", "down", "forward", "back"])) && to.is_some();
-    let reaches = ["hit", "reach", "turn", "renew"].iter().any(|lemma| main.means(lemma));
-    let changing = class.meets(CHANGING) && (to.is_some() || main.means("reschedule") || main.means("postpone"))
+    let reaches = ["hit", "reach", "turn", "renew"].iter().any(|lemma| main.means(lemma))
+        || main.means("weigh") && tokens[at + 1..end].first().is_some_and(|next| next.is("in"));
+    let is_raised = main.means("get") && to.is_some_and(|to| tokens[to - 1].is_any(["raise", "rise"]));
+    let changing = is_raised
+        || class.meets(CHANGING) && (to.is_some() || main.means("reschedule") || main.means("postpone"))
         || directed && (class.meets(LIGHT | BE))
         || main.means("set") && to.is_some() && verb.happened();
     let changed = (changing || reaches) && (verb.happened() || verb.is_present() && main.has(BE));
     let record = verb.happened() && predicate.base.change && class.meets(LIGHT);
     let scheduled = verb.tense == Tense::Future && !predicate.subject.is_person;
-    if (verb.negated
+    // "It doesn't open until 10" says that it opens at 10.
+    let waits = verb.negated && tokens[at + 1..end].first().is_some_and(|next| next.is_any(["until", "till"]));
+    if (verb.negated && !waits
         || verb.ended
         || verb.unreal
         || class.meets(INTENT) && at == verb.main && !(main.means("try") && verb.happened())
@@ -240,7 +256,11 @@ pub(crate) fn read(predicate: &Predicate, out: &mut Vec<Assertion>) {
     let object_start = at + 1 + usize::from(tokens[at + 1..end].first().is_some_and(|token| token.has(PARTICLE)));
     let object = object_end
         .filter(|&object_end| {
-            changed && changing && object_start < object_end && !tokens[object_start].has(ADVERB | PARTICLE | NUMBER)
+            changed
+                && changing
+                && !is_raised
+                && object_start < object_end
+                && !tokens[object_start].has(ADVERB | PARTICLE | NUMBER)
         })
         .map(|object_end| predicate.entity(object_start..object_end));
     let from = object_end.filter(|_| object.is_some()).unwrap_or(at + 1);
@@ -256,7 +276,10 @@ pub(crate) fn read(predicate: &Predicate, out: &mut Vec<Assertion>) {
         .take_while(|&at| !tokens[at].has(RELATIVE) && (at < taken[0].end || !tokens[at].is_any([",", "-", "but"])));
     let (mut words, mut aspect) = (Words::default(), entity.aspect);
     for token in others.map(|at| &tokens[at]).filter(|token| {
-        tells(token) && !token.has(PARTICLE | APPROXIMATE | EVALUATIVE) && !token.is_any(["due", "max", "most"])
+        tells(token)
+            && !token.has(PARTICLE | APPROXIMATE | EVALUATIVE)
+            && !token.is_any(["due", "max", "most", "left", "remaining"])
+            && !(is_raised && token.is_any(["raise", "rise", "pay"]))
             || token.has(SELECTOR)
     }) {
         if token.has(DIMENSION) && !token.has(TIME) {
@@ -308,7 +331,9 @@ pub(crate) fn read(predicate: &Predicate, out: &mut Vec<Assertion>) {
         {
             facet = AGE;
         }
-        if facet == MONEY && (main.means("earn") || main.means("make")) && entity.is_person {
+        let earns =
+            main.means("earn") && facet == PLAIN || facet == MONEY && (main.means("earn") || main.means("make"));
+        if (earns || is_raised) && entity.is_person {
             about.add(Word::ascii("salary"));
         } else if !idle && (entity.is_person || facet != COUNT)
             || entity.is_person
@@ -330,7 +355,11 @@ pub(crate) fn read(predicate: &Predicate, out: &mut Vec<Assertion>) {
         });
         let plans = entity.is_person
             && object.is_none()
-            && (when && (quantity.facet == DAY || days.is_some() || main.has(HAVE | BE) || verb.progressive)
+            && (when
+                && (quantity.facet == DAY
+                    || days.is_some()
+                    || main.has(HAVE | BE)
+                    || verb.progressive && verb.tense != Tense::Perfect)
                 || days.is_some() && !recurs);
         let tally = verb.tense == Tense::Perfect && !entity.is_person && !passive && !main.has(HAVE);
         let hours = quantity.facet == DAY && recurs && found.len() > 1 && !main.has(BE);
@@ -349,6 +378,8 @@ pub(crate) fn read(predicate: &Predicate, out: &mut Vec<Assertion>) {
                 && !tally
                 && !plans
                 && (entity.is_person || entity.is_definite && !when || !entity.head.has(SEVERAL)),
+            holds: predicate.base.holds || waits,
+            additive: predicate.base.additive || main.means("support") && facet == PLAIN,
             change: predicate.base.change || changed,
             ongoing: verb.tense == Tense::Perfect && !changed,
             reason: match facet {

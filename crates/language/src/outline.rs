@@ -34,6 +34,7 @@ pub(crate) struct Part {
     /// It is a point on a scale, of which a thing has one.
     pub scalar: bool,
     pub name: bool,
+    pub plural: bool,
     /// It only qualifies the next word: "car" in "car seat".
     pub modifier: bool,
 }
@@ -77,6 +78,11 @@ pub(crate) struct Outline {
     /// "is out of", "came back from".
     pub exits: bool,
     pub ceased: bool,
+    pub is_passive: bool,
+    /// It says "instead".
+    pub replaces: bool,
+    /// It says "instead", or "only" with words of change.
+    pub excludes: bool,
     /// Something of the same kind may hold beside it: "knows", "allergic to".
     pub cumulative: bool,
 }
@@ -137,13 +143,27 @@ impl Outline {
                 parts.push(part);
             }
         }
-        let cued = tokens[clause.range.clone()]
-            .iter()
-            .any(|token| token.has(CHANGE) || token.is_any(["this_year", "as_of", "starting", "effective"]));
+        let cued = tokens[clause.range.clone()].iter().any(|token| {
+            token.has(CHANGE)
+                || token.is_any([
+                    "this_year",
+                    "this_term",
+                    "this_season",
+                    "this_semester",
+                    "as_of",
+                    "starting",
+                    "effective",
+                ])
+        });
         let cued = cued || said.windows(2).any(|pair| pair[0].is("from") && pair[1].is_any(["next", "tomorrow"]));
+        // "I had tea instead" is about one occasion.
+        let replaces = said.iter().any(|token| token.is("instead"))
+            && (verb.is_present() || !tokens[clause.subject.clone()].iter().any(|token| token.has(SUBJECT)));
         let renewed = tokens[clause.subject.clone()].iter().any(|token| token.is("new"));
         (parts.len() <= MAX_PARTS).then(|| Outline {
-            cumulative: said.iter().any(|token| (token.class | LEXICON.class(token.lemma)).meets(CUMULATIVE))
+            cumulative: tokens[verb.finite..end]
+                .iter()
+                .any(|token| (token.class | LEXICON.class(token.lemma)).meets(CUMULATIVE))
                 || tokens[main].has(HAVE)
                 || tokens[main].means("work")
                     && tokens[clause.subject.clone()].first().is_some_and(|first| first.is("the")),
@@ -155,7 +175,10 @@ impl Outline {
             renews: verb.is_present() && !(verb.tense == Tense::Perfect && verb.progressive) && (cued || renewed),
             reaches,
             exits,
-            ceased: verb.ended || verb.negated && said.iter().any(|token| token.has(CEASED)),
+            is_passive: passive && participle.is_some(),
+            replaces,
+            excludes: replaces || cued && said.iter().any(|token| token.is_any(["only", "exclusively", "solely"])),
+            ceased: verb.ended || verb.negated && said.iter().any(|token| token.has(CEASED | CHANGE)),
         })
     }
 
@@ -228,6 +251,7 @@ fn part(text: &str, tokens: &[Token], at: usize, place: Place, link: Option<Word
         sort: scale.or(token.is_place().then_some(facet::PLACE)).or(token.kind),
         scalar: scale.is_some(),
         name,
+        plural: token.plural,
         modifier: place != Place::Verb
             && next.is_some_and(|next| {
                 next.has(GENITIVE)

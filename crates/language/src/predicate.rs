@@ -88,7 +88,9 @@ impl Predicate<'_> {
                 .take(4)
                 .take_while(|token| !token.has(PREPOSITION))
                 .any(|token| token.has(TIME) && !token.has(WEEKDAY));
-            self.tokens[at].is("for") && length && self.verb.tense != Tense::Perfect
+            let season =
+                after.iter().take(2).any(|token| token.has(MONTH) || token.is_any(["lent", "ramadan", "holidays"]));
+            self.tokens[at].is("for") && (season && self.verb.happened() || length && self.verb.tense != Tense::Perfect)
                 || self.tokens[at].is_any(["until", "till"]) && !event
         };
         self.clause
@@ -129,6 +131,7 @@ impl Predicate<'_> {
                 tells(token) && !token.has(MEDIUM | EVALUATIVE) && !LEXICON.class(token.lemma).meets(MEDIUM)
             })
             && !tokens[end].has(COORDINATOR)
+            && !(tokens[end].is("to") && tokens[end - 1].plural)
             && (!tokens[end].has(PUNCTUATION) || tokens[end].quoted)
         {
             end = phrase_end(tokens, end + 1..range.end);

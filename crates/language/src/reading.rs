@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use crate::assertion::{Assertion, Shape, Value, facet, family};
-use crate::entity::{Entity, USER, phrase_end, topic};
-use crate::frame::{self, Match, Sign, Term};
+use crate::entity::{Entity, USER, head_of, phrase_end, topic};
+use crate::frame::{FRAMES, Match, Sign, Term};
 use crate::lexicon::*;
 use crate::measure::starts_quantity;
 use crate::predicate::{Predicate, tells};
-use crate::token::tokenize;
+use crate::token::{Token, tokenize};
 use crate::verb::Tense;
 use crate::word::{Word, Words};
 use crate::{Options, copula, measure};
@@ -27,7 +27,7 @@ pub(crate) fn read(predicate: &Predicate, options: &Options) -> (Vec<Assertion>,
         Sign::Starts | Sign::Ends => verb.happened() || verb.is_present() && !verb.negated && predicate.main().has(BE),
         _ => verb.is_present() && (verb.tense != Tense::Perfect || verb.progressive || lasts),
     };
-    let mut matches = frame::matches(predicate.tokens, verb.main..predicate.end(), admits);
+    let mut matches = FRAMES.matches(predicate.tokens, verb.main..predicate.end(), admits);
     matches.retain(|found| from_frame(predicate, found, &mut out).is_some());
     copula::read(predicate, &mut out);
     measure::read(predicate, &mut out);
@@ -42,6 +42,7 @@ pub(crate) fn read(predicate: &Predicate, options: &Options) -> (Vec<Assertion>,
         matches.iter().find_map(|found| found.captures.outgoing.clone()).or_else(|| contrast(predicate, tastes));
     if let Some(range) = outgoing.filter(|_| {
         predicate.main().is("meant")
+            || predicate.main().means("decide") && verb.happened()
             || !verb.negated
                 && !verb.ended
                 && !LEXICON.class(predicate.main().lemma).meets(INTENT | PHATIC)
@@ -60,6 +61,27 @@ pub(crate) fn read(predicate: &Predicate, options: &Options) -> (Vec<Assertion>,
         });
     }
     (out, matches)
+}
+
+/// What the predicate says of its subject under another name: "my sister Jo" as my sister, and "our team" as us.
+pub(crate) fn under_other_names(predicate: &Predicate, options: &Options) -> Vec<Assertion> {
+    let read_as = |subject: &Entity, base: Assertion| {
+        let (antecedent, clause) = (predicate.antecedent.clone(), predicate.clause.clone());
+        read(&Predicate { subject, antecedent, clause, base, ..*predicate }, options).0
+    };
+    let (subject, base) = (predicate.subject, predicate.base.clone());
+    if let Some(role) = &subject.role {
+        let by_role = Entity { words: role.clone(), owner: role.clone(), ..subject.clone() };
+        let slots = read_as(&by_role, Assertion { by_role: true, ..base }).into_iter();
+        slots.filter(|slot| slot.shape != Shape::Tie).map(|slot| Assertion { strict: false, ..slot }).collect()
+    } else if subject.head.has(COLLECTIVE) && subject.is_definite && subject.words.without(&subject.owner).len() == 1 {
+        let us = Entity { range: subject.range.clone(), ..Entity::speaker(predicate.referents) };
+        let mut said = read_as(&us, Assertion { as_us: true, ..base });
+        said.retain(|tie| tie.shape == Shape::Tie && tie.facet != family::BE && subject.owner.same(&us.words));
+        said
+    } else {
+        Vec::new()
+    }
 }
 
 fn tie(predicate: &Predicate, family: Word, value: Value) -> Assertion {
@@ -98,7 +120,10 @@ fn contrast(predicate: &Predicate, tastes: bool) -> Option<Range<usize>> {
 fn from_frame(predicate: &Predicate, found: &Match, out: &mut Vec<Assertion>) -> Option<()> {
     let (frame, subject, end) = (found.frame, predicate.subject, predicate.end());
     let event = matches!(found.sign, Sign::Starts | Sign::Ends);
-    if frame.is_tie && [family::ANY, family::GONE].contains(&frame.facet) && ends_only_in_part(predicate, found) {
+    if frame.is_tie
+        && [family::ANY, family::GONE, family::ROLE].contains(&frame.facet)
+        && ends_only_in_part(predicate, found)
+    {
         return None;
     }
     let object = found.captures.object.clone().map(|range| predicate.entity(range));
@@ -205,11 +230,47 @@ fn ends_only_in_part(predicate: &Predicate, found: &Match) -> bool {
         .value
         .as_ref()
         .and_then(|value| predicate.tokens[value.start..predicate.clause.end].first_chunk());
-    let some = first.is_some_and(|[first, next]| first.has(PARTITIVE) || first.has(NUMBER) && next.is("of"));
+    let some =
+        first.is_some_and(|[first, next]| first.has(PARTITIVE | INDEFINITE) || first.has(NUMBER) && next.is("of"));
     let shuts = predicate.main().means("close") || predicate.main().means("shut");
     let off_schedule = predicate.words().iter().any(|token| token.is_any(["early", "late"]));
-    let ends = predicate.main().means("end") || predicate.main().means("finish");
-    some || shuts && predicate.is_temporary(false) || (shuts || ends && found.captures.value.is_none()) && off_schedule
+    let ends = ["end", "finish", "leave"].iter().any(|lemma| predicate.main().means(lemma));
+    // "Is sold in Spain" says where, not that it has gone.
+    let is_traded = predicate.verb.tense == Tense::Present
+        && predicate.words().windows(2).any(|pair| {
+            pair[0].form == Form::Past && LEXICON.class(pair[0].lemma).meets(SHARED) && pair[1].is_any(["in", "on"])
+        });
+    some || is_traded
+        || is_for_a_moment(predicate, found)
+        || shuts && predicate.is_temporary(false)
+        || (shuts || ends && found.captures.value.is_none()) && off_schedule
+}
+
+/// "I turned off my phone", "I paused the film to make dinner".
+fn is_for_a_moment(predicate: &Predicate, found: &Match) -> bool {
+    let (tokens, main) = (predicate.tokens, predicate.main());
+    let alights = tokens.get(predicate.verb.main + 1).is_some_and(|next| next.is("off"))
+        && LEXICON.class(main.lemma).meets(LIGHT);
+    let Some(value) = found.captures.value.clone().filter(|_| LEXICON.class(main.lemma).meets(HALTING) || alights)
+    else {
+        return false;
+    };
+    let object = value.start..phrase_end(tokens, value);
+    let is_gear = |token: &Token| {
+        token.has(GEAR)
+            || ["phone", "laptop", "car", "console", "watch", "camera", "instrument"]
+                .iter()
+                .any(|kind| token.of_kind(kind))
+    };
+    let rest = &tokens[object.end..predicate.clause.end.max(object.end)];
+    let interrupts = rest.windows(2).any(|pair| {
+        pair[0].is("during")
+            || pair[0].is("to") && pair[1].form == Form::Base && (main.means("stop") || main.means("pause"))
+            || pair[0].is("for")
+                && (pair[1].name || pair[1].has(OCCASION) || pair[1].is_any(["repairs", "renovations"]))
+    });
+    let is_given_back = rest.first().is_some_and(|next| next.is("back"));
+    interrupts || head_of(tokens, object).is_some_and(|head| is_gear(&tokens[head])) && !is_given_back
 }
 
 /// "I don't drink coffee after noon" denies less than "I don't drink coffee".
@@ -317,13 +378,18 @@ fn plain_tie(predicate: &Predicate) -> Option<Assertion> {
         && first.is_some_and(|first| first.is_any(["for", "to"]));
     let end = if for_another { object } else { end };
     let mut tie = tie(predicate, if feels { family::BE } else { main.verb() }, predicate.value(object..end));
+    let lasts = predicate.verb.tense == Tense::Perfect;
     if let Some(root) = predicate.tokens[at..end]
         .iter()
         .take(2)
         .find_map(|token| token.denies)
-        .filter(|_| main.has(BE) && tie.value.detail.len() == 1)
+        .filter(|_| main.has(BE) && tie.value.words.len() == 1 && (tie.value.detail.len() == 1 || lasts))
     {
         (tie.value, tie.holds) = (Value::of([root].into_iter().collect()), !tie.holds);
+        if predicate.subject.is_person && predicate.tokens[at..end].iter().any(|token| token.is_free_of) {
+            // Being dairy-free is having given up dairy.
+            (tie.facet, tie.verb) = (family::ANY, family::ANY);
+        }
         return Some(tie);
     }
     let direct = object == at
@@ -350,6 +416,7 @@ fn kind_slot(predicate: &Predicate, tie: &Assertion) -> Option<Assertion> {
     let kind = tie.value.kind.filter(|&kind| LEXICON.is_exclusive(kind))?;
     let opinion = [family::LIKE, family::PREFER, family::MEMBER, family::INTEND].contains(&tie.facet)
         || LEXICON.class(tie.verb).meets(INTENT)
+        || LEXICON.class(tie.verb).meets(SPREADING)
         || tie.facet == Word::ascii("learn")
         || tie.verb == Word::ascii("work");
     let applies = tie.shape == Shape::Tie && tie.holds && !opinion && !tie.value.partial;

@@ -27,9 +27,12 @@ pub(crate) fn revises(older: &Claim, newer: &Claim) -> Option<&'static str> {
         _ if new.exits && pair.leaves_where_it_was() => Some("it was said to have ended"),
         _ if is_ending(newer, new) => pair.names_what_ended().then_some("it was said to have ended"),
         _ if new.verb.negated => None,
-        _ if pair.renames() => Some("it was explicitly replaced"),
-        _ => (pair.gives_another_value() || pair.swaps_one_phrase() || pair.goes_another_way())
-            .then_some("its value was said to have changed"),
+        _ if pair.renames() || pair.rules_out_the_rest() => Some("it was explicitly replaced"),
+        _ => (pair.gives_another_value()
+            || pair.swaps_one_phrase()
+            || pair.takes_another_place()
+            || pair.goes_another_way())
+        .then_some("its value was said to have changed"),
     }
 }
 
@@ -51,6 +54,7 @@ pub(crate) fn revising(claim: &Claim) -> Option<&Outline> {
             || claim.assertions.iter().any(|tie| tie.facet == family::OUTGOING);
         (outline.shifts
             || outline.renews
+            || outline.replaces
             || outline.reaches
             || outline.exits
             || outline.verb.begun
@@ -83,7 +87,12 @@ fn is_idle(part: &Part) -> bool {
     }
 }
 
-impl Pair<'_> {
+/// "class" in "my yoga class".
+fn is_session(part: &Part) -> bool {
+    part.class.meets(OCCASION) && part.class.meets(MEDIUM | GROUP)
+}
+
+impl<'a> Pair<'a> {
     fn same_subject(&self) -> bool {
         !self.older.subject.is_empty() && self.older.subject.same(&self.newer.subject)
     }
@@ -93,7 +102,8 @@ impl Pair<'_> {
         let mentioned = |claim: &Claim, outline: &Outline, other: &Outline| {
             let subject = || outline.parts.iter().filter(|part| part.place == Place::Subject);
             claim.about_speaker
-                || subject().any(|part| other.has(part)) && subject().all(|part| other.has(part) || is_idle(part))
+                || subject().any(|part| other.has(part))
+                    && subject().all(|part| other.has(part) || is_idle(part) || is_session(part))
         };
         let two_people = self.older.about_speaker && self.newer.about_speaker;
         let others_own = self.older.about_person && !self.older.about_speaker && self.newer.about_speaker;
@@ -120,7 +130,7 @@ impl Pair<'_> {
         let denies_other_verb = |part: &Part| self.new.ceased && !is_idle(part) && part.word != Word::ascii("need");
         let adds = only_in(self.new, self.old).iter().any(|part| match part.place {
             Place::Verb => denies_other_verb(part),
-            _ => !is_idle(part) && (part.modifier || part.class.meets(OCCASION) || !part.class.meets(MEDIUM)),
+            _ => !is_idle(part) && (part.modifier || part.class.meets(OCCASION) || !part.class.meets(HOLDING)),
         });
         let left: Vec<_> = only_in(self.old, self.new);
         let left: Vec<_> = left.into_iter().filter(|part| part.place != Place::Verb && !is_idle(part)).collect();
@@ -169,6 +179,26 @@ impl Pair<'_> {
             })
     }
 
+    /// "I read on paper", then "I only read on my Kobo now" or "I read on my Kobo instead".
+    fn rules_out_the_rest(&self) -> bool {
+        let telling = |parts: Vec<&'a Part>| -> Vec<&'a Part> {
+            parts.into_iter().filter(|part| part.place == Place::Rest && !is_idle(part)).collect()
+        };
+        let (gone, come) = (telling(only_in(self.old, self.new)), telling(only_in(self.new, self.old)));
+        let (Some(old), Some(new)) = (gone.last(), come.last()) else { return false };
+        let same_action = self.old.action == self.new.action && !self.old.is_copula();
+        let one_phrase = |parts: &[&Part], link| parts.iter().all(|part| part.link == link);
+        let is_alike = old.link == new.link && old.scalar == new.scalar && (old.link.is_some() || old.is_like(new));
+        self.new.excludes
+            && (same_action || !self.older.about_person || self.anchors().any(|part| part.place != Place::Verb))
+            && self.anchors().next().is_some()
+            && one_phrase(&gone, old.link)
+            && one_phrase(&come, new.link)
+            && is_alike
+            && !self.old.parts.iter().any(|part| part.class.meets(LASTING))
+            && !may_nest(&gone, &come)
+    }
+
     /// "I drive to the station", then "I walk to the station now".
     fn goes_another_way(&self) -> bool {
         let moves =
@@ -178,6 +208,26 @@ impl Pair<'_> {
             && self.anchors().any(|part| part.follows(["to"]))
             && moves(only_in(self.old, self.new))
             && moves(only_in(self.new, self.old))
+    }
+
+    /// "I park on Elm Street", then "I park in the garage now": the verb itself allows one answer.
+    fn takes_another_place(&self) -> bool {
+        let (gone, come) = (only_in(self.old, self.new), only_in(self.new, self.old));
+        let (Some(&old), Some(&new)) = (gone.last(), come.last()) else { return false };
+        let one_phrase = |parts: &[&Part], link| {
+            parts.iter().all(|part| part.place == Place::Rest && part.link == link && !part.class.meets(TIME))
+        };
+        let is_thing = self.old.is_copula() && !self.older.about_person;
+        let placed = |part: &Part| part.link_is(LOCATIVE) || is_thing && part.follows(["with"]);
+        let is_single = LEXICON.class(self.old.action).meets(SINGLE);
+        self.new.renews
+            && self.same_subject()
+            && self.old.action == self.new.action
+            && one_phrase(&gone, old.link)
+            && one_phrase(&come, new.link)
+            && (is_single && old.link == new.link && !old.follows(["for"])
+                || (is_single || is_thing && !self.new.cumulative) && placed(old) && placed(new))
+            && !may_nest(&gone, &come)
     }
 
     /// "Our hotel is the Marriott", then "We booked the Hilton instead of the Marriott".
@@ -202,7 +252,16 @@ impl Pair<'_> {
     fn gives_another_value(&self) -> bool {
         let outgoing = |part: &Part| part.link_is(CONTRAST) || self.new.shifts && part.follows(["from", "by"]);
         let mut come = only_in(self.new, self.old);
-        come.retain(|part| !(is_idle(part) || outgoing(part) || self.new.reaches && part.place == Place::Verb));
+        // "My shoe size is 42" names what is measured, so the verb of "I wear size 43 shoes now" does not matter.
+        let is_measured =
+            |part: &Part| part.place == Place::Subject && part.class.meets(DIMENSION) && self.new.has(part);
+        let any_verb = self.new.reaches || self.old.is_copula() && self.old.parts.iter().any(is_measured);
+        come.retain(|part| {
+            !(is_idle(part)
+                || outgoing(part)
+                || any_verb && part.place == Place::Verb
+                || is_session(part) && part.place == Place::Subject)
+        });
         let Some(&first) = come.first() else { return false };
         // Starting to swim on Fridays need not end swimming on Mondays, but a routine has one hour.
         let retimed = self.new.verb.begun && first.sort == Some(facet::CLOCK);
@@ -255,7 +314,20 @@ impl Pair<'_> {
         let is = self.old.is_copula();
         let placed =
             (is && !self.older.about_person || !is && anchored) && old.link_is(LOCATIVE) && new.link_is(LOCATIVE);
+        // A shop ships to any number of places, but by one carrier.
+        let by_what_means =
+            old.follows(["with", "via", "through", "by"]) && LEXICON.class(self.old.action).meets(SPREADING);
+        let is_plural_or_person = |part: &Part| part.plural || part.class.meets(PERSON);
         let framed = match old.link {
+            // One can bark at, talk to or think about any number of things.
+            Some(_)
+                if !anchored
+                    && !is
+                    && !(old.name && new.name)
+                    && (is_plural_or_person(old) || old.follows(["about"])) =>
+            {
+                false
+            }
             Some(_) => anchored || !(is && self.older.about_person),
             None if is => anchored && old.modifier && new.modifier && !self.older.about_person,
             None => anchored || old.name || old.sort.is_some() && old.sort == new.sort,
@@ -264,8 +336,7 @@ impl Pair<'_> {
             && (anchored || !self.old.verb.progressive || old.name)
             && self.same_subject()
             && self.old.action == self.new.action
-            && !self.old.cumulative
-            && !self.new.cumulative
+            && (!self.old.cumulative && !self.new.cumulative || by_what_means)
             && one_phrase(&gone, old.link)
             && one_phrase(&come, new.link)
             && (placed || old.link == new.link && framed)

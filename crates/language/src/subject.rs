@@ -145,6 +145,10 @@ fn is_finite(tokens: &[Token], start: usize, end: usize, finite: usize, strict: 
             !ends
                 || !strict
                     && (end == start + 1
+                        || end == start + 2
+                            && tokens[start].is("the")
+                            && !before.has(ADJECTIVE)
+                            && before.form == Form::None
                         || finite > end
                         || !before.has(ADJECTIVE)
                             && tokens[start..end].iter().any(|token| token.has(POSSESSIVE | GENITIVE)))

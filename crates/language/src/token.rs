@@ -37,8 +37,9 @@ pub(crate) struct Token {
     pub is_decimal: bool,
     /// For a verb that the lexicon lacks, what its forms have in common: "gambl".
     pub root: Option<Word>,
-    /// For "unsigned" or "non-smoker", the stem of the word that it denies.
+    /// For "unsigned", "non-smoker" or "debt-free", the stem of the word that it denies.
     pub denies: Option<Word>,
+    pub is_free_of: bool,
     /// In a script that puts no spaces between words.
     pub unspaced: bool,
     /// Written as part of the word before it ("'m", "n't").
@@ -216,7 +217,7 @@ fn look_up(text: &str, span: Range<usize>) -> Token {
     } else if token.form == Form::None && token.is_content() && !token.code {
         inflect(&mut token, text);
         guess_class(&mut token, text);
-        token.denies = denied(text);
+        (token.denies, token.is_free_of) = (denied(text), strip(text, "-free").is_some());
         if LEXICON.get(token.lemma).is_none() && token.stem == token.lemma {
             let root = ["ing", "ed", "es", "s", "e"].iter().find_map(|ending| strip(text, ending));
             token.root = root.filter(|root| root.len() > 2).map(Word::of);
@@ -246,6 +247,9 @@ fn read_number(token: &mut Token, digits: &str) {
 }
 
 fn denied(text: &str) -> Option<Word> {
+    if let Some(lacking) = strip(text, "-free") {
+        return Some(from_word(Word::of(lacking), 0..0).stem);
+    }
     let (prefix, rest) = text
         .split_at_checked(2)
         .filter(|(prefix, _)| prefix.eq_ignore_ascii_case("un"))

@@ -70,8 +70,11 @@ impl Verb {
         let verbal = next.is_auxiliary() || next.is_content() && !next.name && !next.has(NUMBER);
         let real_past = self.tense != Tense::Future && !self.negated && !self.unreal;
         if word.has(MODAL) {
+            let from_now =
+                |token: &Token| token.is_any(["from_now_on", "going_forward", "moving_forward", "henceforth"]);
             if word.has(FUTURE) {
-                self.tense = Tense::Future;
+                let has_begun = tokens[at..].iter().take(12).any(from_now) || tokens.first().is_some_and(from_now);
+                self.tense = if has_begun { Tense::Present } else { Tense::Future };
             } else if !word.is("can") {
                 self.unreal = true;
             }
@@ -80,10 +83,13 @@ impl Verb {
         if word.has(DO) && (self.negated && verbal || next.form == Form::Base && word.form != Form::Gerund) {
             return Some(at);
         }
+        if word.is("had") && self.main == self.finite && !self.negated && infinitive.is_some() {
+            return infinitive;
+        }
         if word.has(HAVE) {
             let participle = matches!(next.form, Form::Past | Form::Participle) && !next.has(ADJECTIVE)
                 || next.has(TIMELESS)
-                || next.is_any(["run", "come", "become", "gone"]);
+                || next.is_any(["run", "come", "become", "overcome", "gone"]);
             if participle && self.tense == Tense::Present {
                 self.tense = Tense::Perfect;
             }
@@ -119,6 +125,9 @@ impl Verb {
         let means = |lemmas: &[&str]| lemmas.iter().any(|lemma| word.means(lemma));
         let (target, ends) = match () {
             _ if means(&["stop", "quit"]) => (after(&[]), true),
+            _ if word.means("cease") => (after(&[]).or(infinitive), true),
+            _ if word.means("end") && past => return after(&["up"]),
+            _ if word.means("get") && past => return after(&["around", "to"]).or(after(&["round", "to"])),
             _ if word.means("give") => (after(&["up"]).or(after(&["up", "on"])), true),
             _ if means(&["start", "begin", "resume"]) => (after(&[]).or(infinitive), false),
             _ if means(&["switch", "go"]) => (after(&["to"]).or(after(&["back", "to"])), false),

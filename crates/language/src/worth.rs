@@ -70,7 +70,8 @@ pub(crate) fn is_worth_keeping(
     let own = &tokens[clause.body..clause.range.end];
     let predicate = &tokens[verb.main + 1..clause.range.end];
     let wishes = tokens[verb.finite].is("would")
-        && ["love", "like", "prefer"].iter().any(|lemma| tokens[verb.main].means(lemma))
+        && (["love", "like", "prefer"].iter().any(|lemma| tokens[verb.main].means(lemma))
+            || tokens[verb.finite..verb.main].iter().any(|token| token.is("rather")))
         && !own.iter().any(|token| token.has(CONDITION));
     let doubted =
         tokens[clause.range.start..(verb.main + 2).min(clause.range.end)].iter().any(|token| token.has(DOUBT));
@@ -86,7 +87,7 @@ pub(crate) fn is_worth_keeping(
         return false;
     }
     if clause.has_unnamed_agent(tokens) {
-        specific
+        specific || predicate.first().is_some_and(|object| object.is_any(["me", "us"]))
     } else if speaks {
         about_speaker(tokens, verb, predicate, words, specific)
     } else {
@@ -104,17 +105,31 @@ fn about_speaker(tokens: &[Token], verb: Verb, predicate: &[Token], words: &[Tok
     let mine = predicate.iter().any(|token| token.has(SPEAKER));
     let skill = first.is_some_and(|first| first.is("how"))
         && second.is_some_and(|second| second.is("to"))
-        && !verb.negated
+        && (!verb.negated || predicate.len() <= 4 && !predicate.iter().any(|token| token.has(POINTER | PRONOUN)))
         && (main.means("know") || main.means("learn"));
-    let hopes = main.means("hope") && infinitive.is_some() && informative > 1;
+    let hopes =
+        (main.means("hope") || main.means("promise") && verb.happened()) && infinitive.is_some() && informative > 1;
+    let awaits = main.means("wait") && verb.progressive && first.is_some_and(|first| first.is_any(["for", "on"]));
+    // In lower case a name shows only by being a thing of some kind, or no word that we know.
+    let is_subject_matter = first.is_some_and(|first| {
+        first.kind.is_some()
+            || first.class == Class::default()
+                && first.form == Form::None
+                && second.is_none_or(|next| next.has(PUNCTUATION | COORDINATOR))
+    });
     let corrects = main.is("meant") && predicate.iter().any(|token| token.is("not"));
     let considers = main.means("think") && verb.progressive && first.is_some_and(|first| first.is_any(["of", "about"]));
     let perceives = (main.means("see") || main.means("hear") && specific)
         && first.is_some_and(|first| first.name || first.has(POSSESSIVE | INDEFINITE | NUMBER) || first.is("the"))
-        || (main.means("know") || main.means("appreciate")) && specific && !verb.negated;
+        || (main.means("know") || main.means("appreciate")) && specific && !verb.negated
+        || main.means("know") && is_subject_matter
+        || main.means("believe")
+            && first.is_some_and(|first| first.is("in"))
+            && informative > 0
+            && predicate.len() <= 4;
     let vouches =
         (main.means("think") || main.means("believe") || main.means("tell")) && (mine || specific) && informative > 1;
-    if class.meets(PHATIC) && !considers && !corrects && !hopes && !skill && !perceives && !vouches
+    if class.meets(PHATIC) && !considers && !corrects && !hopes && !awaits && !skill && !perceives && !vouches
         || infinitive.is_some_and(|verb| {
             lemma_class(verb).meets(PHATIC) && !verb.is("see")
                 || verb.is_any(["make", "check", "confirm", "clarify"]) && !specific
@@ -131,8 +146,8 @@ fn about_speaker(tokens: &[Token], verb: Verb, predicate: &[Token], words: &[Tok
     let asks_for_help = (class.meets(INTENT)
         || main.is_any(["like", "love", "have"]) && (verb.unreal || main.is("have")))
         && object.is_some_and(|object| object.has(VAGUE));
-    let reacts =
-        main.has(BE) && first.is_some_and(|first| first.has(REACTION) || first.is("wondering")) || main.means("wait");
+    let reacts = main.has(BE) && first.is_some_and(|first| first.has(REACTION) || first.is("wondering"))
+        || main.means("wait") && !awaits;
     let trails = predicate.len() <= 3 && predicate.last().is_some_and(|last| last.has(POINTER) || last.is("to"));
     let pointer = first.is_some_and(|first| {
         first.has(POINTER | QUESTION)
@@ -149,7 +164,7 @@ fn about_speaker(tokens: &[Token], verb: Verb, predicate: &[Token], words: &[Tok
         }
         _ if verb.tense == Tense::Future => {
             informative > 1 && (specific || informative > 2 && !class.meets(CHATTY | LIGHT))
-                || informative > 0 && specific
+                || informative > 0 && (specific || informs(main) && tokens[verb.finite].has(BE))
         }
         _ if (verb.ended || verb.begun)
             && !predicate.iter().any(Token::is_content)
@@ -157,11 +172,20 @@ fn about_speaker(tokens: &[Token], verb: Verb, predicate: &[Token], words: &[Tok
         {
             true
         }
+        _ if main.has(BE)
+            && first.is_some_and(|first| first.is("better"))
+            && second.is_none_or(|next| next.has(PUNCTUATION)) =>
+        {
+            true
+        }
         _ if points => informative > 1 || specific,
         _ => {
             informative > 0
                 || informs(main)
-                    && predicate.iter().all(|token| !token.has(PRONOUN | POINTER | VAGUE | CHATTY | EVALUATIVE))
+                    && predicate.iter().all(|token| {
+                        !token.has(PRONOUN | POINTER | VAGUE | CHATTY | EVALUATIVE)
+                            || token.is("myself") && predicate[0].has(PREPOSITION)
+                    })
         }
     }
 }
@@ -202,8 +226,16 @@ fn about_another(
         || !first.has(DETERMINER | POSSESSIVE) && !general && !first.has(PRONOUN);
     match () {
         _ if informative == 0 || impression && !owned => false,
+        _ if mine && verb.negated && words.iter().any(|token| token.has(CEASED | CHANGE)) && !demonstrative => true,
         _ if demonstrative => specific && informative > 1 && !praises,
-        _ if owned => informative > 1 || specific || settles || verb.negated || verb.ended,
+        _ if owned => {
+            informative > 1
+                || specific
+                || settles
+                || verb.negated
+                || verb.ended
+                || verb.happened() && !main.has(BE) && informs(head)
+        }
         _ if praises && (conversation || informative < 2) => {
             specific && (mine || informative > 2) || proper && informative > 2
         }
