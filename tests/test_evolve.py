@@ -329,3 +329,11 @@ def test_a_pass_blocks_no_search(db, connect, box):
     with db.connection.transaction():
         db.call("mem_evolve", box)
         assert len(reader.search(box, "Python", mode="memories")) > 1
+
+
+def test_a_decade_of_one_hour_half_lives_is_no_error(db, box):
+    configure(db, box, decay_half_life_days=1 / 24)
+    fact = db.add(box, "The door is red.")
+    evolve(db, box, 3650)
+    assert version(db, box, fact).strength == pytest.approx(0)
+    assert 0 < db.search(box, "what colour is the door?")[0].score <= 1

@@ -132,3 +132,10 @@ def test_pronoun_is_resolved_from_an_earlier_append(db, box):
 def test_a_named_speakers_introduction_makes_no_memory(db, box):
     db.ingest(box, "I'm Nadia. I keep bees.", speaker="Nadia")
     assert db.current(box) == ["Nadia keeps bees."]
+
+
+def test_stack_trace_makes_no_memory_but_stays_searchable(db, box):
+    lines = ["Traceback (most recent call last):", '  File "app.py", line 3, in <module>', "    total = price / count"]
+    document = db.ingest(box, "\n".join([*lines, "ZeroDivisionError: division by zero"]))
+    assert db.current(box) == []
+    assert db.search(box, "ZeroDivisionError")[0].document_id == document

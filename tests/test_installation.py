@@ -107,3 +107,23 @@ def test_public_functions_take_wide_types_and_return_named_ones(admin):
 def test_definer_functions_pin_their_search_path(admin):
     loose = f"SELECT proname FROM ({FUNCTIONS}) f WHERE prosecdef AND coalesce(proconfig::text, '') !~ 'search_path'"
     assert admin.column(loose) == []
+
+
+def test_every_view_reads_as_its_caller_and_every_readable_table_has_row_security(admin):
+    relations = admin.rows(
+        "SELECT relname, relkind, relrowsecurity, coalesce(reloptions, '{}') AS options,"
+        " has_table_privilege('public', oid, 'SELECT') AS is_readable,"
+        " has_table_privilege('public', oid, 'INSERT, UPDATE, DELETE, TRUNCATE') AS is_writable"
+        " FROM pg_class WHERE relnamespace::regnamespace::text IN ('memory', 'memory_store')"
+    )
+    views, tables = ([row for row in relations if row.relkind == kind] for kind in "vr")
+    assert views and [row.relname for row in views if "security_invoker=true" not in row.options] == []
+    assert [row.relname for row in tables if row.is_readable and not row.relrowsecurity] == ["models"]
+    assert [row.relname for row in tables if row.is_writable] == []
+
+
+def test_a_function_that_is_older_than_the_library_says_to_update(connect, new_database):
+    db = install(connect, new_database)
+    db.run("CREATE FUNCTION old_add(container text, content text) RETURNS uuid LANGUAGE c AS 'memory', 'mem_add'")
+    with refused("55000", "does not match the installed library"):
+        db.call("old_add", "ana", "The door is red.")

@@ -222,3 +222,29 @@ def test_a_job_survives_a_crash(served, connect):
             return False
 
     eventually(is_done)
+
+
+def test_the_worker_idles_until_the_extension_is_updated(served):
+    db = served()
+    current = db.value("SELECT extversion FROM pg_extension WHERE extname = 'memory'")
+    pretend = "UPDATE pg_extension SET extversion = %s WHERE extname = 'memory'"
+    db.run(pretend, "0.0.1")
+    workers = (
+        "SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'memory worker' AND datname = current_database()"
+    )
+    eventually(lambda: db.value(workers) == 0, 60)
+    db.add("held", "Ana works at Acme.")
+    db.run("SELECT pg_sleep(0.5)")
+    assert not status(db, "version").ok and not is_ranked(db, "held")
+    db.run(pretend, current)
+    assert is_served(db)
+
+
+def test_databases_take_turns_when_there_is_one_free_process(pg_config, connect):
+    scarce = {**PRELOAD, "fsync": "off", "max_worker_processes": "2", "max_logical_replication_workers": "0"}
+    with throwaway(pg_config, scarce) as cluster:
+        databases = [connect(url=cluster.create_database(name)) for name in ("first", "second")]
+        for db in databases:
+            configure(db, None, evolve_delay_seconds=0)
+            db.add("good", "Ana works at Acme.")
+        eventually(lambda: all(is_ranked(db, "good") for db in databases), 60)
