@@ -131,7 +131,7 @@ impl Predicate<'_> {
                 tells(token) && !token.has(MEDIUM | EVALUATIVE) && !LEXICON.class(token.lemma).meets(MEDIUM)
             })
             && !tokens[end].has(COORDINATOR)
-            && !(tokens[end].is("to") && tokens[end - 1].plural)
+            && !(tokens[end].is("to") && tokens[..end].last().is_some_and(|noun| noun.plural))
             && (!tokens[end].has(PUNCTUATION) || tokens[end].quoted)
         {
             end = phrase_end(tokens, end + 1..range.end);

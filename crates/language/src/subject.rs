@@ -21,7 +21,7 @@ pub(crate) fn head(tokens: &[Token], at: usize, strict: bool) -> Option<Head> {
         return head(tokens, skip_lead_in(tokens, at), strict);
     }
     let fronted = first.has(PREPOSITION | TIME | DISTANT | CAUSE | TEMPORARY)
-        || first.is_any(["this", "every", "a_few", "a_couple_of", "most"])
+        || first.is_any(["this", "every", "each", "a_few", "a_couple_of", "most"])
         || first.has(NUMBER)
         || matches!(first.form, Form::Gerund | Form::Past);
     let ahead = || (at + 1..tokens.len().min(at + REACH)).take_while(|&next| !tokens[next].is_auxiliary());

@@ -373,6 +373,14 @@ fn join_abbreviations(tokens: &mut Vec<Token>) {
         }
         joins
     });
+    // The comma of "Acme, Inc." parts nothing.
+    tokens.dedup_by(|suffix, comma| {
+        let joins = comma.is(",") && suffix.is_any(["inc", "ltd", "llc", "plc", "corp", "gmbh", "jr", "sr"]);
+        if joins {
+            std::mem::swap(suffix, comma);
+        }
+        joins
+    });
 }
 
 fn join_phrases(tokens: &mut Vec<Token>) {
