@@ -16,7 +16,7 @@ from devtools.toolchain import cargo_env, pg_config
 
 PARTS = ["pagerank", "passes", "idle", "locomo"]
 # The LongMemEval histories that the part `chats` loads.
-CHATS = 60
+CHATS = slice(100, 170)
 NETWORKX = peers.Environment("networkx", ("networkx==3.6.1", "scipy==1.17.1"))
 # The worker is paused, so that it takes none of the work that is being timed.
 SETTINGS = {**harness.SETTINGS, "memory.paused": "on", "fsync": "off"}
@@ -192,7 +192,7 @@ def locomo(db: Connection, data: Path, samples: Path | None) -> None:
 
 def chats(db: Connection, data: Path, samples: Path | None) -> None:
     """LoCoMo's ten speakers seldom repeat themselves, so these give more to read."""
-    loaded = harness.conversations(data, "memora") + harness.conversations(data, "longmemeval")[-CHATS:]
+    loaded = harness.conversations(data, "longmemeval")[CHATS]
     harness.load(db, loaded)
     evolve_all(db, "chats", loaded, samples)
 

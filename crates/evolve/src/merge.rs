@@ -5,14 +5,17 @@ use std::collections::BTreeSet;
 
 use crate::Sentence;
 use crate::names::{fold, stable_key};
-use crate::sentence::{SUBJECT, Word};
+use crate::pattern::is_plain;
+use crate::sentence::{Article, SUBJECT, Word};
 use crate::stance::Stance;
-use crate::words::{JOINING, SLIGHT};
+use crate::words::{JOINING, LIGHT, SLIGHT};
 
 /// Where the wording shows two statements to be alike, the distance of their vectors counts for this much.
 const KNOWN_ALIKE: f64 = 0.3;
 /// Terms that two wordings must share before one may add more.
 const SHARED_OPENING: usize = 3;
+/// Words that carry meaning, besides the subject. Twice as many are needed without one.
+const FEWEST_TELLING: usize = 2;
 
 /// What consolidation needs to know of one memory's words.
 pub struct Gist {
@@ -22,6 +25,8 @@ pub struct Gist {
     /// Names, numbers, dates, negations and the like. Statements that differ in these never merge.
     particulars: BTreeSet<String>,
     stance: Option<Stance>,
+    /// It says too little for two such statements to be about the same thing: "User has to run".
+    is_slight: bool,
 }
 
 struct Term {
@@ -74,7 +79,12 @@ impl Gist {
             (after_comma, after_subject) = (text == ",", text == SUBJECT);
         }
         let (text, subject) = (sentence.text.clone(), fold(&sentence.subject));
-        Gist { text, subject, terms, particulars, stance: Stance::read(sentence) }
+        let telling =
+            sentence.words.iter().filter(|word| is_plain(word) && !LIGHT.contains(word.text.as_str())).count();
+        let is_anchored =
+            !subject.is_empty() || sentence.words.first().is_some_and(|first| first.article == Article::Definite);
+        let is_slight = telling < if is_anchored { FEWEST_TELLING } else { 2 * FEWEST_TELLING };
+        Gist { text, subject, terms, particulars, stance: Stance::read(sentence), is_slight }
     }
 
     /// Two memories can merge only if they share one of these.
@@ -90,7 +100,8 @@ impl Gist {
         };
         let count = self.terms.len();
         let opening = (SHARED_OPENING..count).find(|at| self.terms[*at].opens_phrase).unwrap_or(count);
-        let mut keys = if count == 0 { Vec::new() } else { vec![key(&self.terms), key(&self.terms[..opening])] };
+        let mut keys =
+            if count == 0 || self.is_slight { Vec::new() } else { vec![key(&self.terms), key(&self.terms[..opening])] };
         keys.dedup();
         keys
     }
@@ -118,7 +129,13 @@ pub fn similarity(left: &Gist, right: &Gist, cosine: f64, is_repeat: bool) -> Op
     let known_alike = 1.0 - (1.0 - cosine) * KNOWN_ALIKE;
     match (&left.stance, &right.stance) {
         (Some(left), Some(right)) => left.agrees_with(right).then_some(known_alike),
-        _ if left.subject != right.subject || left.particulars != right.particulars || left.terms.is_empty() => None,
+        _ if left.subject != right.subject
+            || left.particulars != right.particulars
+            || left.is_slight
+            || right.is_slight =>
+        {
+            None
+        }
         _ => match (left.covers(right), right.covers(left)) {
             (true, true) => Some(known_alike),
             _ if is_repeat => Some(known_alike),
@@ -144,9 +161,14 @@ pub fn groups(count: usize, mut alike: impl FnMut(usize, usize) -> bool) -> Vec<
 pub fn wording(gists: &[&Gist]) -> String {
     let stances: Vec<(&str, &Stance)> =
         gists.iter().filter_map(|gist| Some((gist.text.as_str(), gist.stance.as_ref()?))).collect();
-    let is_plain = |stance: &Stance| stance.habit.is_empty();
+    let has_no_habit = |stance: &Stance| stance.habit.is_empty();
     let Some(&(text, head)) = stances.iter().rev().max_by_key(|(text, stance)| {
-        (is_plain(stance), stance.richness(), opener(text, stance).is_some(), Reverse(text.len()))
+        (
+            has_no_habit(stance) && !stance.is_choice,
+            stance.richness(),
+            opener(text, stance).is_some(),
+            Reverse(text.len()),
+        )
     }) else {
         let fullest = gists.iter().rev().max_by_key(|gist| gist.terms.len());
         return fullest.map_or_else(String::new, |gist| gist.text.trim().to_owned());
@@ -159,7 +181,7 @@ pub fn wording(gists: &[&Gist]) -> String {
         let is_news = |part: fn(&Stance) -> &Vec<String>| {
             !part(stance).is_empty() && told.iter().all(|known| part(known) != part(stance))
         };
-        let is_first_habit = !is_plain(stance) && told.iter().all(|known| is_plain(known));
+        let is_first_habit = !has_no_habit(stance) && told.iter().all(|known| has_no_habit(known));
         if !(is_news(|stance| &stance.detail) || is_first_habit) {
             continue;
         }
@@ -190,5 +212,9 @@ fn opener(text: &str, stance: &Stance) -> Option<usize> {
 
 /// With a full stop, unless it ends in one already.
 pub fn closed(text: &str) -> String {
-    if text.ends_with(['.', '!', '?', '。']) { text.to_owned() } else { format!("{text}.") }
+    if text.trim_end_matches(['"', '”']).ends_with(['.', '!', '?', '。']) {
+        text.to_owned()
+    } else {
+        format!("{text}.")
+    }
 }

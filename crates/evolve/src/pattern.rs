@@ -144,7 +144,7 @@ pub(crate) fn is_inner_name(word: &Word) -> bool {
     word.is_name && word.span.start > 0
 }
 
-fn is_plain(word: &Word) -> bool {
+pub(crate) fn is_plain(word: &Word) -> bool {
     let text = word.text.as_str();
     text != "," && text != SUBJECT && !VAGUE.contains(text) && !GRAMMAR.contains(text)
 }

@@ -53,6 +53,8 @@ pub(crate) struct Stance {
     pub detail: Vec<String>,
     /// The detail narrows it, as in "with milk", rather than giving a reason or a purpose.
     is_narrowed: bool,
+    /// It picks one way of doing something, as in "prefers running on roads", and so does not say that it is liked.
+    pub is_choice: bool,
     /// The stems that say how often.
     pub habit: Vec<String>,
     /// Where the text names the subject. Praise of a thing does not.
@@ -161,6 +163,7 @@ impl Stance {
             is_verb: found.is_agent || follows("to") || follows("for"),
             detail: stems(detail),
             is_narrowed: SETTINGS.capture(detail).is_some(),
+            is_choice: SETTINGS.capture(detail).is_some() && before.iter().any(|word| word.text.starts_with("prefer")),
             habit: if frame.is_habit { stems(if after.is_empty() { &words[1..2] } else { after }) } else { Vec::new() },
             object: object.to_vec(),
             subject_span: words.iter().find(|word| word.text == SUBJECT).map(|word| word.span.clone()),

@@ -4,17 +4,18 @@ use std::collections::{HashMap, HashSet};
 
 use crate::Sentence;
 use crate::infer::interests_in;
+use crate::stance::Stance;
 use crate::words::{DEFINING, PASSING, POINTING, stem};
 
 const MOST_STATEMENTS: usize = 6;
-/// A statement of less merit is small talk, and is used only to fill a summary up to `FEWEST_STATEMENTS`.
-const LEAST_MERIT: i32 = 4;
 pub const FEWEST_STATEMENTS: usize = 2;
-/// Where enough statements have this much, the others are left out.
-const HIGH_MERIT: i32 = 5;
-/// In characters.
-const SHORT_STATEMENT: usize = 45;
-const LONG_STATEMENT: usize = 120;
+/// A statement of less merit only fills a summary up to `FEWEST_STATEMENTS`.
+const SOLID: i32 = 2;
+/// The merit of an edge that a caller loaded.
+const LOADED: i32 = 6;
+/// In words that are not idle.
+const SHORT_STATEMENT: usize = 9;
+const LONG_STATEMENT: usize = 22;
 
 /// An edge inside the community, and the words that state it.
 pub struct Statement<'a> {
@@ -31,33 +32,41 @@ pub struct Statement<'a> {
 }
 
 impl Statement<'_> {
-    /// Lasting, plainly worded statements about names and pursuits have most.
-    fn merit(&self, is_about_a_pursuit: bool) -> i32 {
-        let relation = self.relation;
-        let is_defining = DEFINING.contains(relation) || relation.starts_with("has_favorite");
-        // "Ana's plan is Bo" is more often a misreading than a fact.
-        let is_attribute = relation.starts_with("has_") && !is_defining;
-        let sentence = Sentence::new(self.text, None, &[]);
-        let pointers = sentence.all_words.iter().filter(|word| !word.is_name && POINTING.contains(word.text.as_str()));
+    /// Lasting, plainly worded statements about names and pursuits have most. `None` for small talk.
+    fn merit(&self, is_about_a_pursuit: bool) -> Option<i32> {
+        if self.is_loaded {
+            return Some(LOADED);
+        }
+        let Statement { text, source, relation, target, .. } = *self;
+        let sentence = Sentence::new(text, Some(source), &[target.to_owned()]);
+        let has = |list: &HashSet<&str>| {
+            sentence.all_words.iter().any(|word| !word.is_name && list.contains(word.text.as_str()))
+        };
+        let follows = |word: &str| text.contains(&format!(" {word} {target}"));
         let is_name = |end: &str| !end.starts_with(char::is_lowercase);
-        let is_short = |most: usize| self.text.chars().nth(most).is_none();
+        let (is_short, is_taste) = (sentence.words.len() <= SHORT_STATEMENT, relation.ends_with("likes"));
+        // Whoever "loves the chickpeas" is answering a suggestion.
+        let is_reply = is_taste && (follows("the") || follows("their"));
+        let is_passing = has(&POINTING) || has(&PASSING) || is_reply || relation == "interested_in";
+        if is_passing || sentence.words.is_empty() || sentence.words.len() > LONG_STATEMENT {
+            return None;
+        }
+        let opens_plainly = text.starts_with(source);
+        let is_defining = DEFINING.contains(relation) || relation.starts_with("has_favorite");
+        let is_stance = Stance::read(&sentence).is_some_and(|stance| stance.is_lasting());
+        let is_pursuit = is_about_a_pursuit && (is_taste || relation == "member_of" || relation == "has" && is_short);
+        let is_tie = relation.ends_with("_of") && relation != "member_of" && is_short;
+        let is_between_names =
+            is_name(source) && is_name(target) && is_short && opens_plainly && !relation.starts_with("has_");
         let points = [
-            (self.is_loaded, 5),
-            (is_defining, 3),
-            (relation.ends_with("_of") || relation.ends_with("likes"), 1),
-            (self.text.starts_with(self.source) || is_defining, 1),
-            (is_name(self.target), 2),
-            (is_about_a_pursuit, 2),
-            (relation == "likes" && is_short(SHORT_STATEMENT), 1),
-            (!self.is_episode, 1),
-            (is_attribute, -2),
-            (relation == "interested_in", -2),
-            (sentence.words.iter().any(|word| !word.is_name && PASSING.contains(word.text.as_str())), -3),
-            (!is_name(self.source), -2),
-            (!is_short(LONG_STATEMENT), -2),
+            (is_defining, 4),
+            (is_stance, 1),
+            (is_pursuit, 2),
+            (is_tie, 2),
+            (is_between_names || is_name(target) && is_taste && opens_plainly, 3),
         ];
-        points.iter().filter(|(applies, _)| *applies).map(|(_, points)| points).sum::<i32>()
-            - 2 * pointers.count() as i32
+        let merit: i32 = points.iter().filter(|(applies, _)| *applies).map(|(_, points)| points).sum();
+        (merit > 0).then_some(merit + i32::from(is_about_a_pursuit) - i32::from(self.is_episode))
     }
 }
 
@@ -74,9 +83,9 @@ pub fn choose(statements: &[Statement], poll: &mut dyn FnMut()) -> Vec<usize> {
         *times.entry(subject.clone()).or_default() += 1;
         (merit, subject)
     };
-    let mut readings: Vec<(i32, String)> = statements.iter().map(&mut read).collect();
+    let mut readings: Vec<(Option<i32>, String)> = statements.iter().map(&mut read).collect();
     // What comes up again matters more.
-    readings.iter_mut().for_each(|(merit, subject)| *merit += i32::from(times[subject] > 1));
+    readings.iter_mut().for_each(|(merit, subject)| *merit = merit.map(|merit| merit + i32::from(times[subject] > 1)));
 
     let mut order: Vec<usize> = (0..statements.len()).collect();
     order.sort_by(|a, b| {
@@ -84,12 +93,12 @@ pub fn choose(statements: &[Statement], poll: &mut dyn FnMut()) -> Vec<usize> {
         let by_merit = readings[*b].0.cmp(&readings[*a].0);
         by_merit.then(right.centrality.total_cmp(&left.centrality)).then(left.text.len().cmp(&right.text.len()))
     });
-    let is_rich = order.get(FEWEST_STATEMENTS).is_some_and(|at| readings[*at].0 >= HIGH_MERIT);
-    let least = if is_rich { HIGH_MERIT } else { LEAST_MERIT };
     let (mut chosen, mut covered): (Vec<usize>, HashSet<_>) = Default::default();
     for at in order {
         let (merit, subject) = &readings[at];
-        if chosen.len() == MOST_STATEMENTS || (*merit < least && chosen.len() >= FEWEST_STATEMENTS) {
+        if chosen.len() == MOST_STATEMENTS
+            || merit.is_none_or(|merit| merit < SOLID && chosen.len() >= FEWEST_STATEMENTS)
+        {
             break;
         }
         let is_repeat = chosen.iter().any(|other| statements[*other].text == statements[at].text);

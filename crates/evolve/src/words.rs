@@ -35,6 +35,7 @@ lists!(
     GRAMMAR = "grammar",
     IDLE = "idle",
     JOINING = "joining",
+    LIGHT = "light",
     LIKE = "like",
     MEDIUM = "medium",
     NEGATIVE = "negative",

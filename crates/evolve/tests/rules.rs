@@ -108,6 +108,7 @@ fn different_statements_never_merge() {
 fn a_merged_memory_is_one_sentence_that_keeps_each_detail() {
     for (said, expected) in [
         (&["I like tea.", "I'm a big fan of tea."][..], "I like tea."),
+        (&["I prefer tea with milk.", "I love tea."], "I love tea and prefer it with milk."),
         (&["I like tea.", "I drink tea every day."], "I like tea and drink it every day."),
         (
             &["I love Python for scripting.", "I prefer Python for AI."],
