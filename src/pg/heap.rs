@@ -1,5 +1,6 @@
 //! Giving memory back after a large call.
 
+use std::sync::Once;
 use std::time::{Duration, Instant};
 
 /// A call that is over sooner has not touched much memory.
@@ -11,6 +12,9 @@ pub(super) struct Tidy(Instant);
 
 impl Tidy {
     pub fn afterwards() -> Tidy {
+        static FIRST_CALL: Once = Once::new();
+        // Until it has seen a block this large freed, glibc shrinks the heap after each search and grows it in the next.
+        FIRST_CALL.call_once(|| drop(std::hint::black_box(Vec::<u8>::with_capacity(1 << 20))));
         Tidy(Instant::now())
     }
 }

@@ -10,9 +10,9 @@ use crate::llm::{self, Model};
 use crate::queries::index as sql;
 use crate::{model, pg, stored};
 
-/// When the ordinals pass a multiple of one of these, the segments since the multiple before it become one. So a
-/// write usually appends one small row, each item is rewritten once per size, and a search reads few rows.
-const SEGMENT_SIZES: [u32; 4] = [4096, 512, 64, 8];
+/// When the ordinals pass a multiple of the first number, the segments since the last multiple of the second become
+/// one. So a write stores little, and a search reads one row for each 4,096 items and usually three or four more.
+const MERGES: [(u32, u32); 3] = [(512, 4096), (64, 512), (8, 64)];
 /// Token vectors are large, and bigger batches are no faster.
 const EMBEDDING_BATCH: usize = 16;
 const MOST_PENDING: usize = 64;
@@ -138,7 +138,7 @@ impl Writer<'_> {
 
         let mut segment = build_segment(&items.iter().map(|(ord, item)| entry(*ord, item)).collect::<Vec<_>>());
         let mut start = first;
-        if let Some(size) = SEGMENT_SIZES.into_iter().find(|size| first / size != next / size) {
+        if let Some((_, size)) = MERGES.into_iter().find(|(step, _)| first / step != next / step) {
             let read = |row: &pg::Row| (row.get::<u32>(c"first_ord"), row.get::<Vec<u8>>(c"data"));
             let older = self.db.all(&sql::SEGMENTS_FROM, &[&self.container, &(first / size * size)], read);
             if let Some((oldest, _)) = older.first() {

@@ -13,8 +13,10 @@ use crate::{Mode, Query, Row, Store, masking};
 const MOST_PROBES: usize = 24;
 /// The store is asked for this many items at a time.
 const BATCH: usize = 1024;
-/// Points by which an estimate seldom falls short of the full score.
-const DOUBT: f32 = 0.8;
+/// Points by which an estimate seldom falls short of the full score: with late interaction, and without.
+const DOUBT: (f32, f32) = (0.8, 0.45);
+/// Points by which the best estimates tend to exceed their full scores, having been chosen for being high.
+const LUCK: f32 = 0.25;
 /// A fact that matches this much less than its chunk cannot stand for it, so its estimate will do.
 const OUTSHONE: f32 = 0.1;
 
@@ -98,6 +100,15 @@ impl<'a> Pool<'a> {
         self.groups.iter().filter(|group| !self.candidates[(*group).clone()].iter().all(Candidate::is_hidden)).count()
     }
 
+    fn doubt(&self) -> f32 {
+        if self.compares_words() { DOUBT.0 } else { DOUBT.1 }
+    }
+
+    /// Before any is scored in full, the number of groups that will probably contend for the best `count` places.
+    pub fn foreseen(&mut self, count: usize) -> usize {
+        self.queue.count_near_best(count, self.doubt() + LUCK)
+    }
+
     /// The number of waiting groups whose estimates are too near the best `count` scores to rule them out.
     pub fn contenders(&self, count: usize) -> usize {
         let score = |group: &std::ops::Range<usize>| {
@@ -108,7 +119,9 @@ impl<'a> Pool<'a> {
         if scores.len() < count {
             return 0;
         }
-        self.queue.count_above(*scores.select_nth_unstable_by(count - 1, |left, right| right.total_cmp(left)).1 - DOUBT)
+        self.queue.count_above(
+            *scores.select_nth_unstable_by(count - 1, |left, right| right.total_cmp(left)).1 - self.doubt(),
+        )
     }
 
     /// Takes in the next `count` groups and scores them in full.

@@ -50,22 +50,18 @@ impl<'a> Queue<'a> {
         const STRIDE: usize = 13;
         let ranking = self.ranking;
         let sampled = (0..ranking.index.items.len() as u32).step_by(STRIDE).filter(|&at| self.leader(at).is_some());
-        let mut sample: Vec<f32> = sampled.map(|position| ranking.glance(position)).collect();
+        let mut sample: Vec<f32> = sampled.map(|position| ranking.glances(position as usize, &mut [0.0])[0]).collect();
         if sample.len() <= size / STRIDE {
             return;
         }
         let threshold = *sample.select_nth_unstable_by(size / STRIDE, |left, right| right.total_cmp(left)).1;
         let Some(mut listed) = self.listed.take() else { return };
         let mut positions: Vec<u32> = ranking.lexical.codes.iter().map(|(position, _)| *position).collect();
-        // Without a branch for each item, which would often be mispredicted.
-        let (count, mut passed) = (ranking.index.items.len() as u32, [0; 256]);
-        for first in (0..count).step_by(passed.len()) {
-            let mut filled = 0;
-            for position in first..count.min(first + passed.len() as u32) {
-                passed[filled % 256] = position;
-                filled += usize::from(ranking.glance(position) >= threshold);
-            }
-            positions.extend_from_slice(&passed[..filled]);
+        let mut glances = [0.0; 256];
+        for first in (0..ranking.index.items.len()).step_by(glances.len()) {
+            let glances = ranking.glances(first, &mut glances);
+            positions
+                .extend((first as u32..).zip(glances).filter(|(_, glance)| **glance >= threshold).map(|(at, _)| at));
         }
         for position in positions {
             if let Some(leader) = self.leader(position)
@@ -116,6 +112,16 @@ impl<'a> Queue<'a> {
 
     pub fn count_above(&self, score: f32) -> usize {
         self.waiting.iter().filter(|(estimate, _)| *estimate > score).count()
+    }
+
+    /// The number of groups whose estimates are within `margin` of the best `count`.
+    pub fn count_near_best(&mut self, count: usize, margin: f32) -> usize {
+        if self.allowance == 0 {
+            self.list_the_rest();
+        }
+        let Some(place) = self.waiting.len().checked_sub(count).filter(|_| count > 0) else { return 0 };
+        let (least, _) = *self.waiting.select_nth_unstable_by(place, |left, right| left.0.total_cmp(&right.0)).1;
+        self.count_above(least - margin)
     }
 
     /// The leaders of the best `count` groups, in no order.

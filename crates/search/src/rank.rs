@@ -164,14 +164,24 @@ impl<'a> Ranking<'a> {
         self.signals(position, evidence).iter().zip(SIGNALS).map(|(signal, (_, weight))| signal * weight).sum()
     }
 
-    /// A cheaper stand-in for the score, good enough to rule out most of a large container. It leaves out codes.
+    /// For the items from `first` on, a cheaper stand-in for the score, good enough to rule out most of a large
+    /// container. It leaves out codes. Each signal has its own loop, so that those that say nothing cost nothing.
     #[inline(always)]
-    pub fn glance(&self, position: u32) -> f32 {
-        let (item, lexical) = (&self.index[position], self.lexical.items[position as usize]);
-        let evidence = Evidence { cosine: likely_cosine(item, lexical), lexical, surprise: 0.0, code: 0.0 };
-        let period_fit = if self.question.period.is_some() { item.period_fit() } else { 0.0 };
-        let standing = f32::from(item.named_at != UNNAMED) + period_fit;
-        evidence.matched() + 0.4 * self.lexical.nearby(position) + 0.25 * standing
+    pub fn glances<'b>(&self, first: usize, room: &'b mut [f32]) -> &'b [f32] {
+        let items = &self.index.items[first..];
+        let glances = room.split_at_mut(room.len().min(items.len())).0;
+        for ((glance, item), &lexical) in glances.iter_mut().zip(items).zip(&self.lexical.items[first..]) {
+            *glance = Evidence { cosine: likely_cosine(item, lexical), lexical, surprise: 0.0, code: 0.0 }.matched();
+        }
+        for (glance, nearby) in glances.iter_mut().zip(self.lexical.nearby.get(first..).unwrap_or_default()) {
+            *glance += 0.4 * nearby;
+        }
+        if self.question.period.is_some() || self.index.first_named_at != UNNAMED {
+            for (glance, item) in glances.iter_mut().zip(items) {
+                *glance += 0.25 * (f32::from(item.named_at != UNNAMED) + item.period_fit());
+            }
+        }
+        glances
     }
 
     /// The concepts other than speakers' names, dates and light words.

@@ -19,8 +19,11 @@ pub(crate) fn select(pool: &mut Pool, store: &mut dyn Store, count: usize) -> Ve
     loop {
         let live = pool.live_groups();
         if live < wanted_groups - wanted_groups / 4 && !pool.queue.is_empty() {
-            pool.grow(store, wanted_groups - live);
-            pool.grow(store, pool.contenders(count).min(MOST_CONTENDERS.max(pool.ranking.index.items.len() / 100)));
+            let most = MOST_CONTENDERS.max(pool.ranking.index.items.len() / 100);
+            // Each round costs a statement, so the first also takes the groups that would probably be wanted next.
+            let foreseen = if pool.groups.is_empty() { pool.foreseen(count) } else { 0 };
+            pool.grow(store, (wanted_groups - live).max(foreseen.min(most)));
+            pool.grow(store, pool.contenders(count).min(most));
         }
         let mut picks = plan(pool);
         let is_unknown = |pick: &&Pick| matches!(pool.candidates[pick.shown].visibility, Visibility::Unknown);
