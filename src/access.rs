@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use memory_core::{Access, Code, Error, Json, Result, Settings, limits, pattern};
+use pgrx::pg_sys::Oid;
 
-use crate::config;
 use crate::pg::{self, Db};
-use crate::queries::access as sql;
+use crate::queries::{access as sql, settings};
+use crate::{cluster, config};
 
 /// Checks that the caller has `wanted` access to `container`, and returns the settings in force there.
 pub fn container(db: &Db, container: &str, wanted: Access) -> Result<Settings> {
@@ -32,8 +33,23 @@ pub fn owner(db: &Db, action: &str) -> Result<()> {
     ))
 }
 
-/// `patterns` are those that reach `target`, widest first.
-fn require(db: &Db, target: &str, patterns: &[String], wanted: Access) -> Result<Settings> {
+pub fn superuser(action: &str) -> Result<()> {
+    if pg::is_superuser(pg::current_user()) {
+        return Ok(());
+    }
+    let message = format!("permission denied for role \"{}\" to {action}", pg::role_name(pg::current_user()));
+    Err(Error::new(Code::Denied, message, "Only a superuser may."))
+}
+
+pub fn role(name: &str) -> Result<Oid> {
+    pg::role_named(name).ok_or_else(|| {
+        let message = format!("role \"{}\" does not exist", Error::excerpt(name));
+        Error::new(Code::NoSuchObject, message, "Give the name as it stands in pg_roles, without quotes.")
+    })
+}
+
+/// `patterns` are those that reach `target`.
+pub fn require_in_scope(target: &str, patterns: &[String]) -> Result<()> {
     if let Some(scope) = config::scope().filter(|scope| !patterns.contains(scope)) {
         return Err(Error::new(
             Code::Denied,
@@ -41,13 +57,32 @@ fn require(db: &Db, target: &str, patterns: &[String], wanted: Access) -> Result
             "Set memory.scope to this container, or to a prefix of it ending in *.",
         ));
     }
+    Ok(())
+}
 
+/// `patterns` are those that reach `target`, widest first.
+fn require(db: &Db, target: &str, patterns: &[String], wanted: Access) -> Result<Settings> {
+    require_in_scope(target, patterns)?;
+    require_grant(db, target, patterns, wanted)
+}
+
+fn require_grant(db: &Db, target: &str, patterns: &[String], wanted: Access) -> Result<Settings> {
     let mut granted: Option<Access> = None;
     let mut layers: Vec<(String, Json)> = Vec::new();
-    db.each(&sql::GRANTS_AND_SETTINGS, &[&patterns, &db.caller()], |row| match row.get(c"settings") {
+    let note = |row: &pg::Row| match row.get(c"settings") {
         Some(settings) => layers.push((row.get(c"pattern"), settings)),
         None => granted = granted.max(row.get(c"access")),
-    });
+    };
+    let is_prefix = target.ends_with('*');
+    if !is_prefix && db.holds(target) {
+        db.each(&sql::GRANTS_AND_SETTINGS, &[&target, &patterns, &db.caller(), &db.is_worker_node()], note);
+    } else {
+        db.each(&sql::GRANTS_AND_SHARED_SETTINGS, &[&patterns, &db.caller()], note);
+        if !is_prefix {
+            let own = cluster::on_its_node(target, || db.value(&settings::OWN, &[&target]));
+            layers.extend(own.map(|own| (target.to_owned(), own)));
+        }
+    }
     if granted < Some(wanted) && !pg::owns_database(db.caller()) {
         let (role, wanted) = (pg::role_name(db.caller()), wanted.name());
         let quoted = |text: &str| text.replace('\'', "''");
@@ -65,9 +100,9 @@ fn require(db: &Db, target: &str, patterns: &[String], wanted: Access) -> Result
     Settings::layered(layers.iter().map(|(_, settings)| settings))
 }
 
-/// The settings in force, for code that has no caller to check or whose row has passed row security already.
+/// The settings in force, for a row of a view: `memory.scope` may have yet to filter it out.
 pub fn settings(db: &Db, container: &str) -> Result<Settings> {
-    Settings::layered(&db.column::<Json>(&sql::SETTINGS, &[&pattern::covering(container)]))
+    require_grant(db, container, &pattern::covering(container), Access::Read)
 }
 
 pub fn in_scope(container: &str) -> bool {
@@ -76,7 +111,7 @@ pub fn in_scope(container: &str) -> bool {
 
 /// All that one role may read, loaded once so that row security need not run a query for each row.
 pub struct Readable {
-    pub role: pgrx::pg_sys::Oid,
+    pub role: Oid,
     names: HashSet<String>,
     prefixes: HashSet<String>,
     prefix_lengths: Vec<usize>,

@@ -14,13 +14,10 @@ static MAX_WORKERS: GucSetting<i32> = GucSetting::<i32>::new(2);
 static WORKER_NAPTIME: GucSetting<i32> = GucSetting::<i32>::new(60);
 
 pub fn register() {
-    GucRegistry::define_string_guc(
-        c"memory.scope",
+    pg::define_scope(
         c"Narrows the current role to one container, or to a prefix ending in *.",
         c"Meant for SET LOCAL, in applications that serve every tenant through one role.",
         &SCOPE,
-        GucContext::Userset,
-        GucFlags::default(),
     );
     GucRegistry::define_string_guc(
         c"memory.model_dir",

@@ -12,10 +12,7 @@ pub const VERSION: u64 = 1;
 
 pub fn records(db: &Db, container: &str, emit: &mut dyn FnMut(Json)) {
     emit(Json::of(&json!({"type": "header", "format": FORMAT, "version": VERSION, "container": container})));
-    // Under such a name the settings would be a prefix's.
-    if !container.ends_with('*') {
-        db.column(&sql::SETTINGS, &[&container]).into_iter().for_each(&mut *emit);
-    }
+    db.column(&sql::SETTINGS, &[&container]).into_iter().for_each(&mut *emit);
     for (ids, record) in [(&sql::DOCUMENT_IDS, &sql::DOCUMENT), (&sql::ROOT_IDS, &sql::CHAIN)] {
         for id in db.column::<Uuid>(ids, &[&container]) {
             db.column(record, &[&container, &id]).into_iter().for_each(&mut *emit);

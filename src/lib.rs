@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod cluster;
 mod config;
 mod evolve;
 mod export;
@@ -28,6 +29,9 @@ pgrx::pg_module_magic!(name, version);
 pub extern "C-unwind" fn _PG_init() {
     config::register();
     pg::install_planner_hooks();
+    if pg::has_citus() {
+        pg::install_citus_hooks(cluster::roles::role_changed);
+    }
     if pg::is_preloading() {
         model::preload();
         jobs::register();

@@ -2,27 +2,32 @@
 
 import contextlib
 import itertools
+import os
+from pathlib import Path
 
 import pytest
 from client import Client
 from llm_support import Lab
 from mock_llm import KEY, Mock
 
-from devtools import toolchain
+from devtools import citus, toolchain
 from devtools.cluster import throwaway
 
 SERIAL = itertools.count(1)
+CITUS = os.environ.get(citus.PG_CONFIG_VARIABLE)
 
 
 @pytest.fixture(scope="session")
 def pg_config():
-    return toolchain.pg_config()
+    return Path(CITUS) if CITUS else toolchain.pg_config()
 
 
 @pytest.fixture(scope="session")
 def server(pg_config):
     """The library is not preloaded here, so no worker changes anything behind a test's back."""
-    with throwaway(pg_config, {"fsync": "off"}) as cluster:
+    settings = {"fsync": "off"}
+    no_worker = {"shared_preload_libraries": "citus", "session_preload_libraries": "memory"}
+    with citus.three_nodes(pg_config, settings | no_worker, 4) if CITUS else throwaway(pg_config, settings) as cluster:
         admin = Client(cluster.create_database("shared"))
         admin.run("CREATE ROLE app LOGIN")
         admin.run("GRANT CREATE ON SCHEMA public TO app")

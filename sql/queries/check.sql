@@ -1,4 +1,5 @@
 -- name: containers
+-- Across containers.
 SELECT container FROM memory_store.containers
 UNION SELECT DISTINCT container FROM memory_store.documents
 UNION SELECT DISTINCT container FROM memory_store.memories

@@ -124,13 +124,17 @@ SELECT true FROM memory_store.containers WHERE container = $1 FOR NO KEY UPDATE 
 -- name: exists
 SELECT true FROM memory_store.containers WHERE container = $1
 
+-- name: take_uses
+WITH taken AS (DELETE FROM memory_store.uses WHERE container = $1 RETURNING at, memory_ids)
+SELECT coalesce(array_agg(id), '{}') AS ids, coalesce(array_agg(uses), '{}') AS uses, coalesce(array_agg(at), '{}') AS times
+FROM (SELECT id, count(*) AS uses, least(max(at), $2) AS at
+      FROM taken, LATERAL (SELECT DISTINCT unnest(memory_ids)) AS one (id) GROUP BY id) used
+
 -- name: fold_uses
 -- A use counts from the time of the last pass at the earliest, since a caller may have run that ahead of the clock.
-WITH taken AS (DELETE FROM memory_store.uses WHERE container = $1 RETURNING at, memory_ids),
-used AS MATERIALIZED (
-    SELECT id, count(*) AS uses,
-           greatest(least(max(at), $2), (SELECT evolved_at FROM memory_store.progress WHERE container = $1)) AS at
-    FROM taken, LATERAL (SELECT DISTINCT unnest(memory_ids)) AS one (id) GROUP BY id
+WITH used AS MATERIALIZED (
+    SELECT id, uses, greatest(at, (SELECT evolved_at FROM memory_store.progress WHERE container = $1)) AS at
+    FROM (SELECT unnest($2) AS id, unnest($3) AS uses, unnest($4) AS at) taken
 ), edges AS (
     UPDATE memory_store.edges e SET uses = e.uses + u.uses, used_at = greatest(e.used_at, u.at)
     FROM used u WHERE e.container = $1 AND e.hit_id = u.id
@@ -215,8 +219,10 @@ SELECT least((SELECT at FROM memory_store.events WHERE container = $1 ORDER BY a
               WHERE container = $1 AND kind || '' <> 'tidy'
                 AND NOT (status = 'failed' AND kind || '' IN ('extract', 'embed'))))
 
+-- name: waiting_to_tidy
+-- Across containers: those with the prefix $1.
+SELECT DISTINCT container FROM memory_store.jobs
+WHERE kind = 'tidy' AND run_at > $2 AND status = 'queued' AND starts_with(container || '', $1)
+
 -- name: hurry
--- For the containers named $1, or with the prefix $2.
-UPDATE memory_store.jobs SET run_at = $3
-WHERE kind = 'tidy' AND run_at > $3 AND status = 'queued' AND (container || '' = $1 OR starts_with(container || '', $2))
-RETURNING container
+UPDATE memory_store.jobs SET run_at = $2 WHERE container = $1 AND kind || '' = 'tidy' AND run_at > $2 AND status = 'queued'

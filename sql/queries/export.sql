@@ -2,7 +2,7 @@
 -- Ordinals, claim keys and the index are left out: an import makes its own.
 
 -- name: settings
-SELECT jsonb_build_object('type', 'settings', 'settings', settings) FROM memory_store.settings WHERE pattern = $1
+SELECT jsonb_build_object('type', 'settings', 'settings', settings) FROM memory_store.own_settings WHERE container = $1
 
 -- name: document_ids
 SELECT id FROM memory_store.documents WHERE container = $1 ORDER BY number

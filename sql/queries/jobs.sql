@@ -6,11 +6,12 @@ ON CONFLICT (container, kind, subject, payload) WHERE claims = 0
 DO UPDATE SET run_at = excluded.run_at WHERE excluded.run_at < j.run_at
 
 -- name: earliest
+-- Across containers.
 SELECT min((SELECT run_at FROM memory_store.jobs WHERE kind = k AND run_at IS NOT NULL ORDER BY run_at LIMIT 1))
 FROM unnest($1) k
 
 -- name: next_container
--- The kind is hidden from the planner, which must walk the containers in order.
+-- Across containers. The kind is hidden from the planner, which must walk the containers in order.
 SELECT container, kind FROM memory_store.jobs
 WHERE container > $1 AND run_at <= $2 AND kind || '' = ANY ($3)
 ORDER BY container, run_at LIMIT 1
@@ -39,7 +40,7 @@ WHERE container = $1 AND id = ANY (ARRAY(
     FOR UPDATE SKIP LOCKED))
 
 -- name: abandoned
--- Whoever asks is between jobs, so what it was running is abandoned too.
+-- Across containers. Whoever asks is between jobs, so what it was running is abandoned too.
 SELECT container, id, claims FROM memory_store.jobs j
 WHERE runner IS NOT NULL
   AND (runner = pg_backend_pid()
@@ -51,6 +52,7 @@ WHERE container = $1 AND status = 'failed' AND ($2 IS NULL OR $2 IN (id, subject
 RETURNING kind
 
 -- name: backlog
+-- Across containers.
 SELECT count(*) FILTER (WHERE status <> 'failed') AS due, count(*) FILTER (WHERE status = 'failed') AS failed,
        min(run_at) AS since, container
 FROM (SELECT container, status, run_at FROM memory_store.jobs WHERE kind = ANY ($1) AND run_at <= clock_timestamp()
@@ -63,9 +65,6 @@ DELETE FROM memory_store.jobs WHERE container = $1
 
 -- name: hold_container
 SELECT true FROM memory_store.containers WHERE container = $1 FOR NO KEY UPDATE
-
--- name: writable_patterns
-SELECT pattern FROM memory_store.grants WHERE access <> 'read' AND pg_has_role($1, role, 'USAGE')
 
 -- name: launcher_runs
 SELECT EXISTS (SELECT FROM pg_stat_get_activity(NULL) WHERE backend_type = 'memory launcher')

@@ -18,10 +18,12 @@ INSERT INTO memory_store.models (id, endpoint, name, dimensions, centre, is_acti
 SELECT max(id) + 1, $1, $2, $3, $4, true FROM memory_store.models
 
 -- name: in_use_at
-SELECT name FROM memory_store.models m
-WHERE endpoint = $1 AND (is_active OR EXISTS (SELECT FROM memory_store.containers c WHERE c.model = m.id))
+-- Across containers.
+SELECT name FROM memory_store.models
+WHERE endpoint = $1 AND (is_active OR id IN (SELECT DISTINCT model FROM memory_store.containers))
 
 -- name: containers
+-- Across containers.
 SELECT container, model FROM memory_store.containers
 
 -- name: switch_container
@@ -58,4 +60,5 @@ SELECT min((payload ->> 'from')::integer) FROM memory_store.jobs
 WHERE container = $1 AND kind || '' = 'embed' AND status <> 'done'
 
 -- name: switching
+-- Across containers.
 SELECT count(*) FROM memory_store.containers WHERE model <> $1 AND EXISTS (SELECT FROM memory_store.models WHERE id > 0)

@@ -9,8 +9,14 @@ INSERT INTO memory_store.tombstones (container, scope, digest, length, hint) SEL
 ON CONFLICT DO NOTHING
 
 -- name: carry
+-- Across containers.
 INSERT INTO memory_store.tombstones (container, scope, digest, length, hint)
-SELECT $3, $4, digest, length, hint FROM memory_store.tombstones WHERE container = $1 AND scope = $2
+SELECT $3, $2, digest, length, hint FROM memory_store.tombstones WHERE container = $1 AND scope = $2
+ON CONFLICT DO NOTHING
+
+-- name: copy
+INSERT INTO memory_store.tombstones (container, scope, digest, length, hint)
+SELECT $1, $3, digest, length, hint FROM memory_store.tombstones WHERE container = $1 AND scope = $2
 ON CONFLICT DO NOTHING
 
 -- name: withdrawn_words

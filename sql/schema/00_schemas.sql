@@ -20,3 +20,12 @@ GRANT USAGE ON SCHEMA memory TO PUBLIC;
 CREATE SCHEMA memory_store;
 COMMENT ON SCHEMA memory_store IS 'Private storage of the memory extension. Use the views in schema memory.';
 GRANT USAGE ON SCHEMA memory_store TO pg_database_owner;
+
+-- Citus names shards in queries that it runs as the caller, and each node that it adds runs this script.
+DO $$
+BEGIN
+    IF EXISTS (SELECT FROM pg_extension WHERE extname = 'citus') THEN
+        GRANT USAGE ON SCHEMA memory_store TO PUBLIC;
+    END IF;
+END
+$$;

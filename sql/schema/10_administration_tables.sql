@@ -3,10 +3,13 @@
 CREATE TABLE memory_store.grants (
     pattern text COLLATE "C" NOT NULL,
     role regrole NOT NULL,
+    -- Each node of a cluster numbers its roles for itself, so the workers go by this.
+    role_name text COLLATE "C" NOT NULL,
     access text NOT NULL CHECK (access IN ('read', 'write', 'admin')),
-    PRIMARY KEY (pattern, role)
+    PRIMARY KEY (pattern, role_name)
 );
 
+-- For prefixes only. A container's own settings are stored with it.
 CREATE TABLE memory_store.settings (
     pattern text COLLATE "C" PRIMARY KEY,
     settings jsonb NOT NULL

@@ -12,6 +12,11 @@ CREATE TABLE memory_store.containers (
     model smallint NOT NULL DEFAULT 0
 ) WITH (fillfactor = 70);
 
+CREATE TABLE memory_store.own_settings (
+    container text COLLATE "C" PRIMARY KEY,
+    settings jsonb NOT NULL
+);
+
 CREATE TABLE memory_store.documents (
     container text COLLATE "C" NOT NULL,
     id uuid NOT NULL,
@@ -287,6 +292,7 @@ CREATE TABLE memory_store.recalls (
 );
 
 -- Searches append here and never read, so they cannot block each other. Losing it in a crash is harmless.
+-- Citus cannot move an unlogged table, so each node keeps its own.
 CREATE UNLOGGED TABLE memory_store.uses (
     container text COLLATE "C" NOT NULL,
     at timestamptz NOT NULL,

@@ -11,10 +11,19 @@ CREATE TABLE memory_store.endpoints (
     paused_until timestamptz,
     pause_reason text,
     -- Whether the pause is for a bad key or the like, which callers need not try either.
-    is_misconfigured boolean NOT NULL DEFAULT false
+    is_misconfigured boolean NOT NULL DEFAULT false,
+    -- The rows of endpoint_calls that have been added up.
+    calls bigint NOT NULL DEFAULT 0,
+    failures bigint NOT NULL DEFAULT 0,
+    input_tokens bigint NOT NULL DEFAULT 0,
+    output_tokens bigint NOT NULL DEFAULT 0,
+    milliseconds float8 NOT NULL DEFAULT 0,
+    called_at timestamptz,
+    failed_at timestamptz,
+    error text
 );
 
--- Callers only append, so they never wait for each other. Now and then one of them adds the rows up into one.
+-- Callers only append, so they never wait for each other. Maintenance adds the rows up, on each node.
 CREATE TABLE memory_store.endpoint_calls (
     endpoint text COLLATE "C" NOT NULL,
     calls bigint NOT NULL,

@@ -1,8 +1,13 @@
 CREATE FUNCTION memory_store.readable(container text) RETURNS boolean
     LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'mem_readable';
 
-CREATE FUNCTION memory_store.in_scope(container text) RETURNS boolean
+-- The coordinator of a cluster fills in `scope`.
+CREATE FUNCTION memory_store.in_scope(container text, scope text DEFAULT NULL) RETURNS boolean
     LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'mem_in_scope';
+
+-- The role that a stored number and name stand for on this node.
+CREATE FUNCTION memory_store.grantee(role regrole, name text) RETURNS oid
+    LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'mem_grantee';
 
 -- Gives each table with a container column the same treatment: row security, dumps, and no statistics on
 -- columns that could hold a user's words, since erasure does not reach pg_statistic.
@@ -36,7 +41,7 @@ $$;
 
 ALTER TABLE memory_store.grants ENABLE ROW LEVEL SECURITY;
 CREATE POLICY own ON memory_store.grants FOR SELECT
-    USING (pg_has_role('pg_database_owner', 'USAGE') OR pg_has_role(role, 'USAGE'));
+    USING (pg_has_role('pg_database_owner', 'USAGE') OR pg_has_role(memory_store.grantee(role, role_name), 'USAGE'));
 
 ALTER TABLE memory_store.settings ENABLE ROW LEVEL SECURITY;
 ALTER TABLE memory_store.settings ALTER COLUMN settings SET STATISTICS 0;
@@ -46,7 +51,7 @@ GRANT SELECT ON memory_store.grants, memory_store.settings, memory_store.models 
 
 CREATE VIEW memory.grants WITH (security_invoker) AS
 SELECT r.rolname::text AS role, g.pattern AS containers, g.access
-FROM memory_store.grants g JOIN pg_roles r ON r.oid = g.role;
+FROM memory_store.grants g JOIN pg_roles r ON r.oid = memory_store.grantee(g.role, g.role_name);
 COMMENT ON VIEW memory.grants IS 'Which roles reach which containers. An ordinary role sees its own grants.';
 GRANT SELECT ON memory.grants TO PUBLIC;
 

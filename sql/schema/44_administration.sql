@@ -17,7 +17,11 @@ COMMENT ON VIEW memory.settings IS 'Every setting that mem_configure takes, with
 CREATE VIEW memory.configuration WITH (security_invoker) AS
 SELECT pattern AS containers, settings
 FROM memory_store.settings
-WHERE memory_store.in_scope(pattern);
+WHERE memory_store.in_scope(pattern)
+UNION ALL
+SELECT container, settings
+FROM memory_store.own_settings
+WHERE memory_store.in_scope(container);
 COMMENT ON VIEW memory.configuration IS 'What mem_configure has set. The pattern * is the whole database.';
 
 GRANT SELECT ON memory.settings, memory.configuration TO PUBLIC;

@@ -12,7 +12,10 @@ FROM memory_store.endpoints e,
                      max(called_at) FILTER (WHERE calls > 0) AS last_call_at,
                      (array_agg(error ORDER BY failed_at DESC NULLS LAST))[1] AS last_error,
                      max(failed_at) AS last_error_at
-              FROM memory_store.endpoint_calls WHERE endpoint = e.name) c;
+              FROM (SELECT e.name, e.calls, e.failures, e.input_tokens, e.output_tokens, e.milliseconds, e.called_at,
+                           e.failed_at, e.error
+                    UNION ALL
+                    SELECT * FROM memory_store.endpoint_calls WHERE endpoint = e.name) counted) c;
 COMMENT ON VIEW memory.endpoints IS
     'Each LLM endpoint with its calls, tokens, latency and last error. Only the database''s owner and superusers see rows.';
 GRANT SELECT ON memory.endpoints TO PUBLIC;

@@ -5,6 +5,7 @@ CREATE TABLE memory_store.api_keys (
     -- SHA-256 of the secret, which has too much entropy to need a salt.
     digest bytea NOT NULL UNIQUE,
     role regrole NOT NULL,
+    role_name text COLLATE "C" NOT NULL,
     name text NOT NULL,
     containers text[] NOT NULL,
     access text NOT NULL CHECK (access IN ('read', 'write')),
@@ -18,12 +19,12 @@ SELECT pg_extension_config_dump('memory_store.api_keys', 'WHERE role IN (SELECT 
 
 ALTER TABLE memory_store.api_keys ENABLE ROW LEVEL SECURITY;
 CREATE POLICY own ON memory_store.api_keys FOR SELECT
-    USING (pg_has_role('pg_database_owner', 'USAGE') OR pg_has_role(role, 'USAGE'));
+    USING (pg_has_role('pg_database_owner', 'USAGE') OR pg_has_role(memory_store.grantee(role, role_name), 'USAGE'));
 GRANT SELECT ON memory_store.api_keys TO PUBLIC;
 
 CREATE VIEW memory.api_keys WITH (security_invoker) AS
-SELECT id, pg_get_userbyid(role)::text AS role, name, containers, access, rate_limit, rate_window_ms,
-       created_at, expires_at, revoked_at
+SELECT id, pg_get_userbyid(memory_store.grantee(role, role_name))::text AS role, name, containers, access,
+       rate_limit, rate_window_ms, created_at, expires_at, revoked_at
 FROM memory_store.api_keys;
 COMMENT ON VIEW memory.api_keys IS 'The keys of memory-server, without their secrets. An ordinary role sees its own.';
 GRANT SELECT ON memory.api_keys TO PUBLIC;

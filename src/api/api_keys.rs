@@ -1,10 +1,12 @@
 use memory_core::{Access, Code, Error, Result, Time, limits, pattern};
 use serde::Deserialize;
+use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
-use crate::config;
 use crate::pg::{self, Args, CopiedRow, Db, export, record};
 use crate::queries::api_keys as sql;
+use crate::write::new_id;
+use crate::{cluster, config};
 
 export!(mem_create_api_key, mem_revoke_api_key, mem_check_api_key);
 
@@ -49,17 +51,27 @@ fn mem_create_api_key(args: &Args) -> Result<Vec<NewKey>> {
         }
     }
     Db::write(|db| {
-        let made = |row: &pg::Row| NewKey { id: row.get(c"id"), secret: row.get(c"secret") };
-        Ok(db.all(&sql::CREATE, &[&db.caller(), &name, &containers, &access, &rate_limit, &window, &expires_at], made))
+        cluster::require_coordinator(db, "make a key")?;
+        cluster::roles::reconcile(db);
+        let (id, secret) = (new_id(), db.value::<String>(&sql::MAKE_SECRET, &[]).ok_or_else(pg::out_of_date)?);
+        let (digest, role, role_name) = (Sha256::digest(&secret).to_vec(), db.caller(), pg::role_name(db.caller()));
+        db.run(
+            &sql::CREATE,
+            &[&id, &digest, &role, &role_name, &name, &containers, &access, &rate_limit, &window, &expires_at],
+        );
+        Ok(vec![NewKey { id, secret }])
     })
 }
 
 fn mem_revoke_api_key(args: &Args) -> Result<()> {
     args.no_options()?;
     let id: Uuid = args.get("id")?;
-    Db::write(|db| match db.run(&sql::REVOKE, &[&id, &db.caller(), &pg::owns_database(db.caller())]) {
-        0 => Err(Error::new(Code::NotFound, format!("there is no API key {id}"), "memory.api_keys lists yours.")),
-        _ => Ok(()),
+    Db::write(|db| match db.value::<bool>(&sql::IS_HELD_BY, &[&id, &db.caller()]) {
+        Some(is_held) if is_held || pg::owns_database(db.caller()) => {
+            db.run(&sql::REVOKE, &[&id, &pg::now()]);
+            Ok(())
+        }
+        _ => Err(Error::new(Code::NotFound, format!("there is no API key {id}"), "memory.api_keys lists yours.")),
     })
 }
 

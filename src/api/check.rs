@@ -8,7 +8,7 @@ use crate::pg::{Args, Db, export, record};
 use crate::queries::check as sql;
 use crate::stored;
 
-export!(mem_check);
+export!(Reads: mem_check);
 
 record! {
     /// `memory.violation`

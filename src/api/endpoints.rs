@@ -6,6 +6,7 @@ use memory_llm::{Endpoint, Options};
 use serde::Deserialize;
 
 use super::status::Item;
+use crate::access::superuser;
 use crate::llm::endpoints::{self, invalid};
 use crate::llm::{Ask, Calls, models};
 use crate::pg::{self, Args, Db, export};
@@ -16,14 +17,6 @@ export!(mem_set_endpoint, mem_drop_endpoint, mem_test_endpoint, mem_set_embeddin
 const MOST_OPTION_BYTES: usize = 64 * 1024;
 
 /// Whoever defines an endpoint has the server read a file or a variable and send it to a host of their choice.
-fn superuser(action: &str) -> Result<()> {
-    if pg::is_superuser(pg::current_user()) {
-        return Ok(());
-    }
-    let message = format!("permission denied for role \"{}\" to {action}", pg::role_name(pg::current_user()));
-    Err(Error::new(Code::Denied, message, "Only a superuser may."))
-}
-
 fn mem_set_endpoint(args: &Args) -> Result<()> {
     superuser("define an endpoint")?;
     let endpoint = Endpoint {
@@ -74,6 +67,7 @@ fn mem_drop_endpoint(args: &Args) -> Result<()> {
         }
         endpoints::resume(db, &name);
         db.run(&sql::DROP, &[&name]);
+        db.run(&sql::DROP_CALLS, &[&name]);
         Ok(())
     })
 }

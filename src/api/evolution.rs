@@ -8,7 +8,9 @@ use crate::pg::{self, Args, CopiedRow, Db, Row, export};
 use crate::queries::{derived, evolve as sql};
 use crate::write::write;
 
-export!(mem_evolve, mem_inferred, mem_review, mem_strength, mem_importance);
+export!(Writes: mem_evolve, mem_review);
+export!(Reads: mem_inferred);
+export!(mem_strength, mem_importance);
 
 fn mem_evolve(args: &Args) -> Result<Vec<CopiedRow>> {
     args.no_options()?;

@@ -6,7 +6,7 @@ use super::writing::VersionOptions;
 use crate::pg::{Args, export};
 use crate::write::{Erased, write};
 
-export!(mem_forget, mem_restore, mem_erase, mem_erase_container);
+export!(Writes: mem_forget, mem_restore, mem_erase, mem_erase_container);
 
 fn mem_forget(args: &Args) -> Result<Uuid> {
     let VersionOptions { expect_latest } = args.options()?;

@@ -1,15 +1,17 @@
 use std::collections::BTreeMap;
 
-use memory_core::{Access, Error, Importance, Json, Result, limits};
+use memory_core::{Access, Importance, Json, Result, limits};
 use serde::Deserialize;
 
 use crate::access;
-use crate::graph::{self, Edge, EdgeRecord, Entity};
+use crate::cluster::{self, Step};
+use crate::graph::{self, Edge, Entity};
 use crate::pg::{self, Args, CopiedRow, Db, export};
 use crate::write::{Erased, write};
 
-export!(mem_add_entity, mem_add_entities, mem_add_edge, mem_add_edges, mem_supersede_edge, mem_edges);
-export!(mem_merge_entities, mem_split_entity, mem_erase_edge);
+export!(Writes: mem_add_entity, mem_add_entities, mem_add_edge, mem_add_edges, mem_supersede_edge);
+export!(Writes: mem_merge_entities, mem_split_entity, mem_erase_edge);
+export!(Reads: mem_edges);
 
 const DEEPEST: i64 = 10;
 
@@ -81,21 +83,19 @@ fn mem_add_edges(args: &Args) -> Result<Vec<String>> {
     let edges = items(args, "edges")?;
     let mut ids = vec![String::new(); edges.len()];
     // In order of name, so that two calls cannot deadlock.
-    let mut containers: BTreeMap<String, Vec<(usize, EdgeRecord, Json)>> =
+    let mut containers: BTreeMap<String, Vec<(usize, Json)>> =
         chosen.iter().map(|name| (name.clone(), Vec::new())).collect();
-    for (at, json) in edges.into_iter().enumerate() {
-        let record: EdgeRecord =
-            json.parse_object("edge").map_err(|error: Error| error.about(format_args!("edge {}", at + 1)))?;
-        containers.entry(chosen.clone().unwrap_or_else(|| record.container())).or_default().push((at, record, json));
+    for (number, json) in (1..).zip(edges) {
+        let container = match &chosen {
+            Some(chosen) => chosen.clone(),
+            None => graph::parse_record(number, &json)?.container(),
+        };
+        containers.entry(container).or_default().push((number, json));
     }
     for (container, records) in containers {
-        let places: Vec<usize> = records.iter().map(|(at, ..)| *at).collect();
-        let added = write(&container, Access::Write, |writer| {
-            let edges: Vec<_> =
-                records.into_iter().map(|(at, record, json)| (Some(at + 1), record.into_edge(json, writer))).collect();
-            writer.add_edges(edges)
-        })?;
-        places.into_iter().zip(added).for_each(|(at, id)| ids[at] = id);
+        let numbers: Vec<usize> = records.iter().map(|(number, _)| *number).collect();
+        let added: Vec<String> = Db::write(|db| cluster::take_step(db, &container, Step::AddEdges(records)))?;
+        numbers.into_iter().zip(added).for_each(|(number, id)| ids[number - 1] = id);
     }
     Ok(ids)
 }

@@ -1,13 +1,14 @@
-use memory_core::{Access, Code, Error, Result, pattern, time_from_json};
+use memory_core::{Access, Code, Error, Json, Result, pattern, time_from_json};
 use serde::Deserialize;
 use uuid::Uuid;
 
 use crate::jobs::{self, Runner};
 use crate::pg::{self, Args, Db, Transactions, export};
 use crate::queries::jobs as sql;
-use crate::{access, config};
+use crate::{access, cluster, config};
 
-export!(mem_work, mem_retry);
+export!(mem_work, mem_work_here);
+export!(Writes: mem_retry);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -16,6 +17,16 @@ struct WorkOptions {
 }
 
 fn mem_work(args: &Args) -> Result<()> {
+    work(args, config::scope())?;
+    let options = args.get_or("options", Json::default())?;
+    if pg::has_citus() { Db::read(|db| cluster::work_on_workers(db, &options)) } else { Ok(()) }
+}
+
+fn mem_work_here(args: &Args) -> Result<()> {
+    work(args, args.get("scope")?)
+}
+
+fn work(args: &Args, scope: Option<String>) -> Result<()> {
     let WorkOptions { at } = args.options()?;
     let at = at.map(|at| time_from_json("at", &at, memory_core::Settings::default().time_zone.0)).transpose()?;
     if pg::is_read_only() {
@@ -28,10 +39,9 @@ fn mem_work(args: &Args) -> Result<()> {
         }
         Ok(match pg::owns_database(db.caller()) {
             true => vec![pattern::EVERYTHING.to_owned()],
-            false => db.column(&sql::WRITABLE_PATTERNS, &[&db.caller()]),
+            false => db.column(&crate::queries::access::WRITABLE_PATTERNS, &[&db.caller()]),
         })
     })?;
-    let scope = config::scope();
     let serves = |container: &str| {
         scope.iter().all(|scope| pattern::covers(scope, container))
             && patterns.iter().any(|granted| pattern::covers(granted, container))

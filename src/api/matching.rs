@@ -8,7 +8,7 @@ use crate::matching::{self, Forgotten, Purpose, Selection};
 use crate::pg::{Args, Db, export};
 use crate::write::{Erased, write};
 
-export!(mem_forget_matching, mem_erase_matching);
+export!(Writes: mem_forget_matching, mem_erase_matching);
 
 const MOST_FORGOTTEN: i64 = 500;
 

@@ -3,6 +3,7 @@
 mod access;
 mod api_keys;
 mod check;
+mod cluster;
 mod endpoints;
 mod evolution;
 mod follow;

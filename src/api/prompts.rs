@@ -7,7 +7,7 @@ use crate::prompts::profile::{Entry, profile};
 use crate::prompts::{ReadOptions, context};
 use crate::search::Request;
 
-export!(mem_profile, mem_context, mem_answer, mem_explain);
+export!(Reads: mem_profile, mem_context, mem_answer, mem_explain);
 
 const MOST_TOKENS: i64 = 1_000_000;
 

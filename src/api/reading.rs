@@ -10,7 +10,8 @@ use crate::queries::chains;
 use crate::search::{self, Hit, Request};
 use crate::{access, stored};
 
-export!(mem_search, mem_history, mem_embed, mem_filter_matches);
+export!(Reads: mem_search, mem_history);
+export!(mem_embed, mem_filter_matches);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

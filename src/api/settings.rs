@@ -2,9 +2,11 @@ use memory_core::{Access, Json, Result, Settings, pattern};
 
 use crate::access;
 use crate::pg::{Args, Db, export, record};
-use crate::queries::access as sql;
+use crate::queries::settings as sql;
 
-export!(mem_configure, mem_settings, mem_known_settings);
+export!(Configures: mem_configure);
+export!(Reads: mem_settings);
+export!(mem_known_settings);
 
 fn mem_configure(args: &Args) -> Result<Json> {
     args.no_options()?;
@@ -13,10 +15,14 @@ fn mem_configure(args: &Args) -> Result<Json> {
     Db::write(|db| {
         access::pattern(db, &containers, Access::Admin)?;
         crate::llm::endpoints::check_choice(db, &containers, &changes)?;
-        let stored = db.value(&sql::LOCK_SETTINGS, &[&containers]).unwrap_or_default();
+        let (lock, set, drop) = match containers.ends_with('*') {
+            true => (&sql::LOCK_SHARED, &sql::SET_SHARED, &sql::DROP_SHARED),
+            false => (&sql::LOCK_OWN, &sql::SET_OWN, &sql::DROP_OWN),
+        };
+        let stored = db.value(lock, &[&containers]).unwrap_or_default();
         match Settings::changed(&stored, &changes)? {
-            nothing if nothing == Json::default() => db.run(&sql::DROP_SETTINGS, &[&containers]),
-            settings => db.run(&sql::SET_SETTINGS, &[&containers, &settings]),
+            nothing if nothing == Json::default() => db.run(drop, &[&containers]),
+            settings => db.run(set, &[&containers, &settings]),
         };
         crate::evolve::reschedule(db, &containers, &changes)?;
         Ok(Json::of(&access::pattern(db, &containers, Access::Admin)?))

@@ -2,9 +2,11 @@ use memory_core::{Access, Error, Json, Result};
 
 use crate::access;
 use crate::pg::{self, Args, Db, export};
-use crate::write::{IMPORT_HINT, Writer, write};
+use crate::write::{IMPORT_HINT, merge, write};
 
-export!(mem_export, mem_import, mem_merge_containers);
+export!(Reads: mem_export);
+export!(Writes: mem_import);
+export!(mem_merge_containers);
 
 fn mem_export(args: &Args) -> Result<()> {
     args.no_options()?;
@@ -39,15 +41,11 @@ fn mem_merge_containers(args: &Args) -> Result<i64> {
         return Err(Error::invalid(format!("cannot merge container \"{keep}\" into itself"), "Name two containers."));
     }
     Db::write(|db| {
-        let kept_settings = access::container(db, &keep, Access::Admin)?;
-        let other_settings = access::container(db, &other, Access::Admin)?;
-        // Always in the same order, so that two merges cannot deadlock.
-        Writer::run(db, keep.as_str().min(&other), &kept_settings, |_| Ok(()))?;
-        Writer::run(db, &other, &other_settings, |source| {
-            let moved = Writer::run(db, &keep, &kept_settings, |target| target.absorb(&other))?;
-            source.erase_container()?;
-            db.run(&crate::queries::follow::MOVE_ROWS, &[&other, &keep]);
-            Ok(moved)
-        })
+        access::container(db, &keep, Access::Admin)?;
+        access::container(db, &other, Access::Admin)?;
+        crate::cluster::require_coordinator(db, "merge containers")?;
+        let moved = merge(db, &keep, &other)?;
+        db.run(&crate::queries::follow::MOVE_ROWS, &[&other, &keep]);
+        Ok(moved)
     })
 }

@@ -8,7 +8,7 @@ use crate::pg::{self, Args, Vector, export, record};
 use crate::stored;
 use crate::write::{Target, write};
 
-export!(mem_ingest, mem_ingest_messages, mem_ingest_batch, mem_add, mem_patch, mem_undo);
+export!(Writes: mem_ingest, mem_ingest_messages, mem_ingest_batch, mem_add, mem_patch, mem_undo);
 
 fn mem_ingest(args: &Args) -> Result<Uuid> {
     ingest(args, Body::Text(args.get("content")?))

@@ -10,7 +10,7 @@ use super::maintain;
 use super::pass::{Progress, interval};
 use crate::access;
 use crate::jobs::{self, Job, Kind, Lane, Runner};
-use crate::pg::{self, Db};
+use crate::pg::{self, Db, Record, ToSql};
 use crate::queries::{erase, evolve as sql};
 use crate::write::Writer;
 
@@ -147,23 +147,29 @@ fn tidy(runner: &Runner, jobs: &[Job]) -> Result<()> {
 /// Folds the uses that searches have logged into the memories. A container that is being written to can wait.
 pub fn fold_uses(runner: &Runner) -> Result<bool> {
     let mut cursor = String::new();
-    let fold_next = |db: &Db, after: &str| {
-        let Some(container) = db.value::<String>(&sql::USED_CONTAINERS, &[&after]) else { return Ok(None) };
+    let fold = |db: &Db, container: &str| {
         if db.value::<bool>(&sql::HOLD_QUIETLY, &[&container]).is_some() {
-            db.run(&sql::FOLD_USES, &[&container, &runner.now()]);
-            let settings = access::container(db, &container, Access::Read)?;
+            for used in db.all(&sql::TAKE_USES, &[&container, &runner.now()], pg::Row::copy) {
+                db.run(&sql::FOLD_USES, &[&[&container as &dyn ToSql], &used.columns()[..]].concat());
+            }
+            let settings = access::container(db, container, Access::Read)?;
             if settings.log_recalls {
-                enqueue(db, &container, &TIDY, runner.now() + retention(&settings));
+                enqueue(db, container, &TIDY, runner.now() + retention(&settings));
             }
         } else if db.value::<bool>(&sql::EXISTS, &[&container]).is_none() {
             db.run(&erase::ALL_USES, &[&container]);
         }
-        Ok(Some(container))
+        Ok(())
     };
-    while let Some(container) = runner.transaction(|db| fold_next(db, &cursor))? {
+    let mut outcome = Ok(false);
+    while let Some(container) = runner.transaction(|db| Ok(db.value::<String>(&sql::USED_CONTAINERS, &[&cursor])))? {
+        // One that fails, because its node is down, does not hold up the rest.
+        if let Err(error) = runner.transaction(|db| fold(db, &container)) {
+            outcome = Err(error);
+        }
         cursor = container;
     }
-    Ok(false)
+    outcome
 }
 
 /// After `changes` to the settings of these containers: maintenance that was put off under the old ones may be due.
@@ -171,9 +177,13 @@ pub fn reschedule(db: &Db, containers: &str, changes: &Json) -> Result<()> {
     const WORDS: [&str; 6] = ["evolve", "decay", "retention", "consolidation", "infer", "single_valued"];
     let changed: serde_json::Map<String, serde_json::Value> = changes.parse_object("settings")?;
     if changed.keys().any(|name| WORDS.iter().any(|word| name.contains(word))) {
-        let (prefix, now) = (containers.strip_suffix('*'), pg::clock());
-        for container in db.column::<String>(&sql::HURRY, &[&containers, &prefix, &now]) {
-            enqueue(db, &container, &EVOLVE, now);
+        let now = pg::clock();
+        let waiting = match containers.strip_suffix('*') {
+            Some(prefix) => db.column(&sql::WAITING_TO_TIDY, &[&prefix, &now]),
+            None => vec![containers.to_owned()],
+        };
+        for container in waiting.iter().filter(|container| db.run(&sql::HURRY, &[container, &now]) > 0) {
+            enqueue(db, container, &EVOLVE, now);
         }
     }
     Ok(())

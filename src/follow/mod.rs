@@ -1,15 +1,18 @@
 //! Memory that follows an application's table. The table's triggers only queue keys; `sync` does the rest later.
 
 mod source;
+mod step;
 mod sync;
 
 use memory_core::{Code, Error, Importance, Json, Result, limits};
 use pgrx::pg_sys::Oid;
 use serde::{Deserialize, Serialize};
+pub use step::Step;
 pub use sync::catch_up;
 use uuid::Uuid;
 
 use self::source::Table;
+use crate::cluster;
 use crate::jobs::{Lane, wake};
 use crate::pg::{self, Db, Row};
 use crate::queries::follow as sql;
@@ -69,6 +72,11 @@ fn follow(row: &Row) -> Result<Follow> {
 pub fn start(db: &Db, source: Oid, content_column: String, container_column: String, options: Json) -> Result<()> {
     let table = Table::open(db, source, db.caller())?;
     table.require_followable(db.caller())?;
+    cluster::require_coordinator(db, "follow a table")?;
+    if db.is_distributed() && db.value(&crate::queries::cluster::IS_MANAGED, &[&source]) == Some(true) {
+        let message = format!("{} is managed by Citus, and cannot be followed", table.qualified_name);
+        return Err(Error::invalid(message, "Follow a plain table on the coordinator, or call mem_ingest yourself."));
+    }
     let known = callers_follows(db, source, Some(&content_column))?.pop();
     let (id, label) = known.map_or_else(
         || {

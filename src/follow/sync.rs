@@ -2,18 +2,18 @@
 //! it does not matter how often or how late it is handled.
 
 use chrono::TimeDelta;
-use memory_core::document::{Body, Incoming};
-use memory_core::{Access, Code, Error, Importance, Json, OnConflict, Result, Settings, Time};
+use memory_core::{Code, Importance, Json, Result, Time};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
 use super::source::{KEYS_PER_PAGE, SourceRow, Table};
+use super::step::{Step, Storing, require_access};
 use super::{Follow, follow};
-use crate::access;
+use crate::cluster;
 use crate::jobs::{Lane, Runner, wake};
 use crate::pg::{self, Db};
 use crate::queries::follow as sql;
-use crate::write::{Target, Writer};
+use crate::write::carry_tombstones;
 
 /// Then other work gets a turn.
 const ROWS_PER_ROUND: usize = 50;
@@ -147,31 +147,17 @@ fn sync(db: &Db, follow: &Follow, key: &[String]) -> Result<bool> {
     }
 }
 
-/// Storing what a delete could not erase would break the promise that a delete does, so both need the same access.
-fn require_access(db: &Db, follow: &Follow, container: &str) -> Result<Settings> {
-    access::container(db, container, if follow.erases() { Access::Admin } else { Access::Write })
-        .map_err(|error| Error { message: format!("{}. {}", error.message, error.hint), ..error })
-}
-
 /// `next` is the container that the row is moving to.
 fn remove(db: &Db, follow: &Follow, key: &[String], known: &Known, next: Option<&str>) -> Result<()> {
     if db.value::<bool>(&crate::queries::jobs::HOLD_CONTAINER, &[&known.container]).is_none() {
         return Ok(());
     }
-    Writer::run(db, &known.container, &require_access(db, follow, &known.container)?, |writer| {
-        if let Some(next) = next.filter(|next| require_access(db, follow, next).is_ok()) {
-            let custom_id = custom_id(&follow.label, key);
-            writer.carry_tombstones(&custom_id, next, &custom_id);
-        }
-        let Some(document) = writer.document(known.document).map(Target::Document) else { return Ok(()) };
-        if follow.erases() {
-            return writer.erase_target(document, true).map(drop);
-        }
-        match writer.forgetting(Some("its row was deleted"), |writer, batch| writer.forget(batch, document)) {
-            Err(already) if already.code == Code::WrongState => Ok(()),
-            outcome => outcome.map(drop),
-        }
-    })
+    let erases = follow.erases();
+    if let Some(next) = next.filter(|next| require_access(db, erases, next).is_ok()) {
+        carry_tombstones(db, &custom_id(&follow.label, key), &known.container, next);
+    }
+    let step = Step::Remove { erases, document: known.document };
+    cluster::take_step::<Option<Uuid>>(db, &known.container, cluster::Step::Follow(step)).map(drop)
 }
 
 fn store(db: &Db, follow: &Follow, table: &Table, key: &[String], known: Option<&Known>, row: SourceRow) -> Result<()> {
@@ -181,37 +167,28 @@ fn store(db: &Db, follow: &Follow, table: &Table, key: &[String], known: Option<
     if known.is_some_and(|known| (&known.content, &known.labels) == (&content, &labels)) {
         return Ok(());
     }
-    let settings = require_access(db, follow, &row.container)?;
-    let is_erased = |known: &Known| {
-        db.first(&crate::queries::documents::BY_ID, &[&row.container, &known.document], |_| ()).is_none()
-    };
+    let container = row.container;
+    require_access(db, follow.erases(), &container)?;
+    let is_erased =
+        |known: &Known| db.first(&crate::queries::documents::BY_ID, &[&container, &known.document], |_| ()).is_none();
     if known.is_some_and(|known| known.content == content && is_erased(known)) {
         return Ok(());
     }
 
-    let custom_id = custom_id(&follow.label, key);
-    let incoming = Incoming {
-        messages: Body::Text(row.content).into_messages(settings.time_zone.0)?,
-        custom_id: Some(custom_id.clone()),
+    let step = Step::Store(Box::new(Storing {
+        erases: follow.erases(),
+        is_known: known.is_some(),
+        content: row.content,
+        custom_id: custom_id(&follow.label, key),
         said_at: row.said_at.unwrap_or_else(pg::now),
         speaker: row.speaker,
-        source: Some(options.source.clone().unwrap_or_else(|| table.name.clone())),
+        source: options.source.clone().unwrap_or_else(|| table.name.clone()),
         importance: options.importance.unwrap_or(Importance::Medium),
         metadata: row.metadata,
-        context: None,
         extract_facts: options.extract_facts.unwrap_or(true),
-        on_conflict: OnConflict::Replace,
-    };
-    let document = Writer::run(db, &row.container, &settings, |writer| {
-        // The row is back after a delete that only forgot it.
-        if let Some(forgotten) =
-            writer.document_called(&custom_id).filter(|old| known.is_none() && old.forget_batch.is_some())
-        {
-            writer.restore(forgotten.id)?;
-        }
-        writer.ingest(incoming.checked()?)
-    })?;
-    db.run(&sql::REMEMBER_ROW, &[&follow.id, &key, &row.container, &document, &content, &labels]);
+    }));
+    let document: Uuid = cluster::take_step(db, &container, cluster::Step::Follow(step))?;
+    db.run(&sql::REMEMBER_ROW, &[&follow.id, &key, &container, &document, &content, &labels]);
     Ok(())
 }
 

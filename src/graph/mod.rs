@@ -7,6 +7,7 @@ mod erase;
 mod forget;
 mod read;
 mod rivals;
+mod records;
 mod transfer;
 
 pub use edges::{Edge, EdgeRecord};
@@ -14,4 +15,5 @@ pub use emerge::Emerging;
 pub use entities::{Entity, lookup};
 pub use erase::{Matches, matching};
 pub use read::{SearchedEdge, edges_at, vitals};
+pub use records::{add_records, parse_record};
 pub use transfer::RECORDS;

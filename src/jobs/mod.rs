@@ -32,7 +32,8 @@ const KINDS: &[&Kind] = &[
 ];
 
 /// Run at the start of each round, and every second in a long one. Each returns whether it has more to do at once.
-const HOOKS: &[fn(&Runner) -> Result<bool>] = &[crate::follow::catch_up, evolve::fold_uses];
+const HOOKS: &[fn(&Runner) -> Result<bool>] =
+    &[crate::follow::catch_up, evolve::fold_uses, crate::llm::add_up_calls, crate::cluster::roles::catch_up];
 
 pub struct Kind {
     pub name: &'static str,

@@ -50,13 +50,14 @@ pub fn backlog(db: &Db, counts: impl Fn(&str) -> bool) -> Backlog {
 }
 
 pub(super) fn earliest(db: &Db, lanes: &[Lane]) -> Option<Time> {
-    db.value(&sql::EARLIEST, &[&kinds_in(lanes)])
+    db.on_each_shard(|db| db.value(&sql::EARLIEST, &[&kinds_in(lanes)])).into_iter().flatten().min()
 }
 
 /// The first container after `after` with a due job, and the kind of its oldest.
 pub(super) fn next_container(db: &Db, after: &str, lanes: &[Lane], now: Time) -> Option<(String, &'static Kind)> {
     let read = |row: &pg::Row| (row.get(c"container"), row.get::<String>(c"kind"));
-    let (container, kind) = db.first(&sql::NEXT_CONTAINER, &[&after, &now, &kinds_in(lanes)], read)?;
+    let firsts = db.on_each_shard(|db| db.first(&sql::NEXT_CONTAINER, &[&after, &now, &kinds_in(lanes)], read));
+    let (container, kind) = firsts.into_iter().flatten().min()?;
     Some((container, kind_named(&kind)?))
 }
 
@@ -82,7 +83,7 @@ pub(super) fn claim(db: &Db, container: &str, kind: &'static Kind, now: Time) ->
 
 pub(super) fn take_back_abandoned(db: &Db, now: Time) {
     let read = |row: &pg::Row| (row.get::<String>(c"container"), row.get::<Uuid>(c"id"), row.get::<u32>(c"claims"));
-    for (container, id, claim) in db.all(&sql::ABANDONED, &[], read) {
+    for (container, id, claim) in db.on_each_shard(|db| db.all(&sql::ABANDONED, &[], read)).concat() {
         db.run(&sql::SETTLE, &[&container, &id, &claim, &"queued", &Some(now), &Some(STOPPED), &0]);
     }
 }

@@ -2,7 +2,8 @@
 
 use memory_llm::{Endpoint, Exchange, Failure, Output, Prompt, Request};
 
-use crate::pg::{self, Db};
+use crate::jobs::Runner;
+use crate::pg::{self, Db, Record};
 use crate::queries::endpoints as sql;
 
 pub type Answer<T> = Result<T, Failure>;
@@ -73,8 +74,15 @@ impl<'a> Calls<'a> {
             &sql::RECORD_CALLS,
             &[name, sent, failures, input_tokens, output_tokens, milliseconds, &pg::clock(), error],
         );
-        if db.value(&sql::HAS_MANY_CALLS, &[name]) == Some(true) {
-            db.run(&sql::ADD_UP_CALLS, &[name]);
-        }
     }
+}
+
+/// Moves the calls that this server has logged into their endpoints' totals.
+pub fn add_up_calls(runner: &Runner) -> memory_core::Result<bool> {
+    runner.transaction(|db| {
+        for totals in db.all(&sql::TAKE_CALLS, &[], pg::Row::copy) {
+            db.run(&sql::ADD_CALLS, &totals.columns());
+        }
+        Ok(false)
+    })
 }

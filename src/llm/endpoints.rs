@@ -85,7 +85,10 @@ pub fn check_choice(db: &Db, containers: &str, changes: &Json) -> Result<()> {
 /// Ends a pause, and lets the jobs that were waiting for it go at once.
 pub fn resume(db: &Db, name: &str) {
     if db.run(&sql::RESUME, &[&name]) > 0 {
-        db.run(&sql::RELEASE_JOBS, &[&jobs::kinds_in(&[Lane::Network]), &pg::clock()]);
+        let (kinds, now) = (jobs::kinds_in(&[Lane::Network]), pg::clock());
+        for container in db.column::<String>(&sql::WAITING_CONTAINERS, &[&kinds, &now]) {
+            db.run(&sql::RELEASE_JOBS, &[&container, &kinds, &now]);
+        }
         jobs::wake(Lane::Network, pg::clock());
     }
 }

@@ -11,7 +11,7 @@ pub mod models;
 pub mod reads;
 mod steps;
 
-pub use calls::{Ask, Calls};
+pub use calls::{Ask, Calls, add_up_calls};
 pub use embed::{EMBED, queue_embedding};
 pub use evolution::{ALIAS, INFER, MERGE, SUMMARISE};
 pub use extract::{EXTRACT, Passage, queue_extraction};

@@ -10,8 +10,15 @@ use serde::de::DeserializeOwned;
 use super::value::{FromSql, ToSql, same_type};
 
 /// Makes each `fn name(args: &Args) -> Result<impl Reply>` callable as `AS 'MODULE_PATHNAME', 'name'`.
+/// On Citus, those listed after a kind of `Delegated` run on the node that holds their container.
 macro_rules! export {
-    ($($name:ident),* $(,)?) => {$(
+    ($kind:ident: $($name:ident),* $(,)?) => {
+        $crate::pg::export!(@each |args| $crate::cluster::delegate(args, $crate::cluster::Delegated::$kind); $($name),*);
+    };
+    ($($name:ident),* $(,)?) => {
+        $crate::pg::export!(@each |_| None; $($name),*);
+    };
+    (@each $elsewhere:expr; $($name:ident),*) => {$(
         #[allow(unsafe_code)]
         const _: () = {
             #[unsafe(export_name = concat!("pg_finfo_", stringify!($name)))]
@@ -22,7 +29,7 @@ macro_rules! export {
             #[unsafe(export_name = stringify!($name))]
             unsafe extern "C-unwind" fn entry(call: pgrx::pg_sys::FunctionCallInfo) -> pgrx::pg_sys::Datum {
                 // SAFETY: only the server calls this, with a valid `call`.
-                unsafe { $crate::pg::dispatch(call, $name) }
+                unsafe { $crate::pg::dispatch(call, $elsewhere, $name) }
             }
         };
     )*};
@@ -50,19 +57,24 @@ pub trait Record {
 
 /// # Safety
 /// `call` must be the server's own, for the call in progress.
-pub unsafe fn dispatch<R: Reply>(call: FunctionCallInfo, function: fn(&Args) -> Result<R>) -> Datum {
+pub unsafe fn dispatch<R: Reply>(
+    call: FunctionCallInfo,
+    elsewhere: fn(&Args) -> Option<Result<Datum>>,
+    function: fn(&Args) -> Result<R>,
+) -> Datum {
     // SAFETY: the guard turns a panic into a server error at this boundary, after Rust has unwound.
     unsafe {
         pg_sys::panic::pgrx_extern_c_guard(|| {
             let _tidy = super::heap::Tidy::afterwards();
             let args = Args { call };
-            function(&args).and_then(|reply| reply.send(&args)).unwrap_or_else(|error| super::raise(error))
+            let here = || function(&args).and_then(|reply| reply.send(&args));
+            elsewhere(&args).unwrap_or_else(here).unwrap_or_else(|error| super::raise(error))
         })
     }
 }
 
 pub struct Args {
-    call: FunctionCallInfo,
+    pub(super) call: FunctionCallInfo,
 }
 
 /// What is kept from one call to the next within a statement.
@@ -162,7 +174,7 @@ impl Args {
     }
 }
 
-fn parameters(function: Oid) -> Vec<(String, Oid)> {
+pub(super) fn parameters(function: Oid) -> Vec<(String, Oid)> {
     let (mut types, mut names, mut modes) = (ptr::null_mut(), ptr::null_mut(), ptr::null_mut());
     // SAFETY: the function is running, so its catalog row exists; the arrays are copies of `count` entries.
     unsafe {
@@ -198,7 +210,7 @@ macro_rules! scalar_replies {
     )*};
 }
 
-scalar_replies!(bool, i64, f64, String, Vec<String>, uuid::Uuid, Json, super::Vector);
+scalar_replies!(bool, Oid, i64, f64, String, Vec<String>, uuid::Uuid, Json, super::Vector);
 
 /// A set of rows. Columns that the installed row type does not have yet are left out.
 impl<R: Record> Reply for Vec<R> {

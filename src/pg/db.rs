@@ -1,32 +1,50 @@
 //! Running our own queries, with cached plans, as the owner of the storage tables.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::cell::Cell;
 use std::ffi::{CStr, CString};
-use std::slice;
+use std::rc::Rc;
 
 use memory_core::Result;
-use pgrx::pg_sys::{self, Datum, Oid};
+use pgrx::pg_sys::{self, Oid};
 
 use super::planner::FixedPlans;
+use super::plans::{self, Query, Route, execute, plan};
+use super::rewrite::OnShard;
 use super::row::Row;
+use super::shards::{Node, Shard};
 use super::value::{FromSql, ToSql};
-
-/// A statement from `sql/queries`. Its parameters take the types of the values that it is run with.
-pub struct Query(pub &'static CStr);
 
 /// With `FixedPlans`, these leave index scans and nested loops, which cost the same however large the tables grow.
 const PLANNER_SETTINGS: [(&CStr, &CStr); 4] =
     [(c"enable_seqscan", c"off"), (c"enable_hashjoin", c"off"), (c"enable_mergejoin", c"off"), (c"jit", c"off")];
 
 thread_local! {
-    static PLANS: RefCell<HashMap<(*const Query, Vec<Oid>), pg_sys::SPIPlanPtr>> = RefCell::default();
+    static IS_OPEN: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether we are inside a `Db`.
+pub fn is_in_storage() -> bool {
+    IS_OPEN.get()
+}
+
+struct Open {
+    was_open: bool,
+}
+
+impl Drop for Open {
+    fn drop(&mut self) {
+        IS_OPEN.set(self.was_open);
+    }
 }
 
 /// Access to all storage. Whoever holds one checks the caller's grants first: see `crate::access`.
 pub struct Db {
     caller: Oid,
     one_snapshot: bool,
+    /// Unless the storage is distributed, there is none.
+    pub(super) node: Option<Rc<Node>>,
+    /// The shard that statements across containers are confined to.
+    shard: Option<Shard>,
 }
 
 impl Db {
@@ -43,6 +61,7 @@ impl Db {
     fn enter<T>(one_snapshot: bool, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
         let owner = super::storage_owner()?;
         let _plans = FixedPlans::of(super::storage_schema());
+        let open = Open { was_open: IS_OPEN.replace(true) };
         let (mut caller, mut security) = (Oid::INVALID, 0);
         // SAFETY: the steps that the server takes around a SECURITY DEFINER function, undone in reverse order.
         // If `work` raises an error, aborting the (sub)transaction undoes them.
@@ -59,7 +78,11 @@ impl Db {
                 pg_sys::UpdateActiveSnapshotCommandId();
             }
 
-            let result = work(&Db { caller, one_snapshot });
+            let node = Node::find(one_snapshot).map(Rc::new);
+            if node.is_some() && !open.was_open {
+                plans::trim_shard_plans();
+            }
+            let result = work(&Db { caller, one_snapshot, node, shard: None });
 
             if fresh_snapshot {
                 pg_sys::PopActiveSnapshot();
@@ -78,7 +101,15 @@ impl Db {
 
     /// The same access, with grants checked for another role.
     pub fn acting_for(&self, caller: Oid) -> Db {
-        Db { caller, ..*self }
+        Db { caller, node: self.node.clone(), ..*self }
+    }
+
+    /// Runs `work` for each part of the storage that this server holds, with statements across containers confined
+    /// to that part. A single server has one.
+    pub fn on_each_shard<T>(&self, mut work: impl FnMut(&Db) -> T) -> Vec<T> {
+        let Some(node) = &self.node else { return vec![work(self)] };
+        let confined = |shard| Db { shard: Some(shard), node: Some(node.clone()), ..*self };
+        node.shards().into_iter().map(|shard| work(&confined(shard))).collect()
     }
 
     /// Runs a query over a user's own tables as `role`, on a new snapshot. It may run that role's code, so it is
@@ -94,6 +125,7 @@ impl Db {
         let query = CString::new(query).expect("text from the server holds no NUL");
         let mut types: Vec<Oid> = values.iter().map(|value| value.oid()).collect();
         let (mut owner, mut security) = (Oid::INVALID, 0);
+        let _shard = OnShard::set(None);
         // SAFETY: SPI is connected. Each step is undone in reverse order, or by the abort if the query fails.
         unsafe {
             pg_sys::GetUserIdAndSecContext(&mut owner, &mut security);
@@ -112,11 +144,17 @@ impl Db {
 
     /// Runs a statement that writes, and returns how many rows it touched.
     pub fn run(&self, query: &'static Query, values: &[&dyn ToSql]) -> u64 {
-        execute(plan(query, values), values, false, |_| {})
+        self.execute(query, values, false, |_| {})
     }
 
     pub fn each(&self, query: &'static Query, values: &[&dyn ToSql], visit: impl FnMut(&Row)) {
-        execute(plan(query, values), values, self.one_snapshot, visit);
+        self.execute(query, values, self.one_snapshot, visit);
+    }
+
+    fn execute(&self, query: &'static Query, values: &[&dyn ToSql], read_only: bool, visit: impl FnMut(&Row)) -> u64 {
+        let route = self.node.as_ref().map_or(Route::Plain, |node| node.route(query, values, self.shard));
+        let _shard = OnShard::set(if let Route::Local(shard) = route { Some(shard) } else { None });
+        execute(plan(query, route, values), values, read_only, visit)
     }
 
     pub fn all<T>(&self, query: &'static Query, values: &[&dyn ToSql], mut read: impl FnMut(&Row) -> T) -> Vec<T> {
@@ -137,58 +175,5 @@ impl Db {
     /// The first column of the first row, unless there is none or it is NULL.
     pub fn value<T: FromSql>(&self, query: &'static Query, values: &[&dyn ToSql]) -> Option<T> {
         self.first(query, values, |row| row.at(0)).flatten()
-    }
-}
-
-fn plan(query: &'static Query, values: &[&dyn ToSql]) -> pg_sys::SPIPlanPtr {
-    let mut key = (query as *const Query, values.iter().map(|value| value.oid()).collect::<Vec<_>>());
-    if let Some(plan) = PLANS.with_borrow(|plans| plans.get(&key).copied()) {
-        return plan;
-    }
-    // SAFETY: a `Db` exists, so SPI is connected; the type list is as long as we say.
-    let plan = unsafe {
-        let options = pg_sys::CURSOR_OPT_GENERIC_PLAN as i32;
-        let plan = pg_sys::SPI_prepare_cursor(query.0.as_ptr(), key.1.len() as i32, key.1.as_mut_ptr(), options);
-        assert!(pg_sys::SPI_keepplan(plan) == 0, "could not prepare {:?}", query.0);
-        plan
-    };
-    PLANS.with_borrow_mut(|plans| plans.insert(key, plan));
-    plan
-}
-
-fn execute(plan: pg_sys::SPIPlanPtr, values: &[&dyn ToSql], read_only: bool, mut visit: impl FnMut(&Row)) -> u64 {
-    // SAFETY: the plan was prepared for these values' types. They and whatever `visit` allocates live in a scratch
-    // context, which is deleted after the last row. The tuple table is ours until freed, even if `visit` runs queries.
-    unsafe {
-        let outer = pg_sys::CurrentMemoryContext;
-        let scratch = pg_sys::AllocSetContextCreateInternal(
-            outer,
-            c"memory query".as_ptr(),
-            0,
-            pg_sys::ALLOCSET_DEFAULT_INITSIZE as usize,
-            pg_sys::ALLOCSET_DEFAULT_MAXSIZE as usize,
-        );
-        pg_sys::CurrentMemoryContext = scratch;
-        let (mut datums, nulls): (Vec<Datum>, Vec<u8>) =
-            values.iter().map(|value| value.datum().map_or((Datum::null(), b'n'), |datum| (datum, b' '))).unzip();
-
-        let status = pg_sys::SPI_execute_plan(plan, datums.as_mut_ptr(), nulls.as_ptr().cast(), read_only, 0);
-        assert!(status >= 0, "a query could not run: SPI status {status}");
-        let (count, table) = (pg_sys::SPI_processed, pg_sys::SPI_tuptable);
-        if !table.is_null() {
-            pg_sys::CurrentMemoryContext = scratch;
-            if count > 0 {
-                let mut row = Row::described_by((*table).tupdesc);
-                for &tuple in slice::from_raw_parts((*table).vals, count as usize) {
-                    pgrx::check_for_interrupts!();
-                    row.load(tuple);
-                    visit(&row);
-                }
-            }
-            pg_sys::SPI_freetuptable(table);
-        }
-        pg_sys::CurrentMemoryContext = outer;
-        pg_sys::MemoryContextDelete(scratch);
-        count
     }
 }

@@ -66,8 +66,8 @@ unsafe extern "C-unwind" fn imagine_size(
         }
         let table = &mut *table;
         (table.tuples, table.pages, table.allvisfrac) = (IMAGINED_ROWS, 1, 0.0);
-        for at in 0..table.indexlist.as_ref().map_or(0, |list| list.length as usize) {
-            let index = &mut *(*(*table.indexlist).elements.add(at)).ptr_value.cast::<pg_sys::IndexOptInfo>();
+        for index in super::list::pointers::<pg_sys::IndexOptInfo>(table.indexlist) {
+            let index = &mut *index;
             (index.tuples, index.pages, index.tree_height) = (IMAGINED_ROWS, 1, 0);
         }
     }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use memory_core::{Code, Error, Result, Time};
 use pgrx::pg_sys::panic::{CaughtError, ErrorReport};
 use pgrx::pg_sys::{self, Oid};
-use pgrx::{PgLogLevel, PgSqlErrorCode};
+use pgrx::{GucContext, GucFlags, GucRegistry, GucSetting, PgLogLevel, PgSqlErrorCode};
 
 use super::value::time_from_server;
 
@@ -156,21 +156,60 @@ pub fn reserve_setting_prefix() {
 
 /// Runs `work`, and gives `hint` to any complaint of the server's about a user's data or SQL.
 pub fn with_hint<T>(hint: &str, work: impl FnOnce() -> T) -> T {
-    const CLASS: isize = 0xfff;
     const USERS_FAULTS: [PgSqlErrorCode; 3] = [
         PgSqlErrorCode::ERRCODE_DATA_EXCEPTION,
         PgSqlErrorCode::ERRCODE_INTEGRITY_CONSTRAINT_VIOLATION,
         PgSqlErrorCode::ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION,
     ];
+    rewording(&USERS_FAULTS, &str::to_owned, hint, work)
+}
+
+/// Runs `work`, and rewords the error if Citus cannot reach a node.
+pub fn explaining_lost_connection<T>(message: &dyn Fn(&str) -> String, hint: &str, work: impl FnOnce() -> T) -> T {
+    rewording(&[PgSqlErrorCode::ERRCODE_CONNECTION_EXCEPTION], message, hint, work)
+}
+
+fn rewording<T>(
+    classes: &[PgSqlErrorCode],
+    message: &dyn Fn(&str) -> String,
+    hint: &str,
+    work: impl FnOnce() -> T,
+) -> T {
+    const CLASS: isize = 0xfff;
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|payload| {
         if let Some(CaughtError::PostgresError(report)) = payload.downcast_ref()
-            && USERS_FAULTS.iter().any(|class| *class as isize == report.sql_error_code() as isize & CLASS)
+            && classes.iter().any(|class| *class as isize == report.sql_error_code() as isize & CLASS)
         {
-            let message = report.message().to_owned();
-            ErrorReport::new(report.sql_error_code(), message, "memory").set_hint(hint).report(PgLogLevel::ERROR);
+            let reworded = ErrorReport::new(report.sql_error_code(), message(report.message()), "memory");
+            reworded.set_hint(hint).report(PgLogLevel::ERROR);
         }
         std::panic::resume_unwind(payload)
     })
+}
+
+/// Whether this connection was opened by Citus, on another node, to run part of a query.
+pub fn serves_citus() -> bool {
+    // SAFETY: reads a setting that always has a value.
+    unsafe { CStr::from_ptr(pg_sys::application_name).to_bytes().starts_with(b"citus_internal") }
+}
+
+/// Defines `memory.scope`, on which the plans of distributed queries depend.
+pub fn define_scope(short: &'static CStr, long: &'static CStr, setting: &'static GucSetting<Option<CString>>) {
+    let (context, flags, changes) = (GucContext::Userset, GucFlags::default(), super::rewrite::scope_changes);
+    // SAFETY: the hook is guarded, and raises no error.
+    unsafe {
+        GucRegistry::define_string_guc_with_hooks(
+            c"memory.scope",
+            short,
+            long,
+            setting,
+            context,
+            flags,
+            None,
+            Some(changes),
+            None,
+        );
+    }
 }
 
 /// Changes settings until the current nesting level ends.

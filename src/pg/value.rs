@@ -100,6 +100,11 @@ pub struct Regclass(pub Oid);
 sql_type!(Regclass, pg_sys::REGCLASSOID, |value| Datum::from(value.0.to_u32()), |datum| Oid::from_datum(datum)
     .map(Regclass));
 
+pub struct Regrole(pub Oid);
+
+sql_type!(Regrole, pg_sys::REGROLEOID, |value| Datum::from(value.0.to_u32()), |datum| Oid::from_datum(datum)
+    .map(Regrole));
+
 /// A pgvector `vector`, as an argument or a result. To store one, pass a `Vec<f32>` and let it be cast.
 pub struct Vector(pub Vec<f32>);
 

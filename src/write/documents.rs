@@ -161,7 +161,7 @@ impl Writer<'_> {
         }
 
         if let Some((from, to)) = old.custom_id.as_ref().zip(incoming.custom_id.as_ref()).filter(|(a, b)| a != b) {
-            self.carry_tombstones(from, self.container, to);
+            self.copy_tombstones(from, to);
         }
 
         let is_redated = said_at.is_some_and(|at| at != old.said_at);

@@ -141,9 +141,7 @@ impl Writer<'_> {
         for table in CONTAINER_TABLES {
             self.db.run(table, &[&self.container]);
         }
-        if !self.container.ends_with('*') {
-            self.db.run(&crate::queries::access::DROP_SETTINGS, &[&self.container]);
-        }
+        self.db.run(&crate::queries::settings::DROP_OWN, &[&self.container]);
         let counts = [("container", 1), ("document", documents), ("chunk", chunks), ("memory", memories)];
         Ok(counts.into_iter().map(|(kind, count)| Erased { id: None, kind, content: None, count }).collect())
     }

@@ -9,7 +9,7 @@ use uuid::Uuid;
 use super::Writer;
 use crate::export::{FORMAT, VERSION};
 use crate::pg::{self, Query};
-use crate::queries::{access, documents, import as sql};
+use crate::queries::{documents, import as sql, settings};
 use crate::{model, stored};
 
 pub const HINT: &str = "Import the records of mem_export unchanged and in order.";
@@ -92,9 +92,9 @@ impl Writer<'_> {
             let message = format!("container \"{}\" cannot have settings of its own", self.container);
             return Err(Error::invalid(message, "Import under a name that does not end in *."));
         }
-        let own: Json = self.db.value(&access::LOCK_SETTINGS, &[&self.container]).unwrap_or_default();
+        let own: Json = self.db.value(&settings::LOCK_OWN, &[&self.container]).unwrap_or_default();
         let merged = own.merged(&settings.merged(&own));
-        self.db.run(&access::SET_SETTINGS, &[&self.container, &merged]);
+        self.db.run(&settings::SET_OWN, &[&self.container, &merged]);
         // The chains that follow are filed under keys that depend on the settings.
         let settings = crate::access::container(self.db, self.container, memory_core::Access::Admin)?;
         self.judge = memory_core::chain::Judge::new(&settings);

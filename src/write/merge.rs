@@ -3,34 +3,95 @@
 use std::collections::BTreeSet;
 
 use memory_core::chain::{Judge, Relation};
-use memory_core::{Json, Result};
+use memory_core::{Access, Code, Error, Json, Result};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use uuid::Uuid;
 
 use super::Writer;
 use super::import::{DocumentRecord, Typed};
+use crate::cluster::{self, Step};
+use crate::pg::{self, Db};
 use crate::queries::chains;
-use crate::{export, stored};
+use crate::{access, export, stored};
 
-impl Writer<'_> {
-    /// Copies all that `other` holds but its settings, and returns how many records that was.
-    pub fn absorb(&mut self, other: &str) -> Result<i64> {
-        let mut outcome = Ok(0);
-        let mut arrived = BTreeSet::new();
-        export::records(self.db, other, &mut |record| {
-            if let Ok(moved) = outcome {
-                outcome = self.absorb_record(&record, &mut arrived).map(|is_new| moved + i64::from(is_new));
-            }
-        });
-        let moved = outcome?;
+/// How much of the other container one step takes in.
+const STEP_BYTES: usize = 4 << 20;
 
-        for id in &arrived {
-            self.reconcile(*id, &arrived)?;
+#[derive(Deserialize, Serialize)]
+pub enum MergeStep {
+    Lock,
+    Absorb(Vec<Json>),
+    Conclude(Moved),
+    Erase,
+}
+
+#[derive(Default, Deserialize, Serialize)]
+pub struct Moved {
+    records: i64,
+    memories: BTreeSet<Uuid>,
+}
+
+/// Moves all that `other` holds but its settings, and returns how many records that was.
+pub fn merge(db: &Db, keep: &str, other: &str) -> Result<i64> {
+    let take = |container: &str, step| cluster::take_step::<Moved>(db, container, Step::Merge(step));
+    let exists = |container: &str| db.value::<bool>(&crate::queries::jobs::HOLD_CONTAINER, &[&container]).is_some();
+    // Always in the same order, so that two merges cannot deadlock.
+    if keep < other {
+        take(keep, MergeStep::Lock)?;
+    }
+    if !pg::is_read_only() && !exists(other) {
+        let message = format!("there is no container \"{other}\"");
+        return Err(Error::new(Code::NotFound, message, "The view memory.containers lists them."));
+    }
+    take(other, MergeStep::Lock)?;
+
+    let (mut moved, mut outcome) = (Moved::default(), Ok(()));
+    let mut absorb = |records| {
+        take(keep, MergeStep::Absorb(records)).map(|more| {
+            moved.records += more.records;
+            moved.memories.extend(more.memories);
+        })
+    };
+    let (mut records, mut bytes) = (Vec::new(), 0);
+    export::records(db, other, &mut |record| {
+        bytes += record.text().len();
+        records.push(record);
+        if bytes > STEP_BYTES {
+            let full = std::mem::take(&mut records);
+            bytes = 0;
+            outcome = std::mem::replace(&mut outcome, Ok(())).and_then(|()| absorb(full));
         }
-        self.log("merged", &format!("A caller merged another container into this one: {moved} record(s)."), None, &[]);
+    });
+    outcome.and_then(|()| absorb(records))?;
+
+    let count = moved.records;
+    take(keep, MergeStep::Conclude(moved))?;
+    take(other, MergeStep::Erase)?;
+    Ok(count)
+}
+
+impl MergeStep {
+    pub fn take(self, db: &Db, container: &str) -> Result<Moved> {
+        let mut moved = Moved::default();
+        Writer::run(db, container, &access::container(db, container, Access::Admin)?, |writer| match self {
+            MergeStep::Lock => Ok(()),
+            MergeStep::Absorb(records) => records.iter().try_for_each(|record| {
+                writer.absorb_record(record, &mut moved.memories).map(|is_new| moved.records += i64::from(is_new))
+            }),
+            MergeStep::Conclude(Moved { records, memories }) => {
+                memories.iter().try_for_each(|id| writer.reconcile(*id, &memories))?;
+                let description = format!("A caller merged another container into this one: {records} record(s).");
+                writer.log("merged", &description, None, &[]);
+                Ok(())
+            }
+            MergeStep::Erase => writer.erase_container().map(drop),
+        })?;
         Ok(moved)
     }
+}
 
+impl Writer<'_> {
     fn absorb_record(&mut self, record: &Json, arrived: &mut BTreeSet<Uuid>) -> Result<bool> {
         match record.parse::<Typed>("record")?.r#type.as_str() {
             "settings" => Ok(false),

@@ -24,8 +24,10 @@ pub use import::HINT as IMPORT_HINT;
 pub use index::Item;
 use memory_core::chain::Judge;
 use memory_core::{Access, Code, Error, Result, Settings, Time};
+pub use merge::{MergeStep, merge};
 pub use resolve::Target;
 pub use rulings::Ruling;
+pub use tombstones::carry_tombstones;
 pub use unread::is_evidence;
 use uuid::Uuid;
 pub use vectors::{Unembedded, halves, stored_vector};
@@ -76,7 +78,7 @@ impl<'a> Writer<'a> {
             db.run(&sql::REQUIRE_UNCHANGED, &[&container]);
         }
         db.run(&sql::LOCK, &[&container, &pg::clock(), &pg::transaction_token()]);
-        if !pg::storage_has(DROP_GUARD) && db.value(&sql::CLAIM_DROP_GUARD, &[]) == Some(true) {
+        if !pg::storage_has(DROP_GUARD) && !db.is_distributed() && db.value(&sql::CLAIM_DROP_GUARD, &[]) == Some(true) {
             db.run(&sql::CREATE_DROP_GUARD, &[]);
         }
         let counters = |row: &pg::Row| (row.get(c"next_ord"), row.get(c"last_seq"), row.get(c"has_remote_models"));

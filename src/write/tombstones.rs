@@ -9,6 +9,7 @@ use uuid::Uuid;
 
 use super::Writer;
 use super::documents::Document;
+use crate::pg::Db;
 use crate::queries::tombstones as sql;
 
 impl Writer<'_> {
@@ -28,10 +29,15 @@ impl Writer<'_> {
         });
     }
 
-    /// What was erased under `custom_id` here stays erased under `new_id` in `container`.
-    pub fn carry_tombstones(&self, custom_id: &str, container: &str, new_id: &str) {
-        self.db.run(&sql::CARRY, &[&self.container, &scope_of_id(custom_id), &container, &scope_of_id(new_id)]);
+    /// What was erased under `custom_id` stays erased under `new_id`.
+    pub(super) fn copy_tombstones(&self, custom_id: &str, new_id: &str) {
+        self.db.run(&sql::COPY, &[&self.container, &scope_of_id(custom_id), &scope_of_id(new_id)]);
     }
+}
+
+/// What was erased under `custom_id` in one container stays erased in the next.
+pub fn carry_tombstones(db: &Db, custom_id: &str, container: &str, next: &str) {
+    db.run(&sql::CARRY, &[&container, &scope_of_id(custom_id), &next]);
 }
 
 /// Finds erased words in an incoming document.

@@ -1,0 +1,1 @@
+SELECT * FROM {call} WHERE NOT EXISTS (SELECT FROM memory_store.routes WHERE container = $1)

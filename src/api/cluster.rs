@@ -1,0 +1,54 @@
+use memory_core::{Json, Result, limits};
+use pgrx::pg_sys::Oid;
+use serde::Deserialize;
+
+use crate::access;
+use crate::cluster::{Step, roles};
+use crate::pg::{self, Args, Db, Regrole, Relay, export};
+use crate::queries::cluster as sql;
+
+export!(mem_distribute, mem_take_step, mem_view_rows, mem_grantee);
+
+const MOST_SHARDS: i64 = 64_000;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct DistributeOptions {
+    shard_count: Option<i64>,
+}
+
+fn mem_distribute(args: &Args) -> Result<()> {
+    access::superuser("distribute memory")?;
+    let DistributeOptions { shard_count } = args.options()?;
+    let shard_count = shard_count.map(|count| limits::count("shard_count", count, MOST_SHARDS)).transpose()?;
+    Db::write(|db| {
+        roles::reconcile(db);
+        db.run(&sql::DISTRIBUTE, &[&shard_count.map(|count| count as i32)]);
+        Ok(())
+    })
+}
+
+/// Only the storage's owner may call it, since it acts for any role.
+fn mem_take_step(args: &Args) -> Result<String> {
+    let (container, role): (String, String) = (args.get("container")?, args.get("role")?);
+    let step: Step = Json::trusted(args.get("step")?).parse("step")?;
+    let role = access::role(&role)?;
+    Db::write(|db| Ok(step.take_here(&db.acting_for(role), &container)?.text().to_owned()))
+}
+
+fn mem_view_rows(args: &Args) -> Result<Relay> {
+    Ok(Relay { query: args.get("query")?, first: 3, settings: &[] })
+}
+
+fn mem_grantee(args: &Args) -> Result<Oid> {
+    let Regrole(role) = args.get("role")?;
+    if !pg::has_citus() {
+        return Ok(role);
+    }
+    let name: String = args.get("name")?;
+    args.cached(
+        |_| true,
+        || Db::read(|db| Ok(db.is_worker_node())),
+        |is_worker| roles::grantee(*is_worker, role, &name),
+    )
+}

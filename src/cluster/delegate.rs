@@ -1,0 +1,71 @@
+//! Sending a whole call to the node that holds its container.
+//!
+//! The call travels in a query that Citus routes. `create_distributed_function` would not do: it leaves a call on the
+//! coordinator if it is in a transaction block or a join, does not carry `memory.scope`, and takes no NULL container.
+
+use std::ffi::CStr;
+
+use memory_core::{Json, Result, limits};
+use pgrx::pg_sys::Datum;
+use serde::Deserialize;
+
+use crate::access;
+use crate::pg::{self, Args, Db, Relay, Reply};
+
+/// Outside a transaction block, a read then costs one round trip instead of three.
+const READ_SETTINGS: [(&CStr, &CStr); 1] = [(c"citus.function_opens_transaction_block", c"off")];
+
+/// What a function does with the container that is its first argument.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Delegated {
+    Reads,
+    Writes,
+    /// It may be given a prefix instead, which is no node's.
+    Configures,
+}
+
+/// `None` if the call is to run here. So does one that is bound to fail, to fail as it does on a single server.
+pub fn delegate(args: &Args, kind: Delegated) -> Option<Result<Datum>> {
+    if !pg::has_citus() {
+        return None;
+    }
+    let container: String = args.get("container").ok()?;
+    let stays = limits::name("container", &container).is_err()
+        || (kind == Delegated::Configures && container.ends_with('*'))
+        || (kind != Delegated::Reads && pg::is_read_only())
+        || !is_in_scope(args, &container)
+        || Db::read(|db| Ok(db.holds(&container))).ok()?;
+    if stays {
+        return None;
+    }
+    let (template, settings): (_, &[_]) = match kind {
+        Delegated::Reads => (include_str!("../../sql/templates/delegated_read.sql"), &READ_SETTINGS),
+        _ => (include_str!("../../sql/templates/delegated_write.sql"), &[]),
+    };
+    let relay = Relay { query: template.replace("{call}", &args.as_call()), first: 0, settings };
+    Some(on_its_node(&container, || relay.send(args)))
+}
+
+/// Runs `work`, and says whose node it was if one cannot be reached.
+pub fn on_its_node<T>(container: &str, work: impl FnOnce() -> T) -> T {
+    pg::explaining_lost_connection(
+        &|cause| format!("the node that holds container \"{container}\" cannot be reached: {cause}"),
+        "Containers on the other nodes still work. mem_status() shows which nodes are down.",
+        work,
+    )
+}
+
+/// The other node knows nothing of `memory.scope`.
+fn is_in_scope(args: &Args, container: &str) -> bool {
+    #[derive(Deserialize)]
+    struct Options {
+        also: Option<Vec<String>>,
+    }
+    if crate::config::scope().is_none() {
+        return true;
+    }
+    let named: Vec<String> = args.get("also").unwrap_or_default();
+    let in_options = args.get::<Json>("options").and_then(|options| options.parse::<Options>("options"));
+    let in_options = in_options.ok().and_then(|options| options.also).unwrap_or_default();
+    access::in_scope(container) && named.iter().chain(&in_options).all(|other| access::in_scope(other))
+}

@@ -1,0 +1,130 @@
+//! On Citus: adjusting a query that reaches storage, before Citus plans it. Without Citus this hook is not installed.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::{CStr, c_char, c_int, c_void};
+
+use pgrx::pg_sys::{self, Oid, Query};
+
+use super::shards::Shard;
+use super::survey::{Entry, Survey};
+use super::value::varlena;
+use super::{Db, detach};
+
+thread_local! {
+    static NEXT_HOOK: Cell<pg_sys::planner_hook_type> = const { Cell::new(None) };
+    static SHARD: Cell<Option<Shard>> = const { Cell::new(None) };
+    /// The value of `memory.scope` that cached plans may hold.
+    static PLANNED_SCOPE: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+pub(super) fn install() {
+    // SAFETY: a global of this process, which has one thread.
+    unsafe {
+        NEXT_HOOK.set(pg_sys::planner_hook);
+        pg_sys::planner_hook = Some(plan);
+    }
+}
+
+/// Until this is dropped, statements are planned on this shard's tables.
+pub(super) struct OnShard(Option<Shard>);
+
+impl OnShard {
+    pub fn set(shard: Option<Shard>) -> OnShard {
+        OnShard(SHARD.replace(shard))
+    }
+}
+
+impl Drop for OnShard {
+    fn drop(&mut self) {
+        SHARD.set(self.0);
+    }
+}
+
+#[pgrx::pg_guard]
+unsafe extern "C-unwind" fn plan(
+    query: *mut Query,
+    text: *const c_char,
+    options: c_int,
+    values: pg_sys::ParamListInfo,
+) -> *mut pg_sys::PlannedStmt {
+    // SAFETY: the planner may change the query, and the next hook gets what we were given.
+    unsafe {
+        let storage = super::storage_schema();
+        if storage != Oid::INVALID && !pg_sys::creating_extension {
+            adjust(query, storage);
+        }
+        match NEXT_HOOK.get() {
+            Some(next) => pg_sys::ffi::pg_guard_ffi_boundary(|| next(query, text, options, values)),
+            None => pg_sys::standard_planner(query, text, options, values),
+        }
+    }
+}
+
+unsafe fn adjust(query: *mut Query, storage: Oid) {
+    // SAFETY: every pointer is into `query`.
+    unsafe {
+        let mut survey = Survey::of(query, storage);
+        if survey.tables.is_empty() {
+            return;
+        }
+        let relations: Vec<Oid> = survey.tables.iter().map(|table| (*table.entry).relid).collect();
+        let shard = SHARD.get();
+        let managed = Db::read(|db| Ok(db.node.as_ref().map(|node| node.tables(&relations, shard))));
+        let Some(managed) = managed.ok().flatten().filter(|managed| !managed.is_empty()) else { return };
+
+        // Citus writes to no view, and would run our functions on the workers as if they only read.
+        if !survey.views.is_empty() && (survey.writes_view || survey.calls_ours()) {
+            survey.views.iter().for_each(|view| detach::detach(*view));
+            survey = Survey::of(query, storage);
+        }
+
+        let find = |used: &Entry| managed.iter().find(|table| table.relation == (*used.entry).relid);
+        let used: Vec<_> = survey.tables.iter().filter_map(|used| Some((*used, find(used)?))).collect();
+        // A shared table is written on every node at once, which only Citus can do.
+        let is_here = used.iter().all(|(used, table)| {
+            table.copy.is_some() && !(table.is_shared && (*used.entry).rellockmode > pg_sys::AccessShareLock as i32)
+        });
+        if is_here {
+            used.iter().for_each(|(used, table)| table.copy.into_iter().for_each(|copy| point_at(*used, copy)));
+        } else {
+            survey.calls_of(c"in_scope").for_each(|call| pass_scope(call));
+        }
+    }
+}
+
+unsafe fn point_at(used: Entry, copy: Oid) {
+    // SAFETY: the copy has the table's columns, and is locked as the table was.
+    unsafe {
+        pg_sys::LockRelationOid(copy, (*used.entry).rellockmode);
+        if (*used.entry).perminfoindex != 0 {
+            (*pg_sys::getRTEPermissionInfo((*used.query).rteperminfos, used.entry)).relid = copy;
+        }
+        (*used.entry).relid = copy;
+    }
+}
+
+/// Settings do not travel to the workers, so the scope goes there as an argument.
+unsafe fn pass_scope(call: *mut pg_sys::FuncExpr) {
+    let scope = crate::config::scope().unwrap_or_default();
+    // SAFETY: the function's second parameter is an optional text.
+    unsafe {
+        if (*call).args.as_ref().is_some_and(|arguments| arguments.length == 1) {
+            let value = varlena(scope.as_bytes());
+            let text = pg_sys::makeConst(pg_sys::TEXTOID, -1, pg_sys::DEFAULT_COLLATION_OID, -1, value, false, false);
+            (*call).args = pg_sys::lappend((*call).args, text.cast());
+        }
+    }
+    PLANNED_SCOPE.set(Some(scope));
+}
+
+/// The assign hook of `memory.scope`.
+#[pgrx::pg_guard]
+pub(super) unsafe extern "C-unwind" fn scope_changes(scope: *const c_char, _extra: *mut c_void) {
+    // SAFETY: the new value is null or a C string. Resetting only marks plans as stale.
+    unsafe {
+        let scope = if scope.is_null() { &[] } else { CStr::from_ptr(scope).to_bytes() };
+        if PLANNED_SCOPE.with_borrow_mut(|planned| planned.take_if(|planned| planned.as_bytes() != scope)).is_some() {
+            pg_sys::ResetPlanCache();
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! On Citus: which containers this node holds, and so where each of our statements runs.
+//!
+//! A statement about one container names it as `$1`. If this node holds that container, the statement runs on the
+//! shard's own tables, with a cached plan, as it would on a single server. Any other goes through Citus's planner.
+
+use std::cell::{LazyCell, RefCell};
+use std::collections::HashMap;
+use std::ffi::CStr;
+
+use pgrx::pg_sys::{self, Oid};
+
+use super::plans::{self, Query, Route, execute, plan};
+use super::rewrite::OnShard;
+use super::value::{FromSql, SqlType, ToSql};
+use super::{Db, Row};
+use crate::queries::shards as sql;
+
+/// The comment that marks a statement whose `$1` is not the one container that it is about.
+const ACROSS_CONTAINERS: &str = "-- Across containers";
+
+/// A call that Citus has sent here may still read a container on another node.
+const SETTINGS: [(&CStr, &CStr); 1] = [(c"citus.allow_nested_distributed_execution", c"on")];
+/// Such a read must not open a transaction there, which the coordinator would know nothing of.
+const READ_SETTINGS: [(&CStr, &CStr); 2] =
+    [(c"citus.function_opens_transaction_block", c"off"), (c"citus.select_opens_transaction_block", c"off")];
+
+/// Citus's id for a shard of `memory_store.containers`.
+#[derive(Clone, Copy, Eq, Hash, PartialEq)]
+pub(super) struct Shard(i64);
+
+#[derive(Clone, Copy)]
+enum Reach {
+    NoShard,
+    OneContainer,
+    AcrossContainers,
+}
+
+thread_local! {
+    // SAFETY: looks up a setting, which only the preloaded library defines.
+    static IS_LOADED: LazyCell<bool> =
+        LazyCell::new(|| unsafe { !pg_sys::GetConfigOption(c"citus.max_adaptive_executor_pool_size".as_ptr(), true, false).is_null() });
+    static REACHES: RefCell<HashMap<*const Query, Reach>> = RefCell::default();
+}
+
+/// Whether this server has loaded Citus. If not, nothing else here costs anything.
+pub fn has_citus() -> bool {
+    IS_LOADED.with(|is_loaded| **is_loaded)
+}
+
+/// This server's part in a distributed installation.
+pub(super) struct Node {
+    is_worker: bool,
+    is_reading: bool,
+    homes: RefCell<HashMap<String, Option<Shard>>>,
+}
+
+/// A storage table that Citus manages.
+pub(super) struct Table {
+    pub relation: Oid,
+    pub is_shared: bool,
+    pub copy: Option<Oid>,
+}
+
+impl Node {
+    /// SPI must be connected, at a nesting level of settings that is ours.
+    pub fn find(is_reading: bool) -> Option<Node> {
+        if !has_citus() || catalog(&sql::HAS_CITUS, &[], |row| row.at::<bool>(0)) != [true] {
+            return None;
+        }
+        let is_worker = catalog(&sql::NODE, &[], |row| row.at(0)).pop()?;
+        super::set_for_now(&SETTINGS);
+        if is_reading {
+            super::set_for_now(&READ_SETTINGS);
+        }
+        Some(Node { is_worker, is_reading, homes: RefCell::default() })
+    }
+
+    pub fn shards(&self) -> Vec<Shard> {
+        catalog(&sql::LOCAL_SHARDS, &[], |row| Shard(row.at(0)))
+    }
+
+    pub fn tables(&self, relations: &[Oid], shard: Option<Shard>) -> Vec<Table> {
+        let relations: Vec<i64> = relations.iter().map(|relation| relation.to_u32().into()).collect();
+        catalog(&sql::TABLES, &[&relations, &shard.map(|shard| shard.0)], |row| Table {
+            relation: row.get(c"relation"),
+            is_shared: row.get(c"is_shared"),
+            copy: row.get(c"copy"),
+        })
+    }
+
+    /// The container's shard, if it is here. For a writer it then stays here until the transaction ends.
+    fn home(&self, container: &str) -> Option<Shard> {
+        if let Some(known) = self.homes.borrow().get(container) {
+            return *known;
+        }
+        let look = || catalog(&sql::LOCAL_SHARD, &[&container], |row| Shard(row.at(0))).pop();
+        let (mut home, mut held) = (look(), None);
+        while let Some(shard) = home.filter(|_| !self.is_reading && home != held) {
+            catalog(&sql::HOLD, &[&shard.0], |_| ());
+            (home, held) = (look(), home);
+        }
+        self.homes.borrow_mut().insert(container.to_owned(), home);
+        home
+    }
+
+    pub fn route(&self, query: &'static Query, values: &[&dyn ToSql], confined_to: Option<Shard>) -> Route {
+        let shard = match reach(query, values) {
+            Reach::NoShard => None,
+            Reach::AcrossContainers => confined_to,
+            Reach::OneContainer => self.home(&first_text(query, values)),
+        };
+        shard.map_or(Route::Citus, Route::Local)
+    }
+}
+
+impl Db {
+    pub fn is_distributed(&self) -> bool {
+        self.node.is_some()
+    }
+
+    /// Whether this is a node of a cluster other than its coordinator.
+    pub fn is_worker_node(&self) -> bool {
+        self.node.as_ref().is_some_and(|node| node.is_worker)
+    }
+
+    /// Whether the container belongs on this server, as all do on a single one.
+    pub fn holds(&self, container: &str) -> bool {
+        self.node.as_ref().is_none_or(|node| node.home(container).is_some())
+    }
+}
+
+/// Every logged storage table with a column `container` is sharded by it.
+fn is_sharded(relation: Oid) -> bool {
+    // SAFETY: catalog lookups of a relation that a prepared statement has locked.
+    unsafe {
+        pg_sys::get_rel_namespace(relation) == super::storage_schema()
+            && pg_sys::get_rel_relkind(relation) as u8 == pg_sys::RELKIND_RELATION
+            && pg_sys::get_rel_persistence(relation) as u8 == pg_sys::RELPERSISTENCE_PERMANENT
+            && pg_sys::get_attnum(relation, c"container".as_ptr()) > 0
+    }
+}
+
+fn reach(query: &'static Query, values: &[&dyn ToSql]) -> Reach {
+    let key = query as *const Query;
+    if let Some(known) = REACHES.with_borrow(|reaches| reaches.get(&key).copied()) {
+        return known;
+    }
+    let reach = if !plans::relations(plan(query, Route::Citus, values)).into_iter().any(is_sharded) {
+        Reach::NoShard
+    } else if query.0.to_string_lossy().contains(ACROSS_CONTAINERS) {
+        Reach::AcrossContainers
+    } else {
+        Reach::OneContainer
+    };
+    REACHES.with_borrow_mut(|reaches| reaches.insert(key, reach));
+    reach
+}
+
+fn first_text(query: &Query, values: &[&dyn ToSql]) -> String {
+    let text = values.first().filter(|value| value.oid() == String::OID).and_then(|value| value.datum());
+    let text = text.unwrap_or_else(|| panic!("$1 is not a container in {:?}", query.0));
+    // SAFETY: it is a text that has just been allocated.
+    unsafe {
+        let container = String::from_datum(text).unwrap_or_default();
+        pg_sys::pfree(text.cast_mut_ptr());
+        container
+    }
+}
+
+/// Reads Citus's catalogs as they are now, whatever the transaction's snapshot: a shard may just have moved.
+fn catalog<T>(query: &'static Query, values: &[&dyn ToSql], mut read: impl FnMut(&Row) -> T) -> Vec<T> {
+    let mut rows = Vec::new();
+    let _shard = OnShard::set(None);
+    // SAFETY: the snapshot is popped again, or by the abort if the query fails. A parallel query may take no new one.
+    unsafe {
+        let in_parallel = pg_sys::IsInParallelMode();
+        pg_sys::PushActiveSnapshot(if in_parallel { pg_sys::GetActiveSnapshot() } else { pg_sys::GetLatestSnapshot() });
+        execute(plan(query, Route::Plain, values), values, true, |row| rows.push(read(row)));
+        pg_sys::PopActiveSnapshot();
+    }
+    rows
+}
