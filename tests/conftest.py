@@ -81,7 +81,7 @@ def new_role(admin):
 
 
 @pytest.fixture
-def new_database(admin):
+def new_database(server, admin):
     """Makes empty databases, without the extension, and returns their names."""
     made = []
 
@@ -91,8 +91,8 @@ def new_database(admin):
         return made[-1]
 
     yield new_database
-    for name in made:
-        admin.run(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+    for name, node in itertools.product(made, [server, *getattr(server, "workers", [])]):
+        node.tool("dropdb", "--force", "--if-exists", "--maintenance-db", node.url(), name)
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ from datetime import timedelta
 from client import Client, eventually
 from mock_llm import MODEL, Mock
 from psycopg.types.json import Jsonb
-from support import clock, configure
+from support import ON_CITUS, clock, configure
 
 ENDPOINT_FAILED = "38000"
 PROVIDERS = ["openai", "ollama", "anthropic"]
@@ -62,6 +62,10 @@ class Lab:
         return self.db.rows(query, self.box, ["extract", "judge", "embed"])
 
     def endpoint(self):
+        if ON_CITUS:
+            # The workers report their calls with each round of maintenance.
+            self.admin.run("SET memory.scope = 'no container'")
+            self.admin.run("CALL mem_work()")
         (row,) = self.admin.rows("SELECT * FROM memory.endpoints WHERE name = %s", self.box)
         return row
 

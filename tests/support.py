@@ -1,12 +1,22 @@
 """Steps and probes that several test files share."""
 
 import contextlib
+import os
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timezone
 
+import pytest
 from client import eventually
 
+from devtools import citus
+
 JAN, FEB, MAR, APR, MAY, JUN = (f"2025-{month:02}-10" for month in range(1, 7))
+ON_CITUS = citus.PG_CONFIG_VARIABLE in os.environ
+IS_WAITING = (
+    "SELECT FROM citus_lock_waits WHERE citus_pid_for_gpid(waiting_gpid) = %s"
+    if ON_CITUS
+    else "SELECT FROM unnest(pg_blocking_pids(%s))"
+)
 UNKNOWN_ID = "00000000-0000-4000-8000-000000000000"
 
 NULL_ARGUMENT = "22004"
@@ -16,6 +26,11 @@ NOT_FOUND = "P0002"
 NO_ACCESS = "42501"
 STALE = "40001"
 WRONG_STATE = "55000"
+
+
+def single_server(reason):
+    """Marks a test that cannot hold on a cluster."""
+    return pytest.mark.skipif(ON_CITUS, reason=f"not on Citus: {reason}")
 
 
 def utc(text):
@@ -125,7 +140,7 @@ def queued_behind(holder, waiter, action):
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(action)
         try:
-            eventually(lambda: future.done() or holder.value("SELECT pg_blocking_pids(%s)", waiter_pid))
+            eventually(lambda: future.done() or holder.rows(IS_WAITING, waiter_pid))
             assert not future.done(), f"did not wait: {future.result()}"
             yield future
         finally:

@@ -10,6 +10,7 @@ from support import (
     configure,
     container_views,
     say,
+    single_server,
     snapshot,
     stored,
     user,
@@ -117,6 +118,7 @@ def test_reader_cannot_write_through_the_view(db, granted, box):
             reader.run(statement, box)
 
 
+@single_server("row security guards them instead")
 def test_storage_tables_are_private(admin, db):
     tables = admin.column(
         "SELECT c.oid::regclass::text FROM pg_class c"

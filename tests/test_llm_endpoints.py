@@ -181,7 +181,9 @@ def test_counts_are_added_up_without_making_callers_wait(lab, connect):
             other.search(lab.box, "x", rewrite=True)
             lab.db.search(lab.box, "x", rewrite=True)
     assert (lab.endpoint().calls, lab.endpoint().input_tokens) == (110, 11_000)
-    assert lab.admin.value("SELECT count(*) FROM memory_store.endpoint_calls WHERE endpoint = %s", lab.box) < 110
+    lab.work()
+    assert (lab.endpoint().calls, lab.endpoint().input_tokens) == (110, 11_000)
+    assert not lab.admin.rows("SELECT FROM memory_store.endpoint_calls")
 
 
 def certified(pg_config, folder, name):

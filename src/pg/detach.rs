@@ -8,10 +8,12 @@ use pgrx::pg_sys::{self, Node, NodeTag, Oid};
 use super::list::pointers;
 use super::survey::Entry;
 
-/// `column = value` or `column = ANY (value)`, which the statement requires of the view's rows.
+const COMPARISONS: [(&str, &str); 5] = [("=", "="), ("<", ">"), ("<=", ">="), (">", "<"), (">=", "<=")];
+
+/// `column operator (value)`, which the statement requires of the view's rows.
 struct Condition {
     column: i16,
-    is_any: bool,
+    operator: String,
     value: *mut Node,
 }
 
@@ -33,10 +35,9 @@ pub(super) unsafe fn detach(view: Entry) {
                 false => format!("CASE WHEN false THEN {} END", column(number)),
             })
             .collect();
-        let tests = (1..).zip(&conditions).map(|(place, condition)| match condition.is_any {
-            true => format!(" AND {} = ANY (${place})", column(condition.column)),
-            false => format!(" AND {} = ${place}", column(condition.column)),
-        });
+        let tests = (1..)
+            .zip(&conditions)
+            .map(|(place, test)| format!(" AND {} {} (${place})", column(test.column), test.operator));
         let reading = format!("SELECT {} FROM {name} WHERE true{}", columns.join(", "), tests.collect::<String>());
 
         let reading = text(pg_sys::quote_literal_cstr(c_text(reading).as_ptr()));
@@ -117,16 +118,18 @@ unsafe fn gather(node: *mut Node, view: i32, found: &mut Vec<Condition>) {
             }
             Some(NodeTag::T_OpExpr) => {
                 let test = &*node.cast::<pg_sys::OpExpr>();
-                if let ([left, right], true) = (&pointers(test.args)[..], is_equality(test.opno, test.inputcollid)) {
-                    found.extend(
-                        condition(*left, *right, false, view).or_else(|| condition(*right, *left, false, view)),
-                    );
+                if let ([left, right], Some((forwards, backwards))) = (&pointers(test.args)[..], comparison(test.opno))
+                {
+                    found.extend(condition(view, *left, forwards, *right, test.inputcollid));
+                    found.extend(condition(view, *right, backwards, *left, test.inputcollid));
                 }
             }
             Some(NodeTag::T_ScalarArrayOpExpr) => {
                 let test = &*node.cast::<pg_sys::ScalarArrayOpExpr>();
-                if let ([left, right], true) = (&pointers(test.args)[..], is_equality(test.opno, test.inputcollid)) {
-                    found.extend(condition(*left, *right, true, view).filter(|_| test.useOr));
+                if let ([left, right], Some(("=", _)), true) =
+                    (&pointers(test.args)[..], comparison(test.opno), test.useOr)
+                {
+                    found.extend(condition(view, *left, "= ANY", *right, test.inputcollid));
                 }
             }
             _ => {}
@@ -134,25 +137,29 @@ unsafe fn gather(node: *mut Node, view: i32, found: &mut Vec<Condition>) {
     }
 }
 
-fn is_equality(operator: Oid, collation: Oid) -> bool {
-    // SAFETY: catalog lookups of what a query uses.
-    unsafe {
-        operator.to_u32() < pg_sys::FirstNormalObjectId
-            && CStr::from_ptr(pg_sys::get_opname(operator)) == c"="
-            && (collation == Oid::INVALID || pg_sys::get_collation_isdeterministic(collation))
-    }
+/// The name of a built-in comparison, and of the one with its sides swapped.
+fn comparison(operator: Oid) -> Option<(&'static str, &'static str)> {
+    // SAFETY: a catalog lookup of an operator that a query uses.
+    let name = unsafe { text(pg_sys::get_opname(operator)) };
+    COMPARISONS.into_iter().find(|(known, _)| *known == name && operator.to_u32() < pg_sys::FirstNormalObjectId)
 }
 
-/// The value must be known before the view is read.
-unsafe fn condition(column: *mut Node, value: *mut Node, is_any: bool, view: i32) -> Option<Condition> {
+/// The value must be known before the view is read, and be compared in the column's own collation.
+unsafe fn condition(
+    view: i32,
+    column: *mut Node,
+    operator: &str,
+    value: *mut Node,
+    collation: Oid,
+) -> Option<Condition> {
     // SAFETY: both are expressions, and the first is read as a column only if it is one.
     unsafe {
         let column = pgrx::is_a(column, NodeTag::T_Var).then(|| &*column.cast::<pg_sys::Var>())?;
-        let is_usable = (column.varno, column.varlevelsup) == (view, 0)
+        let is_usable = (column.varno, column.varlevelsup, column.varcollid) == (view, 0, collation)
             && column.varattno > 0
             && !pg_sys::contain_vars_of_level(value, 0)
             && !pg_sys::contain_volatile_functions(value)
             && !pg_sys::checkExprHasSubLink(value);
-        is_usable.then_some(Condition { column: column.varattno, is_any, value })
+        is_usable.then(|| Condition { column: column.varattno, operator: operator.to_owned(), value })
     }
 }

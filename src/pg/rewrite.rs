@@ -5,8 +5,9 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 
 use pgrx::pg_sys::{self, Oid, Query};
 
-use super::shards::Shard;
+use super::shards::{Shard, Table};
 use super::survey::{Entry, Survey};
+use super::transaction::in_subtransaction;
 use super::value::varlena;
 use super::{Db, detach};
 
@@ -49,36 +50,51 @@ unsafe extern "C-unwind" fn plan(
 ) -> *mut pg_sys::PlannedStmt {
     // SAFETY: the planner may change the query, and the next hook gets what we were given.
     unsafe {
-        let storage = super::storage_schema();
-        if storage != Oid::INVALID && !pg_sys::creating_extension {
-            adjust(query, storage);
-        }
-        match NEXT_HOOK.get() {
+        let next = |query| match NEXT_HOOK.get() {
             Some(next) => pg_sys::ffi::pg_guard_ffi_boundary(|| next(query, text, options, values)),
             None => pg_sys::standard_planner(query, text, options, values),
+        };
+        let Some((survey, tables)) = distributed(query) else { return next(query) };
+        // A plan that is made for given values is used once.
+        let may_be_cached = values.is_null();
+        if survey.views.is_empty() || SHARD.get().is_some() {
+            adjust(&survey, &tables, may_be_cached);
+            return next(query);
         }
+        let spare = pg_sys::copyObjectImpl(query.cast()).cast::<Query>();
+        // Citus writes to no view, and would run our functions on the workers as if they only read.
+        if !survey.writes_view && !survey.must_run_here() {
+            adjust(&survey, &tables, may_be_cached);
+            if let Ok(plan) = in_subtransaction(|| Ok(next(query))) {
+                return plan;
+            }
+        }
+        Survey::of(spare).views.into_iter().for_each(|view| detach::detach(view));
+        adjust(&Survey::of(spare), &tables, may_be_cached);
+        next(spare)
     }
 }
 
-unsafe fn adjust(query: *mut Query, storage: Oid) {
+/// `None` unless the query reaches storage that Citus manages.
+unsafe fn distributed(query: *mut Query) -> Option<(Survey, Vec<Table>)> {
     // SAFETY: every pointer is into `query`.
     unsafe {
-        let mut survey = Survey::of(query, storage);
-        if survey.tables.is_empty() {
-            return;
+        if super::storage_schema() == Oid::INVALID || pg_sys::creating_extension {
+            return None;
         }
+        let survey = Some(Survey::of(query)).filter(|survey| !survey.tables.is_empty())?;
         let relations: Vec<Oid> = survey.tables.iter().map(|table| (*table.entry).relid).collect();
         let shard = SHARD.get();
-        let managed = Db::read(|db| Ok(db.node.as_ref().map(|node| node.tables(&relations, shard))));
-        let Some(managed) = managed.ok().flatten().filter(|managed| !managed.is_empty()) else { return };
+        let tables = Db::read(|db| Ok(db.node.as_ref().map(|node| node.tables(&relations, shard)))).ok()??;
+        (!tables.is_empty()).then_some((survey, tables))
+    }
+}
 
-        // Citus writes to no view, and would run our functions on the workers as if they only read.
-        if !survey.views.is_empty() && (survey.writes_view || survey.calls_ours()) {
-            survey.views.iter().for_each(|view| detach::detach(*view));
-            survey = Survey::of(query, storage);
-        }
-
-        let find = |used: &Entry| managed.iter().find(|table| table.relation == (*used.entry).relid);
+/// Points the query at this node's copies of its tables, or else readies it for the other nodes.
+unsafe fn adjust(survey: &Survey, tables: &[Table], may_be_cached: bool) {
+    // SAFETY: the survey's query is alive, and has not been planned yet.
+    unsafe {
+        let find = |used: &Entry| tables.iter().find(|table| table.relation == (*used.entry).relid);
         let used: Vec<_> = survey.tables.iter().filter_map(|used| Some((*used, find(used)?))).collect();
         // A shared table is written on every node at once, which only Citus can do.
         let is_here = used.iter().all(|(used, table)| {
@@ -86,8 +102,14 @@ unsafe fn adjust(query: *mut Query, storage: Oid) {
         });
         if is_here {
             used.iter().for_each(|(used, table)| table.copy.into_iter().for_each(|copy| point_at(*used, copy)));
-        } else {
-            survey.calls_of(c"in_scope").for_each(|call| pass_scope(call));
+            return;
+        }
+        let scope = crate::config::scope().unwrap_or_default();
+        for call in survey.scope_checks() {
+            pass_scope(call, &scope);
+            if may_be_cached {
+                PLANNED_SCOPE.set(Some(scope.clone()));
+            }
         }
     }
 }
@@ -104,8 +126,7 @@ unsafe fn point_at(used: Entry, copy: Oid) {
 }
 
 /// Settings do not travel to the workers, so the scope goes there as an argument.
-unsafe fn pass_scope(call: *mut pg_sys::FuncExpr) {
-    let scope = crate::config::scope().unwrap_or_default();
+unsafe fn pass_scope(call: *mut pg_sys::FuncExpr, scope: &str) {
     // SAFETY: the function's second parameter is an optional text.
     unsafe {
         if (*call).args.as_ref().is_some_and(|arguments| arguments.length == 1) {
@@ -114,7 +135,6 @@ unsafe fn pass_scope(call: *mut pg_sys::FuncExpr) {
             (*call).args = pg_sys::lappend((*call).args, text.cast());
         }
     }
-    PLANNED_SCOPE.set(Some(scope));
 }
 
 /// The assign hook of `memory.scope`.

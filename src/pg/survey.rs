@@ -28,9 +28,10 @@ pub(super) struct Survey {
 impl Survey {
     /// # Safety
     /// `query` must be a rewritten query, which outlives the survey.
-    pub unsafe fn of(query: *mut Query, storage: Oid) -> Survey {
+    pub unsafe fn of(query: *mut Query) -> Survey {
         // SAFETY: `visit` is given the survey that it expects.
         unsafe {
+            let storage = super::storage_schema();
             let views_schema = pg_sys::get_namespace_oid(c"memory".as_ptr(), true);
             let mut survey =
                 Survey { storage, views_schema, tables: vec![], views: vec![], writes_view: false, functions: vec![] };
@@ -39,22 +40,24 @@ impl Survey {
         }
     }
 
-    pub fn calls_of(&self, name: &CStr) -> impl Iterator<Item = *mut FuncExpr> {
+    /// The calls of `memory_store.in_scope`.
+    pub fn scope_checks(&self) -> impl Iterator<Item = *mut FuncExpr> {
         // SAFETY: catalog lookups of functions that the query calls.
-        self.functions.iter().copied().filter(move |call| unsafe {
+        self.functions.iter().copied().filter(|call| unsafe {
             let function = (**call).funcid;
             pg_sys::get_func_namespace(function) == self.storage
-                && CStr::from_ptr(pg_sys::get_func_name(function)) == name
+                && CStr::from_ptr(pg_sys::get_func_name(function)) == c"in_scope"
         })
     }
 
-    /// Whether it calls a public function that reaches storage.
-    pub fn calls_ours(&self) -> bool {
+    /// Whether it calls a public function that reaches storage, or may change `memory.scope` as it runs.
+    pub fn must_run_here(&self) -> bool {
         // SAFETY: as above.
         self.functions.iter().any(|call| unsafe {
             let function = (**call).funcid;
+            let name = CStr::from_ptr(pg_sys::get_func_name(function));
             pg_sys::func_volatile(function) as u8 == pg_sys::PROVOLATILE_VOLATILE
-                && CStr::from_ptr(pg_sys::get_func_name(function)).to_bytes().starts_with(b"mem_")
+                && (name.to_bytes().starts_with(b"mem_") || name == c"set_config")
         })
     }
 
@@ -92,9 +95,7 @@ unsafe extern "C-unwind" fn visit(node: *mut Node, context: *mut c_void) -> bool
                 }
                 return pg_sys::query_tree_walker_impl(query, Some(visit), context, 0);
             }
-            Some(NodeTag::T_FuncExpr) if (*node.cast::<FuncExpr>()).funcid.to_u32() >= pg_sys::FirstNormalObjectId => {
-                (*survey).functions.push(node.cast());
-            }
+            Some(NodeTag::T_FuncExpr) => (*survey).functions.push(node.cast()),
             Some(_) => {}
         }
         pg_sys::expression_tree_walker_impl(node, Some(visit), context)

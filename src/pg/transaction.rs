@@ -81,18 +81,19 @@ fn as_owner<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     }
 }
 
-fn in_subtransaction<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+pub(super) fn in_subtransaction<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     // SAFETY: the steps that PL/pgSQL takes around a block with an exception handler.
     unsafe {
         let (context, resources) = (pg_sys::CurrentMemoryContext, pg_sys::CurrentResourceOwner);
         pg_sys::BeginInternalSubTransaction(std::ptr::null());
-        let result = catching(work);
+        pg_sys::CurrentMemoryContext = context;
+        let result = std::panic::catch_unwind(AssertUnwindSafe(|| catching(work)));
         match result {
-            Ok(_) => pg_sys::ReleaseCurrentSubTransaction(),
-            Err(_) => pg_sys::RollbackAndReleaseCurrentSubTransaction(),
+            Ok(Ok(_)) => pg_sys::ReleaseCurrentSubTransaction(),
+            _ => pg_sys::RollbackAndReleaseCurrentSubTransaction(),
         }
         (pg_sys::CurrentMemoryContext, pg_sys::CurrentResourceOwner) = (context, resources);
-        result
+        result.unwrap_or_else(|cancel| std::panic::resume_unwind(cancel))
     }
 }
 

@@ -11,7 +11,9 @@ WITH named AS (
                d.created_at > now() - interval '10 minutes' AND d.updated_at = d.created_at
                AND d.forgotten_at IS NULL
                AND NOT EXISTS (
-                   SELECT FROM memory.sources s JOIN memory.versions v ON v.container = $1 AND v.id = s.memory_id
+                   SELECT FROM memory.sources s,
+                        LATERAL (SELECT superseded_at, forgotten_at FROM memory.versions v
+                                 WHERE v.container = $1 AND v.id = s.memory_id) v
                    WHERE s.container = $1 AND s.document_id = d.id
                      AND greatest(v.superseded_at, v.forgotten_at) > d.created_at) AS is_untouched
         FROM memory.documents d

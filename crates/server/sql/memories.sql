@@ -79,7 +79,8 @@ FROM mem_forget_matching($1, $2, dry_run => $3, max_forget => $4, reason => $5, 
 
 -- name: inferred
 SELECT coalesce(json_agg(json_build_object('memory', v, 'parent_count', queue.support) ORDER BY queue.ordinality), '[]')
-FROM mem_inferred($1) WITH ORDINALITY queue JOIN memory.versions v ON v.container = $1 AND v.id = queue.id
+FROM mem_inferred($1) WITH ORDINALITY queue,
+     LATERAL (SELECT * FROM memory.versions v WHERE v.container = $1 AND v.id = queue.id) v
 
 -- name: review
 SELECT to_json(count(*)) FROM mem_review($1, $2, $3)

@@ -1,14 +1,26 @@
 -- name: search
+-- Each view is read once for all the hits, which on a cluster is one round trip.
+WITH hits AS (
+    SELECT * FROM mem_search($1, $2, k => $3, mode => $4, filter => $5, min_score => $6, also => $7,
+                             include_forgotten => $8, rerank => $9, rewrite => $10) WITH ORDINALITY
+), wanted AS (
+    SELECT hit, container, array_agg(id) AS ids FROM hits GROUP BY hit, container
+), details AS MATERIALIZED (
+    SELECT w.container, v.id, v.version, v.root_id, NULL::integer AS position, v.created_at
+    FROM wanted w, LATERAL (SELECT id, version, root_id, created_at FROM memory.versions v
+                            WHERE v.container = w.container AND v.id = ANY (w.ids) OFFSET 0) v
+    WHERE w.hit = 'memory'
+    UNION ALL
+    SELECT w.container, c.id, NULL, NULL, c.position, c.created_at
+    FROM wanted w, LATERAL (SELECT id, position, created_at FROM memory.chunks c
+                            WHERE c.container = w.container AND c.id = ANY (w.ids) OFFSET 0) c
+    WHERE w.hit = 'chunk'
+)
 SELECT coalesce(json_agg(found ORDER BY found.ordinality), '[]')
 FROM (SELECT h.ordinality, h.container, h.id, h.hit, h.content, h.score, h.document_id, h.said_at, h.is_latest,
-             h.is_inference, h.is_forgotten, h.metadata, v.version, v.root_id, c.position,
-             coalesce(v.created_at, c.created_at, h.said_at) AS created_at
-      FROM mem_search($1, $2, k => $3, mode => $4, filter => $5, min_score => $6, also => $7,
-                      include_forgotten => $8, rerank => $9, rewrite => $10) WITH ORDINALITY h
-      LEFT JOIN LATERAL (SELECT version, root_id, created_at FROM memory.versions v
-                         WHERE h.hit = 'memory' AND (v.container, v.id) = (h.container, h.id) OFFSET 0) v ON true
-      LEFT JOIN LATERAL (SELECT position, created_at FROM memory.chunks c
-                         WHERE h.hit = 'chunk' AND (c.container, c.id) = (h.container, h.id) OFFSET 0) c ON true) found
+             h.is_inference, h.is_forgotten, h.metadata, d.version, d.root_id, d.position,
+             coalesce(d.created_at, h.said_at) AS created_at
+      FROM hits h LEFT JOIN details d USING (container, id)) found
 
 -- name: profile
 SELECT coalesce(json_agg(p), '[]')
