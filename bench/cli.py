@@ -9,6 +9,7 @@ NAMES = [
     "http",
     "llm",
     "recall",
+    "scaling",
     "soak",
     "speed",
     "truth",

@@ -32,10 +32,14 @@ def server(settings: Mapping[str, str] = SETTINGS) -> Iterator[Cluster]:
     """A new server with the extension, and an ordinary role that may administer every container."""
     build.install(pg_config())
     with throwaway(pg_config(), settings) as cluster:
-        with psycopg.connect(cluster.create_database(DATABASE), autocommit=True) as admin:
-            admin.execute(f"CREATE ROLE {ROLE} LOGIN")
-            admin.execute("SELECT mem_grant(%s, '*', 'admin')", [ROLE])
+        prepare(cluster)
         yield cluster
+
+
+def prepare(cluster: Cluster) -> None:
+    with psycopg.connect(cluster.create_database(DATABASE), autocommit=True) as admin:
+        admin.execute(f"CREATE ROLE {ROLE} LOGIN")
+        admin.execute("SELECT mem_grant(%s, '*', 'admin')", [ROLE])
 
 
 def connect(cluster: Cluster, user: str = ROLE) -> Connection:

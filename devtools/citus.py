@@ -1,6 +1,7 @@
 """A Citus cluster on loopback, from an installation that already has Citus."""
 
 import contextlib
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import psycopg
 from psycopg import sql
 
+from devtools import build, distribute
 from devtools.cluster import Cluster, throwaway
 from devtools.home import DevError
 from devtools.toolchain import pg_setting
@@ -22,9 +24,17 @@ SETTINGS = {
 }
 
 
-def require(pg_config: Path) -> None:
-    if not (Path(pg_setting(pg_config, "sharedir")) / "extension" / "citus.control").exists():
-        raise DevError(f"the installation of {pg_config} does not have Citus; install it there first")
+def install(pg_config: str) -> Path:
+    """Builds the extension into that installation."""
+    config = distribute.checked_pg_config(pg_config)
+    extensions = Path(pg_setting(config, "sharedir")) / "extension"
+    for needed in ("citus", "vector"):
+        if not (extensions / f"{needed}.control").exists():
+            raise DevError(f"{extensions} has no {needed}.control; install that extension there first")
+    if not os.access(extensions, os.W_OK):
+        raise DevError(f"cannot write to {extensions}; use an installation of your own")
+    build.install(config)
+    return config
 
 
 @dataclass

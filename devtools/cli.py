@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import bench.cli
-from devtools import build, demo, distribute, freeze, serve
+from devtools import build, citus, demo, distribute, freeze, serve
 from devtools.cluster import Cluster, throwaway
 from devtools.home import ROOT, DevError, home, run, say
 from devtools.toolchain import cargo_env, pg_config
@@ -80,15 +80,31 @@ def lint(_: argparse.Namespace) -> None:
     run("cargo", "clippy", "--release", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings", env=cargo)
 
 
+def test_on_citus(rest: list[str]) -> None:
+    options = argparse.ArgumentParser(prog="./dev test citus", description="Run the behaviour tests on three nodes.")
+    options.add_argument("--pg-config", required=True, help="the pg_config of an installation with Citus and pgvector")
+    chosen, for_pytest = options.parse_known_args(rest)
+    config = citus.install(chosen.pg_config)
+    say("Testing against a coordinator and two workers")
+    os.environ[citus.PG_CONFIG_VARIABLE] = str(config)
+    pytest(for_pytest)
+
+
+def pytest(arguments: list[str]) -> None:
+    os.chdir(ROOT)
+    os.execv(sys.executable, [sys.executable, "-m", "pytest", *arguments])
+
+
 def test(arguments: argparse.Namespace) -> None:
+    if arguments.rest[:1] == ["citus"]:
+        test_on_citus(arguments.rest[1:])
     build.install(pg_config())
     if not arguments.rest:
         say("Testing the crates")
         cargo = cargo_env(pg_config()) | {"MEMORY_MODEL_DIR": str(build.model_dir(pg_config()))}
         run("cargo", "test", "--workspace", "--exclude", "memory", "--locked", "--quiet", env=cargo)
     say("Testing against a real server")
-    os.chdir(ROOT)
-    os.execv(sys.executable, [sys.executable, "-m", "pytest", *arguments.rest])
+    pytest(arguments.rest)
 
 
 def parser() -> argparse.ArgumentParser:
@@ -101,7 +117,7 @@ def parser() -> argparse.ArgumentParser:
         return added
 
     verb("demo", show_demo, "watch a throwaway server remember, correct itself and answer")
-    verb("test", test, "run every test; other arguments go to pytest and skip the crates' tests")
+    verb("test", test, "run every test, or with `citus --pg-config PATH` on a cluster; other arguments go to pytest")
     verb("up", up, "build, start a local server and print its URL")
     verb("serve", start_gateway, "start the HTTP server on the local database and print its URL and an API key")
     verb("down", down, "stop the local servers").add_argument("--delete", action="store_true", help="delete its data")

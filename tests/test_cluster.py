@@ -114,8 +114,10 @@ def test_a_populated_installation_is_distributed_whole(plain):
     assert (settings["time_zone"], settings["context"]) == ("Europe/Brussels", "about app:0")
     assert db.rows("SELECT * FROM mem_check_api_key(sha256(convert_to(%s, 'UTF8')))", secret)
     assert not admin.call("mem_check")
-    kinds = admin.rows("SELECT citus_table_type, count(DISTINCT colocation_id) FROM citus_tables GROUP BY 1 ORDER BY 1")
-    assert kinds == [("distributed", 1), ("reference", 1)]
+    kinds = admin.rows(
+        "SELECT partmethod::text, count(DISTINCT colocationid) FROM pg_dist_partition GROUP BY 1 ORDER BY 1"
+    )
+    assert kinds == [("h", 1), ("n", 1)], "one group of sharded tables, and one of reference tables"
     left_behind = "SELECT sum(pg_relation_size(logicalrelid)) FROM pg_dist_partition"
     assert admin.value(left_behind) == 0, "erasure would not reach these rows"
 
@@ -151,7 +153,10 @@ def test_a_transaction_spans_nodes(site):
     assert db.value(count, boxes) == 0
 
     with refused(BAD_VALUE):
-        db.run("SELECT mem_add(box, text) FROM unnest(%s::text[], '{The door is red., \" \"}'::text[]) u (box, text)", boxes)
+        db.run(
+            "SELECT mem_add(box, text) FROM unnest(%s::text[], '{The door is red., \" \"}'::text[]) u (box, text)",
+            boxes,
+        )
     assert db.value(count, boxes) == 0
 
     with db.connection.transaction():
@@ -172,7 +177,10 @@ def test_one_statement_changes_the_view_on_every_node_or_on_none(site):
     failing = "SELECT 1 / (count(mem_forget(container, id)) - 2) FROM memory.memories WHERE container = ANY (%s)"
     with pytest.raises(psycopg.errors.DivisionByZero):
         db.run(failing, boxes)
-    assert db.run("UPDATE memory.memories SET content = 'The door is teal.' WHERE container = ANY (%s)", boxes).rowcount == 2
+    assert (
+        db.run("UPDATE memory.memories SET content = 'The door is teal.' WHERE container = ANY (%s)", boxes).rowcount
+        == 2
+    )
     assert [db.current(box) for box in boxes] == [["The door is teal."]] * 2
 
 
@@ -237,9 +245,12 @@ def test_naming_a_storage_table_shows_a_stranger_nothing(site):
     box = site.box_on(site.cluster.workers[0])
     say(site.db, box, *STORY)
     name = site.new_role()
-    tables = "SELECT oid::regclass::text FROM pg_class WHERE relnamespace = 'memory_store'::regnamespace AND relkind = 'r'"
+    tables = (
+        "SELECT oid::regclass::text FROM pg_class WHERE relnamespace = 'memory_store'::regnamespace AND relkind = 'r'"
+    )
     for node in (site.cluster, site.cluster.workers[0]):
         stranger, admin = site.connect(name, node), site.connect("postgres", node)
+        stranger.run("SET citus.enable_manual_changes_to_shards = on")
         admin.run("SET citus.show_shards_for_app_name_prefixes = '*'")
         for table in admin.column(tables):
             with contextlib.suppress(psycopg.errors.InsufficientPrivilege):
@@ -294,7 +305,7 @@ def test_each_node_runs_its_own_jobs_once(site):
     for box in boxes:
         configure(db, box, evolve_delay_seconds=0)
         db.run("SELECT mem_add(%s, 'The lift is out.', forget_after => clock_timestamp() + '0.5 s')", box)
-    expired = "SELECT container FROM memory.events WHERE kind = 'expired' AND container = ANY (%s) ORDER BY 1"
+    expired = "SELECT container FROM memory.events WHERE kind = 'expiry' AND container = ANY (%s) ORDER BY 1"
     due = "SELECT FROM memory.jobs WHERE container = ANY (%s) AND (status = 'running' OR run_at < now() + '1 min')"
     eventually(lambda: len(db.column(expired, boxes)) >= len(boxes) and not db.rows(due, boxes))
     assert db.column(expired, boxes) == sorted(boxes)
@@ -336,7 +347,7 @@ def test_adding_a_node_and_rebalancing_under_writes_loses_nothing(plain, pg_conf
 
         # The new node's own worker takes over.
         site.db.run("SELECT mem_add(%s, 'The lift is out.', forget_after => clock_timestamp() + '0.2 s')", moved[0])
-        eventually(lambda: site.db.rows("SELECT FROM memory.events WHERE kind = 'expired'"))
+        eventually(lambda: site.db.rows("SELECT FROM memory.events WHERE kind = 'expiry'"))
 
 
 def test_when_a_node_is_down_the_others_carry_on(site):

@@ -30,7 +30,9 @@ def test_every_table_has_its_place_on_a_cluster(owner):
 
 def test_tables_can_be_sharded_and_moved(owner):
     for table in owner.rows(TABLES):
-        keys = owner.rows("SELECT indkey[0] AS first, indisprimary FROM pg_index WHERE indrelid = %s AND indisunique", table.oid)
+        keys = owner.rows(
+            "SELECT indkey[0] AS first, indisprimary FROM pg_index WHERE indrelid = %s AND indisunique", table.oid
+        )
         assert not table.has_triggers, f"{table.name} has a trigger or a foreign key"
         assert table.name in ON_EACH_NODE or any(key.indisprimary for key in keys), table.name
         assert not table.is_sharded or {key.first for key in keys} == {table.container}, table.name
@@ -38,8 +40,8 @@ def test_tables_can_be_sharded_and_moved(owner):
 
 def test_each_query_names_its_container_or_says_that_it_has_none(owner):
     sharded = "|".join(table.name for table in owner.rows(TABLES) if table.is_sharded)
-    views = "|".join(owner.column("SELECT viewname FROM pg_views WHERE schemaname IN ('memory', 'memory_store')"))
-    reaches_shards = re.compile(rf"(FROM|JOIN|INTO|UPDATE) memory(_store)?\.({sharded}|{views})\b")
+    views = "|".join(owner.column("SELECT viewname FROM pg_views WHERE schemaname = 'memory_store'"))
+    reaches_shards = re.compile(rf"(FROM|JOIN|INTO|UPDATE) (memory\.|memory_store\.({sharded}|{views})\b)")
     queries = [query for file in QUERIES for query in file.read_text().split("-- name: ")[1:]]
     reaching = [query for query in queries if reaches_shards.search(query) and "CREATE OR REPLACE VIEW" not in query]
     assert len(reaching) > 100

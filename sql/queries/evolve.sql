@@ -126,9 +126,10 @@ SELECT true FROM memory_store.containers WHERE container = $1
 
 -- name: take_uses
 WITH taken AS (DELETE FROM memory_store.uses WHERE container = $1 RETURNING at, memory_ids)
-SELECT coalesce(array_agg(id), '{}') AS ids, coalesce(array_agg(uses), '{}') AS uses, coalesce(array_agg(at), '{}') AS times
+SELECT array_agg(id) AS ids, array_agg(uses) AS uses, array_agg(at) AS times
 FROM (SELECT id, count(*) AS uses, least(max(at), $2) AS at
       FROM taken, LATERAL (SELECT DISTINCT unnest(memory_ids)) AS one (id) GROUP BY id) used
+HAVING count(*) > 0
 
 -- name: fold_uses
 -- A use counts from the time of the last pass at the earliest, since a caller may have run that ahead of the clock.

@@ -24,13 +24,13 @@ SELECT lock_shard_metadata(5, ARRAY[$1])
 -- name: tables
 -- Which of the tables $1 are Citus's, and this node's copy of each: of a sharded one, its part of shard $2.
 SELECT t.logicalrelid::oid AS relation, t.partmethod = 'n' AS is_shared,
-       (SELECT part.oid
-        FROM pg_dist_shard s JOIN pg_dist_placement p USING (shardid), pg_class part, pg_class whole
+       (SELECT part::oid
+        FROM pg_dist_shard s JOIN pg_dist_placement p USING (shardid), to_regclass(shard_name(s.logicalrelid, s.shardid)) part
         WHERE (t.partmethod = 'n' OR $2 IS NOT NULL)
           AND s.logicalrelid = t.logicalrelid AND p.groupid = (SELECT groupid FROM pg_dist_local_group)
           AND (t.partmethod = 'n' OR s.shardminvalue = (SELECT shardminvalue FROM pg_dist_shard WHERE shardid = $2))
-          AND whole.oid = t.logicalrelid AND part.oid = to_regclass(shard_name(s.logicalrelid, s.shardid))
           -- A dropped column would number the others differently.
-          AND part.relnatts = whole.relnatts) AS copy
+          AND (SELECT max(attnum) FROM pg_attribute WHERE attrelid = part)
+              = (SELECT max(attnum) FROM pg_attribute WHERE attrelid = t.logicalrelid)) AS copy
 FROM pg_dist_partition t
 WHERE t.logicalrelid = ANY ($1::oid[]::regclass[])

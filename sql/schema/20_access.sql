@@ -50,8 +50,9 @@ CREATE POLICY readable ON memory_store.settings FOR SELECT USING (memory_store.r
 GRANT SELECT ON memory_store.grants, memory_store.settings, memory_store.models TO PUBLIC;
 
 CREATE VIEW memory.grants WITH (security_invoker) AS
-SELECT r.rolname::text AS role, g.pattern AS containers, g.access
-FROM memory_store.grants g JOIN pg_roles r ON r.oid = memory_store.grantee(g.role, g.role_name);
+SELECT r.role::text, g.pattern AS containers, g.access
+FROM memory_store.grants g, pg_get_userbyid(memory_store.grantee(g.role, g.role_name)) AS r (role)
+WHERE to_regrole(quote_ident(r.role)) IS NOT NULL;
 COMMENT ON VIEW memory.grants IS 'Which roles reach which containers. An ordinary role sees its own grants.';
 GRANT SELECT ON memory.grants TO PUBLIC;
 

@@ -34,7 +34,7 @@ pub fn delegate(args: &Args, kind: Delegated) -> Option<Result<Datum>> {
         || (kind == Delegated::Configures && container.ends_with('*'))
         || (kind != Delegated::Reads && pg::is_read_only())
         || !is_in_scope(args, &container)
-        || Db::read(|db| Ok(db.holds(&container))).ok()?;
+        || is_here(&container, kind);
     if stays {
         return None;
     }
@@ -44,6 +44,12 @@ pub fn delegate(args: &Args, kind: Delegated) -> Option<Result<Datum>> {
     };
     let relay = Relay { query: template.replace("{call}", &args.as_call()), first: 0, settings };
     Some(on_its_node(&container, || relay.send(args)))
+}
+
+/// For a write, this also keeps the container from moving away.
+fn is_here(container: &str, kind: Delegated) -> bool {
+    let holds = |db: &Db| Ok(db.holds(container));
+    (if kind == Delegated::Reads { Db::read(holds) } else { Db::write(holds) }).unwrap_or(true)
 }
 
 /// Runs `work`, and says whose node it was if one cannot be reached.

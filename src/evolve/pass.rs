@@ -103,7 +103,7 @@ impl Writer<'_> {
     pub(super) fn evolve_step(&mut self, at: Time) -> Result<bool> {
         let (db, container) = (self.db, self.container);
         self.settle()?;
-        db.run(&sql::FOLD_USES, &[&container, &at.max(self.clock)]);
+        super::schedule::take_uses(db, container, at.max(self.clock));
         let mut progress = Progress::load(db, container);
         let settings = fingerprint(self.settings());
         if progress.settings != settings {

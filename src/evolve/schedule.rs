@@ -144,14 +144,19 @@ fn tidy(runner: &Runner, jobs: &[Job]) -> Result<()> {
     })
 }
 
+/// In two statements, because the log is this node's and the container may be another's.
+pub(super) fn take_uses(db: &Db, container: &str, now: Time) {
+    for used in db.all(&sql::TAKE_USES, &[&container, &now], pg::Row::copy) {
+        db.run(&sql::FOLD_USES, &[&[&container as &dyn ToSql], &used.columns()[..]].concat());
+    }
+}
+
 /// Folds the uses that searches have logged into the memories. A container that is being written to can wait.
 pub fn fold_uses(runner: &Runner) -> Result<bool> {
     let mut cursor = String::new();
     let fold = |db: &Db, container: &str| {
         if db.value::<bool>(&sql::HOLD_QUIETLY, &[&container]).is_some() {
-            for used in db.all(&sql::TAKE_USES, &[&container, &runner.now()], pg::Row::copy) {
-                db.run(&sql::FOLD_USES, &[&[&container as &dyn ToSql], &used.columns()[..]].concat());
-            }
+            take_uses(db, container, runner.now());
             let settings = access::container(db, container, Access::Read)?;
             if settings.log_recalls {
                 enqueue(db, container, &TIDY, runner.now() + retention(&settings));

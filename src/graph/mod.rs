@@ -6,8 +6,8 @@ mod entities;
 mod erase;
 mod forget;
 mod read;
-mod rivals;
 mod records;
+mod rivals;
 mod transfer;
 
 pub use edges::{Edge, EdgeRecord};

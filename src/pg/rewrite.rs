@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_char, c_int, c_void};
 
+use memory_core::{Code, Error};
 use pgrx::pg_sys::{self, Oid, Query};
 
 use super::shards::{Shard, Table};
@@ -103,6 +104,9 @@ unsafe fn adjust(survey: &Survey, tables: &[Table], may_be_cached: bool) {
         if is_here {
             used.iter().for_each(|(used, table)| table.copy.into_iter().for_each(|copy| point_at(*used, copy)));
             return;
+        }
+        if SHARD.get().is_some() {
+            super::raise(Error::new(Code::Stale, "the container has just moved to another node", "Try again."));
         }
         let scope = crate::config::scope().unwrap_or_default();
         for call in survey.scope_checks() {
