@@ -184,6 +184,16 @@ def test_one_statement_changes_the_view_on_every_node_or_on_none(site):
     assert [db.current(box) for box in boxes] == [["The door is teal."]] * 2
 
 
+def test_the_sessions_formats_change_nothing_on_the_way(site):
+    db, (keep, other) = site.connect(site.role), site.one_on_each()
+    db.run("SET client_encoding = LATIN1; SET DateStyle = 'SQL, DMY'")
+    db.add(other, "Zoë runs the café.", said_at="2025-03-04")
+    db.call("mem_merge_containers", keep, other)
+    dated = "SELECT content FROM memory.memories WHERE container = %s AND said_at = '04/03/2025'"
+    assert db.column(dated, keep) == site.db.current(keep) == ["Zoë runs the café."]
+    assert view(site.db, "memories", keep)[0].said_at.month == 3
+
+
 def test_views_join_a_table_of_the_coordinators(site):
     db, boxes = site.admin, site.one_on_each()
     db.run("CREATE TEMP TABLE people AS SELECT unnest(%s::text[]) AS handle", boxes)

@@ -213,7 +213,7 @@ def test_terminating_a_long_write_harms_no_other_connection(db, other, admin, bo
     with ThreadPoolExecutor(1) as pool:
         write = pool.submit(other.run, f"SELECT mem_ingest(%s, {LONG_TEXT})", box)
         eventually(lambda: admin.value(busy, pid))
-        assert admin.value("SELECT pg_terminate_backend(%s, 20000)", pid)
+        assert admin.value("SELECT pg_terminate_backend(%s::integer, 20000::bigint)", pid)
         with pytest.raises(psycopg.errors.AdminShutdown):
             write.result()
     assert view(db, "documents", box) == []

@@ -4,10 +4,13 @@ import subprocess
 import tarfile
 
 import pytest
+from support import single_server
 
 from devtools import toolchain
 from devtools.cluster import Cluster, throwaway
 from devtools.home import ROOT
+
+pytestmark = single_server("these install into other servers")
 
 
 def dev(*arguments):

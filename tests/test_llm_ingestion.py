@@ -7,7 +7,22 @@ import pytest
 from client import eventually
 from llm_support import PROVIDERS
 from mock_llm import CUT_OFF, KEY, Text, error, fact, first_person_facts, verdicts
-from support import JAN, JUN, MAR, as_stored, assistant, clock, configure, converse, say, stored, user, utc, view
+from support import (
+    JAN,
+    JUN,
+    MAR,
+    as_stored,
+    assistant,
+    clock,
+    configure,
+    converse,
+    say,
+    single_server,
+    stored,
+    user,
+    utc,
+    view,
+)
 
 # The built-in judge sees no conflict between these.
 # A conflict that the built-in judge does not see.
@@ -160,6 +175,7 @@ def test_a_bad_key_or_an_empty_account_pauses_the_endpoint(lab, fault):
     assert [lab.status(document) for document in documents] == ["done"] * 3
 
 
+@single_server("each node has a limit of its own")
 def test_requests_of_several_containers_run_at_once_up_to_the_limit(lab):
     lab.define(concurrency=3)
     configure(lab.db, f"{lab.box}*", llm_tasks={"extract": lab.box})

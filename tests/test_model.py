@@ -7,6 +7,9 @@ from pathlib import Path
 import psycopg
 import pytest
 from client import refused
+from support import single_server
+
+pytestmark = single_server("a session's model folder does not reach the workers")
 
 MODEL = "all-MiniLM-L6-v2.int8"
 

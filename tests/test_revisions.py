@@ -22,7 +22,8 @@ def relabel(db, box):
 def test_an_old_snapshot_cannot_write_into_an_erased_container(db, connect, box):
     db.ingest(box, "I live in Leeds.", said_at=JAN)
     late = connect()
-    late.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+    late.run("BEGIN ISOLATION LEVEL REPEATABLE READ")
+    late.current(box)
     db.call("mem_erase_container", box)
     with pytest.raises(psycopg.errors.SerializationFailure):
         late.ingest(box, "I moved to Ghent.")

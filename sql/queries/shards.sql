@@ -8,10 +8,10 @@ FROM pg_dist_partition WHERE logicalrelid = to_regclass('memory_store.containers
 -- name: has_citus
 SELECT to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL
 
--- name: local_shard
-SELECT shardid FROM pg_dist_placement
-WHERE shardid = (SELECT get_shard_id_for_distribution_column('memory_store.containers', $1))
-  AND groupid = (SELECT groupid FROM pg_dist_local_group)
+-- name: shard_of
+SELECT shard, EXISTS (SELECT FROM pg_dist_placement
+                      WHERE shardid = shard AND groupid = (SELECT groupid FROM pg_dist_local_group)) AS is_local
+FROM get_shard_id_for_distribution_column('memory_store.containers', $1) shard
 
 -- name: local_shards
 SELECT shardid FROM pg_dist_shard JOIN pg_dist_placement USING (shardid)

@@ -5,15 +5,17 @@
 
 use std::ffi::CStr;
 
-use memory_core::{Json, Result, limits};
+use memory_core::{Code, Error, Json, Result, limits};
 use pgrx::pg_sys::Datum;
 use serde::Deserialize;
 
 use crate::access;
 use crate::pg::{self, Args, Db, Relay, Reply};
 
-/// Outside a transaction block, a read then costs one round trip instead of three.
-const READ_SETTINGS: [(&CStr, &CStr); 1] = [(c"citus.function_opens_transaction_block", c"off")];
+/// Outside a transaction block, a read then costs one round trip instead of three. One that meets a shard on the move
+/// may be sent on again.
+const READ_SETTINGS: [(&CStr, &CStr); 2] =
+    [(c"citus.function_opens_transaction_block", c"off"), (c"citus.allow_nested_distributed_execution", c"on")];
 
 /// What a function does with the container that is its first argument.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,6 +39,11 @@ pub fn delegate(args: &Args, kind: Delegated) -> Option<Result<Datum>> {
         || is_here(&container, kind);
     if stays {
         return None;
+    }
+    // The coordinator would not know to commit a write that was sent on from here.
+    if kind != Delegated::Reads && pg::serves_citus() {
+        let hint = "If it has just moved, try again. Else call the function in a query that runs on the coordinator.";
+        return Some(Err(Error::new(Code::Stale, format!("container \"{container}\" is on another node"), hint)));
     }
     let (template, settings): (_, &[_]) = match kind {
         Delegated::Reads => (include_str!("../../sql/templates/delegated_read.sql"), &READ_SETTINGS),

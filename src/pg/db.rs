@@ -9,7 +9,7 @@ use pgrx::pg_sys::{self, Oid};
 
 use super::planner::FixedPlans;
 use super::plans::{self, Query, Route, execute, plan};
-use super::rewrite::OnShard;
+use super::rewrite::Planning;
 use super::row::Row;
 use super::shards::{Node, Shard};
 use super::value::{FromSql, ToSql};
@@ -125,7 +125,7 @@ impl Db {
         let query = CString::new(query).expect("text from the server holds no NUL");
         let mut types: Vec<Oid> = values.iter().map(|value| value.oid()).collect();
         let (mut owner, mut security) = (Oid::INVALID, 0);
-        let _shard = OnShard::set(None);
+        let _planning = Planning::AsWritten.apply();
         // SAFETY: SPI is connected. Each step is undone in reverse order, or by the abort if the query fails.
         unsafe {
             pg_sys::GetUserIdAndSecContext(&mut owner, &mut security);
@@ -153,7 +153,8 @@ impl Db {
 
     fn execute(&self, query: &'static Query, values: &[&dyn ToSql], read_only: bool, visit: impl FnMut(&Row)) -> u64 {
         let route = self.node.as_ref().map_or(Route::Plain, |node| node.route(query, values, self.shard));
-        let _shard = OnShard::set(if let Route::Local(shard) = route { Some(shard) } else { None });
+        let _planning =
+            if let Route::Local(shard) = route { Planning::OnShard(shard) } else { Planning::AsWritten }.apply();
         execute(plan(query, route, values), values, read_only, visit)
     }
 

@@ -8,7 +8,7 @@ use pgrx::pg_sys::{self, Datum};
 
 use super::Args;
 use super::call::Reply;
-use super::rewrite::OnShard;
+use super::rewrite::Planning;
 
 unsafe extern "C-unwind" {
     fn SetTuplestoreDestReceiverParams(
@@ -68,7 +68,7 @@ impl Args {
 impl Reply for Relay {
     fn send(self, args: &Args) -> Result<Datum> {
         let query = CString::new(self.query).expect("text from the server holds no NUL");
-        let _shard = OnShard::set(None);
+        let _planning = Planning::Relayed.apply();
         // SAFETY: a set goes straight into the call's store, whose columns the receiver checks; a single value is
         // checked and copied out before SPI ends. The settings are restored, if need be by the abort.
         unsafe {
@@ -95,6 +95,7 @@ impl Reply for Relay {
             let nesting = pg_sys::NewGUCNestLevel();
             pg_sys::RestrictSearchPath();
             super::set_for_now(self.settings);
+            super::shards::use_plain_formats();
             pg_sys::SPI_connect();
             let status = pg_sys::SPI_execute_extended(query.as_ptr(), ptr::from_ref(&options));
             assert!(status >= 0, "a query could not run: SPI status {status}");

@@ -6,7 +6,7 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 use memory_core::{Code, Error};
 use pgrx::pg_sys::{self, Oid, Query};
 
-use super::shards::{Shard, Table};
+use super::shards::{Shard, Table, has_plain_formats};
 use super::survey::{Entry, Survey};
 use super::transaction::in_subtransaction;
 use super::value::varlena;
@@ -14,7 +14,7 @@ use super::{Db, detach};
 
 thread_local! {
     static NEXT_HOOK: Cell<pg_sys::planner_hook_type> = const { Cell::new(None) };
-    static SHARD: Cell<Option<Shard>> = const { Cell::new(None) };
+    static PLANNING: Cell<Planning> = const { Cell::new(Planning::AsWritten) };
     /// The value of `memory.scope` that cached plans may hold.
     static PLANNED_SCOPE: RefCell<Option<String>> = const { RefCell::new(None) };
 }
@@ -27,18 +27,29 @@ pub(super) fn install() {
     }
 }
 
-/// Until this is dropped, statements are planned on this shard's tables.
-pub(super) struct OnShard(Option<Shard>);
-
-impl OnShard {
-    pub fn set(shard: Option<Shard>) -> OnShard {
-        OnShard(SHARD.replace(shard))
-    }
+/// What the statement that is about to run needs of the hook.
+#[derive(Clone, Copy)]
+pub(super) enum Planning {
+    AsWritten,
+    OnShard(Shard),
+    /// It stands in for a view or a call, and is for Citus to plan.
+    Relayed,
 }
 
-impl Drop for OnShard {
-    fn drop(&mut self) {
-        SHARD.set(self.0);
+impl Planning {
+    /// Applies until the result is dropped.
+    pub fn apply(self) -> impl Drop {
+        struct Restore(Planning);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                PLANNING.set(self.0);
+            }
+        }
+        Restore(PLANNING.replace(self))
+    }
+
+    fn shard(self) -> Option<Shard> {
+        if let Planning::OnShard(shard) = self { Some(shard) } else { None }
     }
 }
 
@@ -58,13 +69,13 @@ unsafe extern "C-unwind" fn plan(
         let Some((survey, tables)) = distributed(query) else { return next(query) };
         // A plan that is made for given values is used once.
         let may_be_cached = values.is_null();
-        if survey.views.is_empty() || SHARD.get().is_some() {
+        if survey.views.is_empty() || !matches!(PLANNING.get(), Planning::AsWritten) {
             adjust(&survey, &tables, may_be_cached);
             return next(query);
         }
         let spare = pg_sys::copyObjectImpl(query.cast()).cast::<Query>();
         // Citus writes to no view, and would run our functions on the workers as if they only read.
-        if !survey.writes_view && !survey.must_run_here() {
+        if !survey.writes_view && !survey.must_run_here() && has_plain_formats() {
             adjust(&survey, &tables, may_be_cached);
             if let Ok(plan) = in_subtransaction(|| Ok(next(query))) {
                 return plan;
@@ -85,7 +96,7 @@ unsafe fn distributed(query: *mut Query) -> Option<(Survey, Vec<Table>)> {
         }
         let survey = Some(Survey::of(query)).filter(|survey| !survey.tables.is_empty())?;
         let relations: Vec<Oid> = survey.tables.iter().map(|table| (*table.entry).relid).collect();
-        let shard = SHARD.get();
+        let shard = PLANNING.get().shard();
         let tables = Db::read(|db| Ok(db.node.as_ref().map(|node| node.tables(&relations, shard)))).ok()??;
         (!tables.is_empty()).then_some((survey, tables))
     }
@@ -105,7 +116,7 @@ unsafe fn adjust(survey: &Survey, tables: &[Table], may_be_cached: bool) {
             used.iter().for_each(|(used, table)| table.copy.into_iter().for_each(|copy| point_at(*used, copy)));
             return;
         }
-        if SHARD.get().is_some() {
+        if PLANNING.get().shard().is_some() {
             super::raise(Error::new(Code::Stale, "the container has just moved to another node", "Try again."));
         }
         let scope = crate::config::scope().unwrap_or_default();

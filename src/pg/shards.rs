@@ -10,7 +10,7 @@ use std::ffi::CStr;
 use pgrx::pg_sys::{self, Oid};
 
 use super::plans::{self, Query, Route, execute, plan};
-use super::rewrite::OnShard;
+use super::rewrite::Planning;
 use super::value::{FromSql, SqlType, ToSql};
 use super::{Db, Row};
 use crate::queries::shards as sql;
@@ -23,6 +23,9 @@ const SETTINGS: [(&CStr, &CStr); 1] = [(c"citus.allow_nested_distributed_executi
 /// Such a read must not open a transaction there, which the coordinator would know nothing of.
 const READ_SETTINGS: [(&CStr, &CStr); 2] =
     [(c"citus.function_opens_transaction_block", c"off"), (c"citus.select_opens_transaction_block", c"off")];
+
+const PLAIN_FORMATS: [(&CStr, &CStr); 3] =
+    [(c"DateStyle", c"ISO"), (c"extra_float_digits", c"1"), (c"citus.enable_binary_protocol", c"off")];
 
 /// Citus's id for a shard of `memory_store.containers`.
 #[derive(Clone, Copy, Eq, Hash, PartialEq)]
@@ -47,6 +50,24 @@ pub fn has_citus() -> bool {
     IS_LOADED.with(|is_loaded| **is_loaded)
 }
 
+/// Citus writes a query's values in the session's formats, and reads binary results as if in the client's encoding.
+/// With any but the usual ones, it changes dates and text on the way.
+pub(super) fn has_plain_formats() -> bool {
+    // SAFETY: reads globals of this process.
+    unsafe {
+        pg_sys::pg_get_client_encoding() == pg_sys::pg_enc::PG_UTF8 as i32
+            && pg_sys::DateStyle == pg_sys::USE_ISO_DATES as i32
+            && CStr::from_ptr(pg_sys::GetConfigOption(c"extra_float_digits".as_ptr(), false, false)) >= c"1"
+    }
+}
+
+/// Until the current nesting level of settings ends.
+pub(super) fn use_plain_formats() {
+    if !has_plain_formats() {
+        super::set_for_now(&PLAIN_FORMATS);
+    }
+}
+
 /// This server's part in a distributed installation.
 pub(super) struct Node {
     is_worker: bool,
@@ -69,6 +90,7 @@ impl Node {
         }
         let is_worker = catalog(&sql::NODE, &[], |row| row.at(0)).pop()?;
         super::set_for_now(&SETTINGS);
+        use_plain_formats();
         if is_reading {
             super::set_for_now(&READ_SETTINGS);
         }
@@ -88,17 +110,18 @@ impl Node {
         })
     }
 
-    /// The container's shard, if it is here. For a writer it then stays here until the transaction ends.
+    /// The container's shard, if it is here. A writer waits for a move that is under way, and stops any other until the transaction ends.
     fn home(&self, container: &str) -> Option<Shard> {
         if let Some(known) = self.homes.borrow().get(container) {
             return *known;
         }
-        let look = || catalog(&sql::LOCAL_SHARD, &[&container], |row| Shard(row.at(0))).pop();
-        let (mut home, mut held) = (look(), None);
-        while let Some(shard) = home.filter(|_| !self.is_reading && home != held) {
+        let look = || catalog(&sql::SHARD_OF, &[&container], |row| (Shard(row.at(0)), row.at::<bool>(1))).pop();
+        let (mut place, mut held) = (look(), None);
+        while let Some((shard, _)) = place.filter(|(shard, _)| !self.is_reading && held != Some(*shard)) {
             catalog(&sql::HOLD, &[&shard.0], |_| ());
-            (home, held) = (look(), home);
+            (place, held) = (look(), Some(shard));
         }
+        let home = place.and_then(|(shard, is_local)| is_local.then_some(shard));
         self.homes.borrow_mut().insert(container.to_owned(), home);
         home
     }
@@ -170,7 +193,7 @@ fn first_text(query: &Query, values: &[&dyn ToSql]) -> String {
 /// Reads Citus's catalogs as they are now, whatever the transaction's snapshot: a shard may just have moved.
 fn catalog<T>(query: &'static Query, values: &[&dyn ToSql], mut read: impl FnMut(&Row) -> T) -> Vec<T> {
     let mut rows = Vec::new();
-    let _shard = OnShard::set(None);
+    let _planning = Planning::AsWritten.apply();
     // SAFETY: the snapshot is popped again, or by the abort if the query fails. A parallel query may take no new one.
     unsafe {
         let in_parallel = pg_sys::IsInParallelMode();
