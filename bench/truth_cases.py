@@ -11,7 +11,7 @@ from bench.harness import Connection
 
 CASES = Path(__file__).parent / "cases"
 # Nothing was tuned on these, and their rows are never printed.
-HELD_OUT = {"supersession-14", "dates-3"}
+HELD_OUT = {"supersession-15", "dates-3"}
 SAID_AT = datetime(2026, 3, 11, 10, tzinfo=UTC)
 
 INGEST = "SELECT mem_ingest(%s, %s, said_at => %s)"

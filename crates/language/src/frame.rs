@@ -284,6 +284,7 @@ pub(crate) fn passes(guard: &str, tokens: &[Token], range: Range<usize>) -> bool
                 && !phrase.iter().any(|token| {
                     token.has(GENITIVE | EVALUATIVE | FORMER)
                         || token.is_any(["keen", "amateur", "avid", "volunteer", "home", "aspiring", "hobby"])
+                        || head.of_kind("office") && token.is_any(["school", "club", "team", "parish", "class"])
                 })
         }
         "role" => {

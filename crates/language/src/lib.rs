@@ -10,6 +10,7 @@ mod clause;
 mod conflict;
 mod copula;
 mod discourse;
+mod ending;
 mod entity;
 mod extract;
 mod frame;

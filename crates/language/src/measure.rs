@@ -276,11 +276,10 @@ pub(crate) fn read(predicate: &Predicate, out: &mut Vec<Assertion>) {
         .take_while(|&at| !tokens[at].has(RELATIVE) && (at < taken[0].end || !tokens[at].is_any([",", "-", "but"])));
     let (mut words, mut aspect) = (Words::default(), entity.aspect);
     for token in others.map(|at| &tokens[at]).filter(|token| {
-        tells(token)
-            && !token.has(PARTICLE | APPROXIMATE | EVALUATIVE)
-            && !token.is_any(["due", "max", "most", "left", "remaining"])
-            && !(is_raised && token.is_any(["raise", "rise", "pay"]))
-            || token.has(SELECTOR)
+        let is_idle = token.has(PARTICLE | APPROXIMATE | EVALUATIVE)
+            || token.is_any(["due", "max", "most", "left", "remaining"])
+            || is_raised && token.is_any(["raise", "rise", "pay"]);
+        tells(token) && !is_idle || token.has(SELECTOR)
     }) {
         if token.has(DIMENSION) && !token.has(TIME) {
             aspect = Some(LEXICON.attribute(token.stem));

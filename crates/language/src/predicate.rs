@@ -125,13 +125,14 @@ impl Predicate<'_> {
         let tokens = self.tokens;
         let range = range.start..range.clone().find(|&at| starts_date(&tokens[at..range.end])).unwrap_or(range.end);
         let mut end = phrase_end(tokens, range.clone());
+        let opens_recipient = |at: usize| tokens[at].is("to") && tokens[..at].last().is_some_and(|noun| noun.plural);
         // "books about public health": a word such as "books" alone says too little.
         while end < range.end
             && !tokens[range.start..end].iter().any(|token| {
                 tells(token) && !token.has(MEDIUM | EVALUATIVE) && !LEXICON.class(token.lemma).meets(MEDIUM)
             })
             && !tokens[end].has(COORDINATOR)
-            && !(tokens[end].is("to") && tokens[..end].last().is_some_and(|noun| noun.plural))
+            && !opens_recipient(end)
             && (!tokens[end].has(PUNCTUATION) || tokens[end].quoted)
         {
             end = phrase_end(tokens, end + 1..range.end);

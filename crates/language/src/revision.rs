@@ -321,9 +321,7 @@ impl<'a> Pair<'a> {
         let framed = match old.link {
             // One can bark at, talk to or think about any number of things.
             Some(_)
-                if !anchored
-                    && !is
-                    && !(old.name && new.name)
+                if !(anchored || is || old.name && new.name)
                     && (is_plural_or_person(old) || old.follows(["about"])) =>
             {
                 false

@@ -22,6 +22,15 @@ fn statements_name_their_subject() {
 }
 
 #[test]
+fn short_personal_facts_are_kept_whole() {
+    gives("i know python", &["User knows python."]);
+    gives("Each morning, I run.", &["Each morning, User runs."]);
+    gives("Acme, Inc. is located in Reno.", &["Acme, Inc. is located in Reno."]);
+    gives("Interest on my loan is 4.5%.", &["Interest on User's loan is 4.5%."]);
+    gives("i know right", &[]);
+}
+
+#[test]
 fn nuance_and_lists_stay_together() {
     for text in [
         "Alex works at Stripe as a PM, though he's still ramping up and misses his old team.",
