@@ -27,6 +27,11 @@ def private_megabytes(db: Connection, field: str = "RssAnon") -> float:
     return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
 
 
+def cpu_seconds(db: Connection) -> float:
+    """The backend's own, which other work on the machine does not add to."""
+    return int(Path(f"/proc/{db.info.backend_pid}/schedstat").read_text().split()[0]) / 1e9
+
+
 def churn(cluster: Cluster, rounds: int) -> None:
     print("round  isolation        committed  retried  tables MB  one long-lived backend MB")
     choose = random.Random(0)
@@ -82,14 +87,14 @@ def long_query(db: Connection, container: str, size: int) -> None:
 
 
 def growth(cluster: Cluster, usual: int) -> None:
-    print(f"\ninput of {usual} and of {usual * 10}: seconds, and the backend's private MB afterwards")
+    print(f"\ninput of {usual} and of {usual * 10}: the backend's CPU seconds, and its private MB afterwards")
     for load in [one_document, one_statement, one_chain, newest_first, repeats, appends, long_query]:
         figures = []
         for size in (usual, usual * 10):
             with harness.connect(cluster) as db:
-                started = time.perf_counter()
+                started = cpu_seconds(db)
                 load(db, f"{load.__name__}:{size}", size)
-                figures.append((time.perf_counter() - started, private_megabytes(db)))
+                figures.append((cpu_seconds(db) - started, private_megabytes(db)))
         (small, small_memory), (large, large_memory) = figures
         times = f"{small:.2f} s, {large:.2f} s ({large / small:.1f} times)"
         print(f"{load.__name__:14} {times}; {small_memory:.0f} MB, {large_memory:.0f} MB", flush=True)
