@@ -329,3 +329,4 @@ def test_answer_about_a_named_speaker_beats_replies_that_stand_near_the_querys_w
         "how many cats does Nadia have?": "three cats",
     }.items():
         assert words in db.search(box, question)[0].content, question
+    assert "moved to Ghent" in db.search(box, "where does Nadia live?", mode="memories")[0].content

@@ -125,7 +125,7 @@ pub fn search(db: &Db, request: &Request) -> Result<(Vec<Found>, Settings)> {
                 (None, Entry::Occupied(known)) => known.into_mut(),
                 (None, Entry::Vacant(slot)) => slot.insert(Encoded::text(db, &model, text)?),
             };
-            let store = ContainerStore::new(db, container, request, &*encoded, &settings, rivals.as_mut());
+            let store = ContainerStore::new(db, container, request, encoded, &settings, rivals.as_mut());
             found.extend(rank(store, request, &settings, text, encoded)?);
         }
     }

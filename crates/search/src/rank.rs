@@ -1,11 +1,11 @@
 //! The signals of an item, and their weighted sum.
 
-use crate::ItemKind;
 use crate::index::{Index, Item, Postings, UNNAMED};
 use crate::lexical::Lexical;
 use crate::question::{Concept, Question};
 use crate::segment::Traits;
 use crate::subject::Subject;
+use crate::{ItemKind, Mode};
 
 /// Names and weights, in the order of `Ranking::signals`. A point is about one unit of log-odds.
 pub(crate) const SIGNALS: [(&str, f32); 13] = [
@@ -24,6 +24,8 @@ pub(crate) const SIGNALS: [(&str, f32); 13] = [
     ("kind_of_answer", 1.6),
 ];
 
+/// A memory that is returned without its passage must answer on its own, so the passage's neighbours count for less.
+const MEMORY_CONTEXT: f32 = 0.5;
 /// A message with fewer terms than this is brief.
 const BRIEF: f32 = 12.0;
 /// The part of a cosine that is not owed to a name that the query and the item share.
@@ -64,16 +66,19 @@ pub(crate) struct Ranking<'a> {
     pub subject: Subject<'a>,
     /// Words count for more in a query that has many rare ones.
     words_scale: f32,
+    /// A factor on what the messages around an item lend it.
+    context: f32,
     /// The best estimated match of a chunk in each document.
     document_best: Vec<f32>,
 }
 
 impl<'a> Ranking<'a> {
-    pub fn new(index: &'a Index, question: &'a Question) -> Self {
+    pub fn new(index: &'a Index, question: &'a Question, mode: Mode) -> Self {
+        let context = if mode == Mode::Memories { MEMORY_CONTEXT } else { 1.0 };
         let lexical = Lexical::new(index, question);
         let words_scale = 0.55 + lexical.total.min(60.0) / 20.0;
         let subject = Subject::new(index, question);
-        let mut ranking = Self { index, question, lexical, words_scale, document_best: Vec::new(), subject };
+        let mut ranking = Self { index, question, lexical, words_scale, context, document_best: Vec::new(), subject };
         let mut best = vec![0.0_f32; index.document_lengths.len()];
         for (position, item) in (0..).zip(if best.is_empty() { &[] } else { &index.items[..] }) {
             if let (ItemKind::Chunk, Some(best)) = (item.kind(), best.get_mut(index.place(position).document as usize))
@@ -116,8 +121,8 @@ impl<'a> Ranking<'a> {
             evidence.lexical * self.words_scale,
             evidence.late(),
             evidence.code,
-            self.lexical.nearby(home) * (1.0 + 0.3 * brevity) + 0.7 * rest_of_passage,
-            reply * (1.0 + brevity),
+            self.context * self.lexical.nearby(home) * (1.0 + 0.3 * brevity) + 0.7 * rest_of_passage,
+            self.context * reply * (1.0 + brevity),
             of_document(&self.lexical.documents).unwrap_or(evidence.lexical),
             of_document(&self.document_best).unwrap_or(evidence.matched()),
             self.subject.fit(position),

@@ -55,7 +55,7 @@ pub struct Hit {
 pub fn search(store: &mut dyn Store, query: &Query, reranker: Option<&Reranker>) -> Result<Vec<Hit>, Corrupt> {
     let question = Question::new(query);
     let index = Index::read(store, query, &question)?;
-    let ranking = Ranking::new(&index, &question);
+    let ranking = Ranking::new(&index, &question, query.mode);
     let mut pool = Pool::new(&ranking, query);
     let wanted = query.k.max(if reranker.is_some() { rerank::DEPTH } else { recency::WINDOW });
     let mut picks = select(&mut pool, store, wanted);
