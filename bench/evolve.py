@@ -76,7 +76,8 @@ def timed(work: Callable[[], object], process: int) -> float:
 def pagerank(data: Path) -> None:
     for name in ("dir", "undir"):
         rows = [list(map(int, line.split())) for line in (data / "pagerank" / f"{name}-input").read_text().splitlines()]
-        _, ranks = rank([(row[0] - 1, target - 1) for row in rows if row for target in row[1:]], "--directed")
+        arcs = [(row[0] - 1, target - 1) for row in rows if row for target in row[1:]]
+        _, ranks = rank(arcs, "--directed") if name == "dir" else rank([arc for arc in arcs if arc[0] < arc[1]])
         expected = [line.split() for line in (data / "pagerank" / f"{name}-output").read_text().splitlines() if line]
         error = max(abs(ranks[int(node) - 1] / float(value) - 1) for node, value in expected)
         print(f"pagerank: LDBC {name}, largest relative error {error:.1e}")

@@ -20,6 +20,19 @@ fn ranks_solve_the_pagerank_equation() {
 }
 
 #[test]
+fn both_methods_agree_with_lone_nodes_and_uneven_weights() {
+    let mut random = fastrand::Rng::with_seed(4);
+    for nodes in 1..60 {
+        let mut edge = |_| (random.u32(..nodes), random.u32(..nodes), 10_f32.powi(random.i32(-6..12)));
+        let edges: Vec<_> = (1..nodes).map(&mut edge).collect();
+        let arcs = edges.iter().flat_map(|&(a, b, weight)| [(a, b, weight), (b, a, weight)]);
+        let expected = Graph::directed(nodes as usize, arcs).pagerank(&mut || {});
+        let ranks = Graph::undirected(nodes as usize, &edges).pagerank(&mut || {});
+        assert!(ranks.iter().zip(expected).all(|(rank, expected)| (rank - expected).abs() < 1e-6), "{edges:?}");
+    }
+}
+
+#[test]
 fn cliques_joined_by_one_edge_are_two_communities() {
     let clique = |first: u32| (first..first + 4).flat_map(move |a| (first..a).map(move |b| (a, b, 1.0)));
     let edges: Vec<_> = clique(0).chain(clique(4)).chain([(3, 4, 1.0)]).collect();
