@@ -88,6 +88,48 @@ def site(cluster):
         yield Site(cluster, stack).distribute()
 
 
+@pytest.fixture(scope="module")
+def twins(cluster):
+    """The same data on one server and on three, in a session with settings of its own."""
+    with contextlib.ExitStack() as stack:
+        sites = [Site(cluster, stack), Site(cluster, stack).distribute()]
+        for site in sites:
+            site.admin.run("CREATE TABLE people AS SELECT 'app:' || n AS handle FROM generate_series(1, 5) n")
+            site.admin.run(
+                "CREATE FUNCTION best(box text) RETURNS text RETURN (SELECT content FROM mem_search(box, 'door', 1))"
+            )
+            for number in range(1, 5):
+                site.admin.add(f"app:{number}", f"The door of {number} is red.", said_at="2025-03-04 23:30Z")
+                site.admin.add(f"app:{number}", "Maya plays the cello.", said_at=JAN)
+            site.admin.run("SET TimeZone = 'Asia/Tokyo'; SET app.box = 'app:1'")
+        sites[1].admin.run("SELECT create_distributed_table('people', 'handle', shard_count => 3)")
+        yield [site.admin for site in sites]
+
+
+@contextlib.contextmanager
+def writing(site, boxes, nodes):
+    """Adds memories through each of the nodes, from before the block until after it. Yields what has been committed."""
+    written, stop = set(), threading.Event()
+
+    def keep_writing(db):
+        for box in itertools.takewhile(lambda _: not stop.is_set(), itertools.cycle(boxes)):
+            written.add((box, db.add(box, f"Parcel P{next(SERIAL)} arrived.")))
+
+    def wait_for_more(count):
+        eventually(lambda: len(written) > count + len(boxes) or any(writer.done() for writer in writers))
+
+    with ThreadPoolExecutor(len(nodes)) as pool:
+        writers = [pool.submit(keep_writing, site.connect(site.role, node)) for node in nodes]
+        try:
+            wait_for_more(0)
+            yield written
+            wait_for_more(len(written))
+        finally:
+            stop.set()
+        for writer in writers:
+            writer.result()
+
+
 def answers(db, box):
     return [(hit.id, hit.content, hit.score) for hit in db.search(box, "where do I live?", record_use=False)]
 
@@ -120,6 +162,50 @@ def test_a_populated_installation_is_distributed_whole(plain):
     assert kinds == [("h", 1), ("n", 1)], "one group of sharded tables, and one of reference tables"
     left_behind = "SELECT sum(pg_relation_size(logicalrelid)) FROM pg_dist_partition"
     assert admin.value(left_behind) == 0, "erasure would not reach these rows"
+
+
+def test_writers_wait_while_it_is_distributed(plain):
+    with writing(plain, [f"app:{number}" for number in range(4)], [None, None]) as written:
+        plain.distribute()
+    assert written == set(plain.db.rows("SELECT container, id FROM memory.versions"))
+
+
+def test_the_transaction_that_distributes_cannot_lose_a_write(plain):
+    with refused(WRONG_STATE, "distributed"), plain.admin.connection.transaction():
+        plain.distribute().admin.add("app:1", "The door is red.")
+    assert plain.db.add("app:1", "The door is red.")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT container, mem_settings(container) IS NULL FROM memory.containers",
+        "SELECT container, kind, count(*) FROM memory.memories GROUP BY ROLLUP (1, 2)",
+        "SELECT content FROM memory.memories WHERE said_at::date = '2025-03-05'",
+        "SELECT content FROM memory.memories WHERE said_at >= date '2025-03-05'",
+        "SELECT content FROM memory.memories WHERE container = current_setting('app.box')",
+        "SELECT handle, content FROM people JOIN memory.memories ON container = handle",
+        "SELECT p, m.content FROM people p LEFT JOIN memory.memories m ON m.container = p.handle AND m.content < 'N'",
+        "SELECT handle, content FROM people, LATERAL (SELECT * FROM memory.memories WHERE container = handle LIMIT 5) m",
+        "SELECT handle, content FROM people, mem_search(handle, 'red door', 1)",
+        "SELECT container, best(container) FROM memory.containers",
+        "UPDATE memory.memories SET importance = 'high' FROM people WHERE container = handle RETURNING content",
+        "DELETE FROM memory.memories WHERE content LIKE '%door%' RETURNING container",
+    ],
+)
+def test_a_query_gives_what_it_does_on_a_single_server(twins, query):
+    def answer(db):
+        with db.connection.transaction(force_rollback=True):
+            return sorted(map(repr, db.rows(query)))
+
+    single, distributed = map(answer, twins)
+    assert single
+    assert distributed == single
+
+
+def test_citus_cannot_take_a_call_to_a_worker_by_itself(twins):
+    with refused(WRONG_STATE, "runs on a worker"):
+        twins[1].run("SELECT best(handle) FROM people")
 
 
 def test_distributing_needs_the_coordinator(plain):
@@ -328,23 +414,12 @@ def test_adding_a_node_and_rebalancing_under_writes_loses_nothing(plain, pg_conf
     for box in boxes:
         say(site.db, box, *STORY)
     quiet, busy = boxes[::2], boxes[1::2]
-    before, stop = state(site.db, quiet), threading.Event()
+    before = state(site.db, quiet)
 
-    def keep_writing(db):
-        written = []
-        for number, box in enumerate(itertools.cycle(busy)):
-            if stop.is_set():
-                return written
-            written.append((box, db.add(box, f"Parcel P{number} arrived.")))
-
-    with throwaway(pg_config, citus.SETTINGS | {"fsync": "off"}) as new, ThreadPoolExecutor(2) as pool:
-        writers = [pool.submit(keep_writing, site.connect(site.role, node)) for node in (None, site.cluster.workers[0])]
-        try:
+    with throwaway(pg_config, citus.SETTINGS | {"fsync": "off"}) as new:
+        with writing(site, busy, [site.cluster, site.cluster.workers[0]]) as written:
             site.cluster.join(site.name, new)
             site.admin.run("SELECT rebalance_table_shards(rebalance_strategy => 'by_shard_count')")
-        finally:
-            stop.set()
-        written = {row for writer in writers for row in writer.result()}
 
         moved = [box for box in boxes if site.admin.value(PORT_OF, box) == new.port]
         assert set(moved) & set(quiet)

@@ -118,7 +118,7 @@ def test_every_view_reads_as_its_caller_and_every_readable_table_has_row_securit
     )
     views, tables = ([row for row in relations if row.relkind == kind] for kind in "vr")
     assert views and [row.relname for row in views if "security_invoker=true" not in row.options] == []
-    assert [row.relname for row in tables if row.is_readable and not row.relrowsecurity] == ["models"]
+    assert [row.relname for row in tables if row.is_readable and not row.relrowsecurity] == ["models", "routes"]
     assert [row.relname for row in tables if row.is_writable] == []
 
 

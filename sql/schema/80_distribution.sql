@@ -35,6 +35,9 @@ BEGIN
             HINT = 'Set shared_preload_libraries = ''citus, memory'' on every node, and restart them.';
     END IF;
 
+    -- Every call locks `routes` first, so this waits for those under way and holds back the rest.
+    EXECUTE (SELECT 'LOCK ' || string_agg(oid::regclass::text, ', ' ORDER BY relname <> 'routes', relname) FROM pg_class
+             WHERE relnamespace = 'memory_store'::regnamespace AND relkind = 'r' AND relname !~ '_\d+$');
     -- The guard against DROP EXTENSION, which otherwise the first write would make on whichever node it ran.
     CREATE OR REPLACE VIEW memory_store.stored_memories WITH (security_invoker) AS SELECT FROM memory_store.containers;
     FOR stored IN

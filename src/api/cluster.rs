@@ -3,7 +3,7 @@ use pgrx::pg_sys::Oid;
 use serde::Deserialize;
 
 use crate::access;
-use crate::cluster::{Step, roles};
+use crate::cluster::{self, Step, roles};
 use crate::pg::{self, Args, Db, Regrole, Relay, export};
 use crate::queries::cluster as sql;
 
@@ -30,6 +30,7 @@ fn mem_distribute(args: &Args) -> Result<()> {
 
 /// Only the storage's owner may call it, since it acts for any role.
 fn mem_take_step(args: &Args) -> Result<String> {
+    cluster::check_arrival()?;
     let (container, role): (String, String) = (args.get("container")?, args.get("role")?);
     let step: Step = Json::trusted(args.get("step")?).parse("step")?;
     let role = access::role(&role)?;

@@ -31,6 +31,9 @@ pub fn delegate(args: &Args, kind: Delegated) -> Option<Result<Datum>> {
     if !pg::has_citus() {
         return None;
     }
+    if let Err(error) = check_arrival() {
+        return Some(Err(error));
+    }
     let container: String = args.get("container").ok()?;
     let stays = limits::name("container", &container).is_err()
         || (kind == Delegated::Configures && container.ends_with('*'))
@@ -42,8 +45,8 @@ pub fn delegate(args: &Args, kind: Delegated) -> Option<Result<Datum>> {
     }
     // The coordinator would not know to commit a write that was sent on from here.
     if kind != Delegated::Reads && pg::serves_citus() {
-        let hint = "If it has just moved, try again. Else call the function in a query that runs on the coordinator.";
-        return Some(Err(Error::new(Code::Stale, format!("container \"{container}\" is on another node"), hint)));
+        let message = format!("container \"{container}\" has just moved to another node");
+        return Some(Err(Error::new(Code::Stale, message, "Try again.")));
     }
     let (template, settings): (_, &[_]) = match kind {
         Delegated::Reads => (include_str!("../../sql/templates/delegated_read.sql"), &READ_SETTINGS),
@@ -51,6 +54,28 @@ pub fn delegate(args: &Args, kind: Delegated) -> Option<Result<Datum>> {
     };
     let relay = Relay { query: template.replace("{call}", &args.as_call()), first: 0, settings };
     Some(on_its_node(&container, || relay.send(args)))
+}
+
+/// On a worker, a call may only come from a client or from `delegate`. Any other has lost the caller's scope, and
+/// Citus would commit it apart from the caller's transaction.
+pub fn check_arrival() -> Result<()> {
+    if !pg::serves_citus() {
+        return Ok(());
+    }
+    if !pg::is_delegated() {
+        let hint =
+            "Call it in the statement itself rather than from a function, or first copy the rows to a temporary table.";
+        return Err(Error::new(
+            Code::WrongState,
+            "memory cannot be called by a query that Citus runs on a worker",
+            hint,
+        ));
+    }
+    if !Db::read(|db| Ok(db.is_distributed()))? {
+        let hint = "Commit the transaction that called mem_distribute, and then try again.";
+        return Err(Error::new(Code::WrongState, "this node does not know yet that memory is distributed", hint));
+    }
+    Ok(())
 }
 
 /// For a write, this also keeps the container from moving away.

@@ -6,7 +6,7 @@ use std::ptr;
 use pgrx::pg_sys::{self, Node, NodeTag, Oid};
 
 use super::list::pointers;
-use super::survey::Entry;
+use super::survey::{Entry, is_built_in};
 
 const COMPARISONS: [(&str, &str); 5] = [("=", "="), ("<", ">"), ("<=", ">="), (">", "<"), (">=", "<=")];
 
@@ -53,6 +53,32 @@ pub(super) unsafe fn detach(view: Entry) {
             (*call).args = pg_sys::lappend((*call).args, value);
         }
         (*view.entry).subquery = subquery;
+    }
+}
+
+/// The same for a user's table that Citus manages, if it is only read, plainly and with the caller's own rights.
+pub(super) unsafe fn detach_table(table: Entry) {
+    // SAFETY: the entry becomes a subquery with the same columns, which checks the caller's rights itself.
+    unsafe {
+        let entry = table.entry;
+        if (*entry).perminfoindex == 0 {
+            return;
+        }
+        let rights = &*pg_sys::getRTEPermissionInfo((*table.query).rteperminfos, entry);
+        let first_column = pg_sys::bms_next_member(rights.selectedCols, -1);
+        let is_dropped = |name: &*mut pg_sys::String| *(**name).sval == 0;
+        let is_plain = (*entry).rellockmode == pg_sys::AccessShareLock as i32
+            && (*entry).inh
+            && (*entry).tablesample.is_null()
+            && (*entry).securityQuals.is_null()
+            && rights.checkAsUser == Oid::INVALID
+            && (first_column < 0 || first_column + pg_sys::FirstLowInvalidHeapAttributeNumber >= 0)
+            && !pointers((*(*entry).eref).colnames).iter().any(is_dropped);
+        if is_plain {
+            detach(table);
+            ((*entry).rtekind, (*entry).inh) = (pg_sys::RTEKind::RTE_SUBQUERY, false);
+            ((*entry).relid, (*entry).relkind, (*entry).rellockmode, (*entry).perminfoindex) = (Oid::INVALID, 0, 0, 0);
+        }
     }
 }
 
@@ -137,11 +163,13 @@ unsafe fn gather(node: *mut Node, view: i32, found: &mut Vec<Condition>) {
     }
 }
 
-/// The name of a built-in comparison, and of the one with its sides swapped.
+/// The name of a built-in comparison that means the same on every node, and of the one with its sides swapped.
 fn comparison(operator: Oid) -> Option<(&'static str, &'static str)> {
-    // SAFETY: a catalog lookup of an operator that a query uses.
-    let name = unsafe { text(pg_sys::get_opname(operator)) };
-    COMPARISONS.into_iter().find(|(known, _)| *known == name && operator.to_u32() < pg_sys::FirstNormalObjectId)
+    // SAFETY: catalog lookups of an operator that a query uses.
+    let (name, volatility) =
+        unsafe { (text(pg_sys::get_opname(operator)), pg_sys::func_volatile(pg_sys::get_opcode(operator)) as u8) };
+    let is_usable = is_built_in(operator) && volatility == pg_sys::PROVOLATILE_IMMUTABLE;
+    COMPARISONS.into_iter().find(|(known, _)| is_usable && *known == name)
 }
 
 /// The value must be known before the view is read, and be compared in the column's own collation.

@@ -48,6 +48,10 @@ impl Args {
         unsafe {
             let function = (*self.call).flinfo;
             let arguments = &(*self.call).args.as_slice((*self.call).nargs as usize)[first..];
+            // Citus takes a list that is there to have entries.
+            if arguments.is_empty() {
+                return ptr::null_mut();
+            }
             let list = pg_sys::makeParamList(arguments.len() as i32);
             let declared = super::call::parameters((*function).fn_oid);
             for (at, (slot, argument)) in

@@ -67,35 +67,45 @@ unsafe extern "C-unwind" fn plan(
             None => pg_sys::standard_planner(query, text, options, values),
         };
         let Some((survey, tables)) = distributed(query) else { return next(query) };
+        let is_as_written = matches!(PLANNING.get(), Planning::AsWritten);
         // A plan that is made for given values is used once.
-        let may_be_cached = values.is_null();
-        if survey.views.is_empty() || !matches!(PLANNING.get(), Planning::AsWritten) {
+        let may_be_cached = is_as_written && values.is_null();
+        // Citus writes to no view, and would run our functions on the workers as if they only read.
+        let must_run_here = survey.writes_view || survey.calls_ours();
+        if !is_as_written || (survey.views.is_empty() && !must_run_here) {
             adjust(&survey, &tables, may_be_cached);
             return next(query);
         }
         let spare = pg_sys::copyObjectImpl(query.cast()).cast::<Query>();
-        // Citus writes to no view, and would run our functions on the workers as if they only read.
-        if !survey.writes_view && !survey.must_run_here() && has_plain_formats() {
+        if !must_run_here && !survey.needs_session() && has_plain_formats() {
             adjust(&survey, &tables, may_be_cached);
             if let Ok(plan) = in_subtransaction(|| Ok(next(query))) {
                 return plan;
             }
         }
-        Survey::of(spare).views.into_iter().for_each(|view| detach::detach(view));
+        let Survey { views, users_tables, .. } = Survey::of(spare);
+        let is_managed = |used: &Entry| tables.iter().any(|table| table.relation == (*used.entry).relid);
+        users_tables.into_iter().filter(is_managed).for_each(|table| detach::detach_table(table));
+        views.into_iter().for_each(|view| detach::detach(view));
         adjust(&Survey::of(spare), &tables, may_be_cached);
         next(spare)
     }
 }
 
-/// `None` unless the query reaches storage that Citus manages.
+/// `None` unless memory is distributed, and the query mixes it with tables that Citus manages.
 unsafe fn distributed(query: *mut Query) -> Option<(Survey, Vec<Table>)> {
     // SAFETY: every pointer is into `query`.
     unsafe {
         if super::storage_schema() == Oid::INVALID || pg_sys::creating_extension {
             return None;
         }
-        let survey = Some(Survey::of(query)).filter(|survey| !survey.tables.is_empty())?;
-        let relations: Vec<Oid> = survey.tables.iter().map(|table| (*table.entry).relid).collect();
+        let survey = Survey::of(query);
+        if survey.tables.is_empty() && (survey.users_tables.is_empty() || !(survey.writes_view || survey.calls_ours()))
+        {
+            return None;
+        }
+        let used = survey.tables.iter().chain(&survey.users_tables);
+        let relations: Vec<Oid> = used.map(|table| (*table.entry).relid).collect();
         let shard = PLANNING.get().shard();
         let tables = Db::read(|db| Ok(db.node.as_ref().map(|node| node.tables(&relations, shard)))).ok()??;
         (!tables.is_empty()).then_some((survey, tables))
@@ -120,7 +130,7 @@ unsafe fn adjust(survey: &Survey, tables: &[Table], may_be_cached: bool) {
             super::raise(Error::new(Code::Stale, "the container has just moved to another node", "Try again."));
         }
         let scope = crate::config::scope().unwrap_or_default();
-        for call in survey.scope_checks() {
+        for &call in &survey.scope_checks {
             pass_scope(call, &scope);
             if may_be_cached {
                 PLANNED_SCOPE.set(Some(scope.clone()));

@@ -193,6 +193,20 @@ pub fn serves_citus() -> bool {
     unsafe { CStr::from_ptr(pg_sys::application_name).to_bytes().starts_with(b"citus_internal") }
 }
 
+/// Whether the statement that is running is one in which another node has sent on a call.
+pub fn is_delegated() -> bool {
+    // SAFETY: it is null, or the text of the client's statement.
+    let statement = unsafe { pg_sys::debug_query_string.as_ref().map(|text| CStr::from_ptr(text).to_bytes()) };
+    const ROUTE: &[u8] = b" memory_store.routes_";
+    statement.is_some_and(|text| text.windows(ROUTE.len()).any(|part| part == ROUTE))
+}
+
+/// Whether a setting that every server has comes from somewhere other than the server's configuration.
+pub(super) fn is_set_by_session(name: &CStr) -> bool {
+    // SAFETY: the setting exists, so there is a handle.
+    unsafe { (*pg_sys::get_config_handle(name.as_ptr())).source > pg_sys::GucSource::PGC_S_ARGV }
+}
+
 /// Defines `memory.scope`, on which the plans of distributed queries depend.
 pub fn define_scope(short: &'static CStr, long: &'static CStr, setting: &'static GucSetting<Option<CString>>) {
     let (context, flags, changes) = (GucContext::Userset, GucFlags::default(), super::rewrite::scope_changes);

@@ -19,7 +19,8 @@ use crate::queries::shards as sql;
 const ACROSS_CONTAINERS: &str = "-- Across containers";
 
 /// A call that Citus has sent here may still read a container on another node.
-const SETTINGS: [(&CStr, &CStr); 1] = [(c"citus.allow_nested_distributed_execution", c"on")];
+const SETTINGS: [(&CStr, &CStr); 2] =
+    [(c"citus.allow_nested_distributed_execution", c"on"), (c"plan_cache_mode", c"auto")];
 /// Such a read must not open a transaction there, which the coordinator would know nothing of.
 const READ_SETTINGS: [(&CStr, &CStr); 2] =
     [(c"citus.function_opens_transaction_block", c"off"), (c"citus.select_opens_transaction_block", c"off")];
@@ -87,6 +88,12 @@ impl Node {
     pub fn find(is_reading: bool) -> Option<Node> {
         if !has_citus() || catalog(&sql::HAS_CITUS, &[], |row| row.at::<bool>(0)) != [true] {
             return None;
+        }
+        // `mem_distribute` locks this table first, so the answer holds until the transaction ends.
+        // SAFETY: a catalog lookup and a lock.
+        unsafe {
+            let routes = pg_sys::get_relname_relid(c"routes".as_ptr(), super::storage_schema());
+            pg_sys::LockRelationOid(routes, pg_sys::AccessShareLock as i32);
         }
         let is_worker = catalog(&sql::NODE, &[], |row| row.at(0)).pop()?;
         super::set_for_now(&SETTINGS);
