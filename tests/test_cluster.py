@@ -186,7 +186,7 @@ def test_the_transaction_that_distributes_cannot_lose_a_write(plain):
         "SELECT content FROM memory.memories WHERE container = current_setting('app.box')",
         "SELECT handle, content FROM people JOIN memory.memories ON container = handle",
         "SELECT p, m.content FROM people p LEFT JOIN memory.memories m ON m.container = p.handle AND m.content < 'N'",
-        "SELECT handle, content FROM people, LATERAL (SELECT * FROM memory.memories WHERE container = handle LIMIT 5) m",
+        "SELECT handle, content FROM people, LATERAL (SELECT * FROM memory.versions WHERE container = handle LIMIT 5)",
         "SELECT handle, content FROM people, mem_search(handle, 'red door', 1)",
         "SELECT container, best(container) FROM memory.containers",
         "UPDATE memory.memories SET importance = 'high' FROM people WHERE container = handle RETURNING content",

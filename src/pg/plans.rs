@@ -27,8 +27,11 @@ pub(super) enum Route {
     Citus,
 }
 
+/// The last part is the parameters' types.
+type Key = (*const Query, Route, Vec<Oid>);
+
 thread_local! {
-    static PLANS: RefCell<HashMap<(*const Query, Route, Vec<Oid>), SPIPlanPtr>> = RefCell::default();
+    static PLANS: RefCell<HashMap<Key, SPIPlanPtr>> = RefCell::default();
 }
 
 /// SPI must be connected.

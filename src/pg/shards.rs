@@ -3,9 +3,10 @@
 //! A statement about one container names it as `$1`. If this node holds that container, the statement runs on the
 //! shard's own tables, with a cached plan, as it would on a single server. Any other goes through Citus's planner.
 
-use std::cell::{LazyCell, RefCell};
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::CStr;
+use std::sync::OnceLock;
 
 use pgrx::pg_sys::{self, Oid};
 
@@ -40,15 +41,14 @@ enum Reach {
 }
 
 thread_local! {
-    // SAFETY: looks up a setting, which only the preloaded library defines.
-    static IS_LOADED: LazyCell<bool> =
-        LazyCell::new(|| unsafe { !pg_sys::GetConfigOption(c"citus.max_adaptive_executor_pool_size".as_ptr(), true, false).is_null() });
     static REACHES: RefCell<HashMap<*const Query, Reach>> = RefCell::default();
 }
 
 /// Whether this server has loaded Citus. If not, nothing else here costs anything.
 pub fn has_citus() -> bool {
-    IS_LOADED.with(|is_loaded| **is_loaded)
+    static IS_LOADED: OnceLock<bool> = OnceLock::new();
+    // SAFETY: looks up a setting, which only the preloaded library defines.
+    *IS_LOADED.get_or_init(|| unsafe { !pg_sys::get_config_handle(c"citus.version".as_ptr()).is_null() })
 }
 
 /// Citus writes a query's values in the session's formats, and reads binary results as if in the client's encoding.

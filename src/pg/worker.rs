@@ -239,6 +239,7 @@ pub fn database_is_wanted() -> bool {
 }
 
 /// Ends a background process, rolling back whatever is open.
+#[allow(unreachable_code, reason = "the bindings for 17 know that it does not return")]
 pub fn exit_worker() -> ! {
     // SAFETY: the server's own way out, which runs its cleanup.
     unsafe { pg_sys::proc_exit(0) };
