@@ -111,6 +111,20 @@ def test_five_ways_become_one_memory_with_five_sources(db, box):
     assert "Python" not in default_reads(db, box, "Python") and view(db, "edges", box) == []
 
 
+def test_one_odd_wording_does_not_split_a_merge(db, box):
+    said = [
+        "I really like Python.",
+        "Python is such a pleasure to write.",
+        "I'm a big fan of Python.",
+        "I still like Python a lot.",
+    ]
+    for text in said:
+        db.ingest(box, text, speaker="Nadia")
+    evolve(db, box)
+    assert len(db.current(box)) == 1
+    assert "consolidation" not in evolve(db, box)
+
+
 def test_undo_reverses_a_merge_for_good(db, box):
     memory, _, originals = merged(db, box)
     db.call("mem_undo", box, memory.id)

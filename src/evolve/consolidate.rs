@@ -39,7 +39,9 @@ impl Writer<'_> {
         };
         let members: Vec<&Cued> = members.iter().filter(is_free).copied().collect();
         let mut vectors = HashMap::new();
-        for group in merge::groups(members.len(), |a, b| self.are_alike(members[a], members[b], &mut vectors)) {
+        let threshold = self.settings().consolidation_threshold;
+        for group in merge::groups(members.len(), threshold, |a, b| self.likeness(members[a], members[b], &mut vectors))
+        {
             if group.len() > 1 {
                 let gists: Vec<&Gist> = group.iter().map(|at| &members[*at].reading.gist).collect();
                 let ids: Vec<Uuid> = group.iter().map(|at| members[*at].stored.memory.id).collect();
@@ -49,20 +51,26 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn are_alike(&mut self, older: &Cued, newer: &Cued, vectors: &mut HashMap<u32, Option<(i16, Vec<f64>)>>) -> bool {
+    /// `None` if they must not merge.
+    fn likeness(
+        &mut self,
+        older: &Cued,
+        newer: &Cued,
+        vectors: &mut HashMap<u32, Option<(i16, Vec<f64>)>>,
+    ) -> Option<f64> {
         let (left, right) = (&older.stored, &newer.stored);
         if left.merged_into.is_some() && left.merged_into == right.merged_into {
-            return true;
+            return Some(1.0);
         }
         let similarity =
             |cosine, is_repeat| merge::similarity(&older.reading.gist, &newer.reading.gist, cosine, is_repeat);
         let is_one_occasion = older.reading.gist.is_a_state() || may_be_one_occasion(&left.memory, &right.memory);
         if !is_one_occasion || !have_same_labels(&left.memory, &right.memory) || similarity(1.0, true).is_none() {
-            return false;
+            return None;
         }
         let relation = self.judge.compare(&left.memory.summary.wording(), &right.memory.summary.wording());
         if matches!(relation, Relation::Conflicts { .. }) || similarity(1.0, relation == Relation::Same).is_none() {
-            return false;
+            return None;
         }
         for ord in [left.ord, right.ord] {
             let read = || {
@@ -71,13 +79,11 @@ impl Writer<'_> {
             vectors.entry(ord).or_insert_with(read);
         }
         let (Some((model, a)), Some((other_model, b))) = (&vectors[&left.ord], &vectors[&right.ord]) else {
-            return false;
+            return None;
         };
         let cosine: f64 = a.iter().zip(b).map(|(a, b)| a * b).sum();
         // Below 1, so that a threshold of 1 turns merging off.
-        let similarity = similarity(cosine.min(1.0 - 1e-6), relation == Relation::Same);
-        model == other_model
-            && similarity.is_some_and(|similarity| similarity >= self.settings().consolidation_threshold)
+        similarity(cosine.min(1.0 - 1e-6), relation == Relation::Same).filter(|_| model == other_model)
     }
 
     /// Replaces memories that say the same thing with one that reads `content`. They may be merged already, as long

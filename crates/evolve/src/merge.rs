@@ -145,11 +145,20 @@ pub fn similarity(left: &Gist, right: &Gist, cosine: f64, is_repeat: bool) -> Op
     }
 }
 
-/// Splits `0..count` into groups in which every pair is `alike`. Each joins the first group that will have it.
-pub fn groups(count: usize, mut alike: impl FnMut(usize, usize) -> bool) -> Vec<Vec<usize>> {
+/// Splits `0..count` into groups in which every pair has a `similarity`. Each joins the first group with which its mean
+/// reaches `threshold`, so one oddly worded member does not shut out the rest.
+pub fn groups(
+    count: usize,
+    threshold: f64,
+    mut similarity: impl FnMut(usize, usize) -> Option<f64>,
+) -> Vec<Vec<usize>> {
     let mut groups: Vec<Vec<usize>> = Vec::new();
     for item in 0..count {
-        match groups.iter_mut().find(|group| group.iter().all(|member| alike(*member, item))) {
+        let mut takes = |group: &[usize]| {
+            let total: Option<f64> = group.iter().map(|member| similarity(*member, item)).sum();
+            total.is_some_and(|total| total >= threshold * group.len() as f64)
+        };
+        match groups.iter_mut().find(|group| takes(group)) {
             Some(group) => group.push(item),
             None => groups.push(vec![item]),
         }
