@@ -24,6 +24,7 @@ PORT_OF = """
 SELECT nodeport FROM pg_dist_shard_placement
 WHERE shardid = get_shard_id_for_distribution_column('memory_store.containers', %s::text)
 """
+SHARDS = "SELECT oid::regclass::text FROM pg_class WHERE relkind = 'r' AND relname ~ '_[0-9]+$'"
 STORY = ("I live in Leeds. I work at Ikea.", "I moved to Ghent last week.", "My sister Maya plays the cello.")
 
 
@@ -162,6 +163,23 @@ def test_a_populated_installation_is_distributed_whole(plain):
     assert kinds == [("h", 1), ("n", 1)], "one group of sharded tables, and one of reference tables"
     left_behind = "SELECT sum(pg_relation_size(logicalrelid)) FROM pg_dist_partition"
     assert admin.value(left_behind) == 0, "erasure would not reach these rows"
+
+
+def test_erased_text_is_on_no_node(plain):
+    db, nodes = plain.db, [plain.cluster, *plain.cluster.workers]
+    documents = {box: db.ingest(box, "My doctor is called Zorblatt.") for box in ("app:1", "app:2", "app:3", "app:4")}
+    plain.distribute().admin.run("ANALYZE")
+
+    def holders(node):
+        admin = plain.connect("postgres", node)
+        admin.run("SET citus.override_table_visibility = off; SET citus.show_shards_for_app_name_prefixes = '*'")
+        tables = [*admin.column(SHARDS), "pg_stats"]
+        return [table for table in tables if admin.rows(f"SELECT FROM {table} t WHERE t::text ~* 'zorblatt'")]
+
+    assert any(map(holders, nodes))
+    for box, document in documents.items():
+        db.call("mem_erase", box, document)
+    assert [holders(node) for node in nodes] == [[], [], []]
 
 
 def test_writers_wait_while_it_is_distributed(plain):
@@ -419,7 +437,8 @@ def test_adding_a_node_and_rebalancing_under_writes_loses_nothing(plain, pg_conf
     with throwaway(pg_config, citus.SETTINGS | {"fsync": "off"}) as new:
         with writing(site, busy, [site.cluster, site.cluster.workers[0]]) as written:
             site.cluster.join(site.name, new)
-            site.admin.run("SELECT rebalance_table_shards(rebalance_strategy => 'by_shard_count')")
+            site.admin.run("SELECT citus_rebalance_start(rebalance_strategy => 'by_shard_count')")
+            site.admin.run("SELECT citus_rebalance_wait()")
 
         moved = [box for box in boxes if site.admin.value(PORT_OF, box) == new.port]
         assert set(moved) & set(quiet)

@@ -10,12 +10,15 @@ from urllib.parse import urlsplit
 
 import pytest
 from client import eventually
+from support import ON_CITUS
 
 from devtools import serve
 from devtools.cluster import server_account, throwaway
 from devtools.home import DevError
 
 from .wire import Api
+
+WAITING = "SELECT FROM citus_lock_waits" if ON_CITUS else "SELECT FROM pg_locks WHERE NOT granted"
 
 
 def test_the_default_address_is_loopback():
@@ -56,7 +59,7 @@ def test_shutdown_finishes_open_requests(api, database_url, sql, connect, tmp_pa
                 sql.add(tag, "This write holds the container.")
                 held = pool.submit(Api(url, api.key), f"POST /ns/{tag}/document", content="I love ramen.")
                 watcher = connect()
-                eventually(lambda: watcher.value("SELECT count(*) FROM pg_locks WHERE NOT granted"))
+                eventually(lambda: watcher.rows(WAITING))
                 process.send_signal(signal.SIGTERM)
                 eventually(is_closed)
             assert held.result()["status"] == "done"
