@@ -69,6 +69,11 @@ def load(db: Connection, loaded: Sequence[Conversation]) -> float:
     return turns / (time.perf_counter() - started)
 
 
+def cpu_seconds(db: Connection) -> float:
+    """The backend's own, which other work on the machine does not add to."""
+    return int(Path(f"/proc/{db.info.backend_pid}/schedstat").read_text().split()[0]) / 1e9
+
+
 def latency(seconds: Sequence[float]) -> str:
     cuts = statistics.quantiles(seconds, n=100)
     return f"p50 {cuts[49] * 1000:.2f} ms, p99 {cuts[98] * 1000:.2f} ms"

@@ -20,10 +20,6 @@ from devtools.home import DevError
 SETTINGS = {"shared_buffers": "1GB", "memory.paused": "on"}
 SEARCH = "SELECT hit, content, message_id, score FROM mem_search(%s, %s, asked_at => %s, include_forgotten => true)"
 WRITE = "SELECT mem_ingest(%s, %s)"
-PORT_OF = """
-SELECT nodeport FROM pg_dist_shard_placement
-WHERE shardid = get_shard_id_for_distribution_column('memory_store.containers', %s::text)
-"""
 STORED = """
 SELECT (SELECT count(*) FROM memory.versions) AS memories, (SELECT count(*) FROM memory.messages) AS turns,
        sum(pg_total_relation_size(oid))::bigint AS bytes
@@ -35,11 +31,6 @@ ROUND = 20
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, help="the folder with locomo.jsonl.gz")
     parser.add_argument("--pg-config", required=True, help="the pg_config of an installation with Citus and pgvector")
-
-
-def cpu_seconds(db: Connection) -> float:
-    """Of the connection's own backend, from Linux's /proc."""
-    return int(Path(f"/proc/{db.info.backend_pid}/schedstat").read_text().split()[0]) / 1e9
 
 
 def take_model_away(coordinator: Cluster) -> None:
@@ -75,10 +66,10 @@ def race(name: str, statement: str, calls: Sequence[list[Any]], ways: dict[str, 
         for way, connection in ways.items():
             for values in calls[start : start + ROUND]:
                 db = connection(values[0])
-                cpu_before, started = cpu_seconds(db), time.perf_counter()
+                cpu_before, started = harness.cpu_seconds(db), time.perf_counter()
                 db.execute(statement, values, prepare=True).fetchall()
                 seconds[way].append(time.perf_counter() - started)
-                cpu[way] += cpu_seconds(db) - cpu_before
+                cpu[way] += harness.cpu_seconds(db) - cpu_before
     alone = statistics.median(next(iter(seconds.values())))
     for way, times in seconds.items():
         added, used = (statistics.median(times) - alone) * 1000, cpu[way] / len(calls) * 1000
@@ -87,9 +78,9 @@ def race(name: str, statement: str, calls: Sequence[list[Any]], ways: dict[str, 
 
 def load(name: str, db: Connection, loaded: Sequence[Conversation]) -> float:
     """Returns the CPU seconds of the backend that took the calls."""
-    before = cpu_seconds(db)
+    before = harness.cpu_seconds(db)
     rate = harness.load(db, loaded)
-    used = cpu_seconds(db) - before
+    used = harness.cpu_seconds(db) - before
     print(f"{name}: loaded {rate:.0f} turns per second, with {used:.1f} s of that backend's CPU")
     print(f"{name}: {recall.ask(db, loaded, recall.MEASURES['locomo'], include_forgotten=True)}", flush=True)
     return used
@@ -108,7 +99,7 @@ def run(arguments: argparse.Namespace) -> None:
         workers = {node.port: stack.enter_context(harness.connect(node)) for node in coordinator.workers}
         admin = stack.enter_context(harness.connect(coordinator, "postgres"))
         names = [conversation["container"] for conversation in loaded]
-        homes = {name: workers[admin.execute(PORT_OF, [name]).fetchall()[0].nodeport] for name in names}
+        homes = {name: workers[admin.execute(citus.PORT_OF, [name]).fetchall()[0].nodeport] for name in names}
 
         used = load("single server", single, loaded)
         with harness.connect(alone, "postgres") as owner:

@@ -27,11 +27,6 @@ def private_megabytes(db: Connection, field: str = "RssAnon") -> float:
     return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
 
 
-def cpu_seconds(db: Connection) -> float:
-    """The backend's own, which other work on the machine does not add to."""
-    return int(Path(f"/proc/{db.info.backend_pid}/schedstat").read_text().split()[0]) / 1e9
-
-
 def churn(cluster: Cluster, rounds: int) -> None:
     print("round  isolation        committed  retried  tables MB  one long-lived backend MB")
     choose = random.Random(0)
@@ -92,9 +87,9 @@ def growth(cluster: Cluster, usual: int) -> None:
         figures = []
         for size in (usual, usual * 10):
             with harness.connect(cluster) as db:
-                started = cpu_seconds(db)
+                started = harness.cpu_seconds(db)
                 load(db, f"{load.__name__}:{size}", size)
-                figures.append((cpu_seconds(db) - started, private_megabytes(db)))
+                figures.append((harness.cpu_seconds(db) - started, private_megabytes(db)))
         (small, small_memory), (large, large_memory) = figures
         times = f"{small:.2f} s, {large:.2f} s ({large / small:.1f} times)"
         print(f"{load.__name__:14} {times}; {small_memory:.0f} MB, {large_memory:.0f} MB", flush=True)

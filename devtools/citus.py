@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import psycopg
-from psycopg import sql
 
 from devtools import build, distribute
 from devtools.cluster import Cluster, throwaway
@@ -16,6 +15,11 @@ from devtools.toolchain import pg_setting
 
 # How `./dev test citus` tells the tests which installation to use.
 PG_CONFIG_VARIABLE = "MEMORY_TEST_CITUS"
+# The port of the node that holds a container.
+PORT_OF = """
+SELECT nodeport FROM pg_dist_shard_placement
+WHERE shardid = get_shard_id_for_distribution_column('memory_store.containers', %s::text)
+"""
 SETTINGS = {
     "shared_preload_libraries": "citus, memory",
     "wal_level": "logical",
@@ -67,9 +71,7 @@ class Coordinator(Cluster):
 
 
 def add_citus(node: Cluster, database: str) -> None:
-    with psycopg.connect(node.url(), autocommit=True) as admin:
-        if not admin.execute("SELECT FROM pg_database WHERE datname = %s", [database]).rowcount:
-            admin.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(database)))
+    node.ensure_database(database)
     with psycopg.connect(node.url(database), autocommit=True) as admin:
         admin.execute("CREATE EXTENSION IF NOT EXISTS citus")
 

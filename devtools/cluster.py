@@ -89,11 +89,14 @@ class Cluster:
         if self.running():
             self.tool("pg_ctl", "stop", "-w", "-m", mode, "-D", self.data)
 
-    def create_database(self, name: str) -> str:
-        """Makes sure that the database exists and has the extension, and returns a superuser's URL for it."""
+    def ensure_database(self, name: str) -> None:
         with psycopg.connect(self.url(), autocommit=True) as admin:
             if not admin.execute("SELECT FROM pg_database WHERE datname = %s", [name]).rowcount:
                 admin.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(name)))
+
+    def create_database(self, name: str) -> str:
+        """Makes sure that the database exists and has the extension, and returns a superuser's URL for it."""
+        self.ensure_database(name)
         with psycopg.connect(self.url(name), autocommit=True) as admin:
             admin.execute("CREATE EXTENSION IF NOT EXISTS memory CASCADE")
         return self.url(name)

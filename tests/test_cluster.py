@@ -12,6 +12,7 @@ from client import Client, eventually, refused
 from support import BAD_VALUE, JAN, MAR, NO_ACCESS, ON_CITUS, WRONG_STATE, configure, now_true, say, snapshot, view
 
 from devtools import citus
+from devtools.citus import PORT_OF
 from devtools.cluster import throwaway
 
 pytestmark = pytest.mark.skipif(
@@ -20,10 +21,6 @@ pytestmark = pytest.mark.skipif(
 )
 
 SERIAL = itertools.count(1)
-PORT_OF = """
-SELECT nodeport FROM pg_dist_shard_placement
-WHERE shardid = get_shard_id_for_distribution_column('memory_store.containers', %s::text)
-"""
 SHARDS = "SELECT oid::regclass::text FROM pg_class WHERE relkind = 'r' AND relname ~ '_[0-9]+$'"
 STORY = ("I live in Leeds. I work at Ikea.", "I moved to Ghent last week.", "My sister Maya plays the cello.")
 

@@ -29,19 +29,22 @@ pub fn reconcile(db: &Db) {
     }
 }
 
+fn reconcile_if_distributed(db: &Db) -> Result<()> {
+    if db.is_distributed() {
+        reconcile(db);
+    }
+    Ok(())
+}
+
 /// After a statement in this database has renamed or dropped a role.
 pub fn role_changed() {
-    let catch_up = |db: &Db| {
-        db.is_distributed().then(|| reconcile(db));
-        Ok(())
-    };
-    Db::write(catch_up).unwrap_or_else(|error| pg::raise(error));
+    Db::write(reconcile_if_distributed).unwrap_or_else(|error| pg::raise(error));
 }
 
 /// For a role that was changed from another database.
 pub fn catch_up(runner: &Runner) -> Result<bool> {
     if pg::has_citus() {
-        runner.transaction(|db| Ok(db.is_distributed().then(|| reconcile(db))))?;
+        runner.transaction(reconcile_if_distributed)?;
     }
     Ok(false)
 }

@@ -13,7 +13,7 @@ use crate::cluster;
 use crate::jobs::{Lane, Runner, wake};
 use crate::pg::{self, Db};
 use crate::queries::follow as sql;
-use crate::write::carry_tombstones;
+use crate::write::{carry_tombstones, hold};
 
 /// Then other work gets a turn.
 const ROWS_PER_ROUND: usize = 50;
@@ -149,7 +149,7 @@ fn sync(db: &Db, follow: &Follow, key: &[String]) -> Result<bool> {
 
 /// `next` is the container that the row is moving to.
 fn remove(db: &Db, follow: &Follow, key: &[String], known: &Known, next: Option<&str>) -> Result<()> {
-    if db.value::<bool>(&crate::queries::jobs::HOLD_CONTAINER, &[&known.container]).is_none() {
+    if !hold(db, &known.container) {
         return Ok(());
     }
     let erases = follow.erases();

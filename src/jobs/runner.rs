@@ -8,7 +8,7 @@ use memory_core::{Access, Code, Result, Time};
 use super::{HOOKS, Job, Kind, Lane, Outcome, queue};
 use crate::access;
 use crate::pg::{self, Db, Transactions};
-use crate::write::Writer;
+use crate::write::{Writer, hold};
 
 const HOOK_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -54,7 +54,7 @@ impl<'a> Runner<'a> {
     /// A transaction as the container's writer. `None` if the container has been erased.
     pub fn write<T>(&self, container: &str, work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<Option<T>> {
         self.transaction(|db| {
-            if db.value::<bool>(&crate::queries::jobs::HOLD_CONTAINER, &[&container]).is_none() {
+            if !hold(db, container) {
                 return Ok(None);
             }
             let settings = access::container(db, container, Access::Write)?;

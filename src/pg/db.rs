@@ -1,7 +1,7 @@
 //! Running our own queries, with cached plans, as the owner of the storage tables.
 
 use std::cell::Cell;
-use std::ffi::{CStr, CString};
+use std::ffi::CStr;
 use std::rc::Rc;
 
 use memory_core::Result;
@@ -12,7 +12,7 @@ use super::plans::{self, Query, Route, execute, plan};
 use super::rewrite::Planning;
 use super::row::Row;
 use super::shards::{Node, Shard};
-use super::value::{FromSql, ToSql};
+use super::value::{FromSql, ToSql, c_text};
 
 /// With `FixedPlans`, these leave index scans and nested loops, which cost the same however large the tables grow.
 const PLANNER_SETTINGS: [(&CStr, &CStr); 4] =
@@ -122,7 +122,7 @@ impl Db {
         values: &[&dyn ToSql],
         visit: impl FnMut(&Row),
     ) {
-        let query = CString::new(query).expect("text from the server holds no NUL");
+        let query = c_text(query);
         let mut types: Vec<Oid> = values.iter().map(|value| value.oid()).collect();
         let (mut owner, mut security) = (Oid::INVALID, 0);
         let _planning = Planning::AsWritten.apply();

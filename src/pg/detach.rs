@@ -1,12 +1,13 @@
 //! On Citus: reading a view in a query of its own, so that the statement around it runs here, as on a single server.
 
-use std::ffi::{CStr, CString};
+use std::ffi::CStr;
 use std::ptr;
 
 use pgrx::pg_sys::{self, Node, NodeTag, Oid};
 
 use super::list::pointers;
 use super::survey::{Entry, is_built_in};
+use super::value::c_text;
 
 const COMPARISONS: [(&str, &str); 5] = [("=", "="), ("<", ">"), ("<=", ">="), (">", "<"), (">=", "<=")];
 
@@ -85,10 +86,6 @@ pub(super) unsafe fn detach_table(table: Entry) {
 unsafe fn text(text: *const std::ffi::c_char) -> String {
     // SAFETY: the server has just returned it.
     unsafe { CStr::from_ptr(text).to_string_lossy().into_owned() }
-}
-
-fn c_text(text: String) -> CString {
-    CString::new(text).expect("text from the server holds no NUL")
 }
 
 /// Some columns are costly, such as a document's text.

@@ -1,6 +1,6 @@
 //! On Citus: answering a call with the result of a query, which runs with the caller's own rights.
 
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, c_char};
 use std::ptr;
 
 use memory_core::Result;
@@ -9,6 +9,7 @@ use pgrx::pg_sys::{self, Datum};
 use super::Args;
 use super::call::Reply;
 use super::rewrite::Planning;
+use super::value::c_text;
 
 unsafe extern "C-unwind" {
     fn SetTuplestoreDestReceiverParams(
@@ -71,7 +72,7 @@ impl Args {
 
 impl Reply for Relay {
     fn send(self, args: &Args) -> Result<Datum> {
-        let query = CString::new(self.query).expect("text from the server holds no NUL");
+        let query = c_text(self.query);
         let _planning = Planning::Relayed.apply();
         // SAFETY: a set goes straight into the call's store, whose columns the receiver checks; a single value is
         // checked and copied out before SPI ends. The settings are restored, if need be by the abort.

@@ -117,7 +117,8 @@ impl Node {
         })
     }
 
-    /// The container's shard, if it is here. A writer waits for a move that is under way, and stops any other until the transaction ends.
+    /// The container's shard, if it is here. A writer waits for a move that is under way, and stops any other until
+    /// the transaction ends.
     fn home(&self, container: &str) -> Option<Shard> {
         if let Some(known) = self.homes.borrow().get(container) {
             return *known;

@@ -194,6 +194,10 @@ pub(super) fn time_from_server(micros: i64) -> Result<Time> {
     })
 }
 
+pub(super) fn c_text(text: impl Into<Vec<u8>>) -> CString {
+    CString::new(text).expect("text from the server holds no NUL")
+}
+
 pub(super) fn fixed(bytes: &[u8]) -> Datum {
     // SAFETY: the new allocation is as long as the copy.
     unsafe {

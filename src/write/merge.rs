@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use uuid::Uuid;
 
-use super::Writer;
 use super::import::{DocumentRecord, Typed};
+use super::{Writer, hold};
 use crate::cluster::{self, Step};
 use crate::pg::{self, Db};
 use crate::queries::chains;
@@ -35,12 +35,11 @@ pub struct Moved {
 /// Moves all that `other` holds but its settings, and returns how many records that was.
 pub fn merge(db: &Db, keep: &str, other: &str) -> Result<i64> {
     let take = |container: &str, step| cluster::take_step::<Moved>(db, container, Step::Merge(step));
-    let exists = |container: &str| db.value::<bool>(&crate::queries::jobs::HOLD_CONTAINER, &[&container]).is_some();
     // Always in the same order, so that two merges cannot deadlock.
     if keep < other {
         take(keep, MergeStep::Lock)?;
     }
-    if !pg::is_read_only() && !exists(other) {
+    if !pg::is_read_only() && !hold(db, other) {
         let message = format!("there is no container \"{other}\"");
         return Err(Error::new(Code::NotFound, message, "The view memory.containers lists them."));
     }

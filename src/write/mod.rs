@@ -62,6 +62,11 @@ pub fn write<T>(container: &str, wanted: Access, work: impl FnOnce(&mut Writer) 
     })
 }
 
+/// Waits for the container's writers and keeps out the next, without counting as a write. False if there is none.
+pub fn hold(db: &Db, container: &str) -> bool {
+    db.value::<bool>(&crate::queries::jobs::HOLD_CONTAINER, &[&container]).is_some()
+}
+
 impl<'a> Writer<'a> {
     /// For callers that have checked access themselves.
     pub fn run<T>(
