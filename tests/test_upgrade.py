@@ -1,5 +1,7 @@
 """What each frozen release stored, and what was written against it, works with this build."""
 
+import contextlib
+import itertools
 import os
 import shutil
 import subprocess
@@ -14,25 +16,34 @@ from devtools.freeze import RELEASES
 from devtools.home import home
 
 CATALOG = (Path(__file__).parent / "fixtures" / "catalog.sql").read_text()
+FROZEN = sorted(RELEASES.iterdir())
 
 
-@pytest.fixture(scope="module", params=sorted(RELEASES.iterdir()), ids=lambda folder: folder.name)
-def upgraded(request, server):
-    """The name of a database restored on the frozen install script, then updated."""
-    name = f"release_{request.param.name.replace('.', '_')}"
-    admin = Client(server.url())
-    admin.run(f"CREATE DATABASE {name}")
+def restore(server, name, release, *, on_its_own_schema):
+    """Restores a release's dump into a new database."""
+    with contextlib.closing(Client(server.url()).connection) as admin:
+        admin.execute(f"CREATE DATABASE {name}")
     with tempfile.TemporaryDirectory(dir=home()) as folder:
         Path(folder).chmod(0o755)
-        shutil.copytree(request.param, Path(folder) / "extension")
+        shutil.copytree(release, Path(folder) / "extension")
         escaped = folder.replace(" ", "\\ ")
-        frozen = os.environ | {"PGOPTIONS": f"-c extension_control_path={escaped}:$system"}
-        restore = [server.bin / "pg_restore", "--exit-on-error", "-d", server.url(name)]
-        subprocess.run([*restore, request.param / "populated.dump"], env=frozen, check=True)
-    updater = Client(server.url(name))
-    updater.run("ALTER EXTENSION memory UPDATE")
-    updater.connection.close()
-    admin.connection.close()
+        frozen = {"PGOPTIONS": f"-c extension_control_path={escaped}:$system"} if on_its_own_schema else {}
+        command = [server.bin / "pg_restore", "--exit-on-error", "-d", server.url(name), release / "populated.dump"]
+        subprocess.run(command, env=os.environ | frozen, check=True)
+
+
+@pytest.fixture(
+    scope="module",
+    params=itertools.product(FROZEN, ["updated", "restored"]),
+    ids=lambda param: f"{param[0].name} {param[1]}",
+)
+def upgraded(request, server):
+    """The name of a database that was updated from a release, or that its dump was restored straight into."""
+    release, how = request.param
+    name = f"{how}_{release.name.replace('.', '_')}"
+    restore(server, name, release, on_its_own_schema=how == "updated")
+    with contextlib.closing(Client(server.url(name)).connection) as updater:
+        updater.execute("ALTER EXTENSION memory UPDATE")
     return name
 
 
