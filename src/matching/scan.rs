@@ -147,7 +147,7 @@ fn sentences(db: &Db, container: &str, chunk: &Chunk, purpose: Purpose) -> Vec<(
         let says = said.iter().filter(|(span, _)| covers(span, &piece)).map(|(_, id)| *id).collect();
         (piece, says)
     };
-    let pieces = pieces(text, &memory_language::sentences(text), cuts).into_iter();
+    let pieces = pieces(text, &memory_text::sentences(text), cuts).into_iter();
     pieces.filter(|piece| !gone.iter().any(|span| covers(span, piece))).map(with_memories).collect()
 }
 

@@ -76,7 +76,7 @@ impl Writer<'_> {
             let (saying, passage) = (stored::saying(row), row.get::<String>(c"passage"));
             let Some(Span { bytes, .. }) = saying.span.clone() else { return };
             let whole = sentence_around(&passage, &bytes);
-            let opening = memory_language::sentences(&passage[whole.clone()]).first().map_or(0, |first| first.end);
+            let opening = memory_text::sentences(&passage[whole.clone()]).first().map_or(0, |first| first.end);
             let span = bytes.start - whole.start..bytes.end - whole.start;
             let statement = Statement { span, ..self.statement_of(&saying) };
             let key = (passage[whole.start..whole.start + opening].to_owned(), saying.speaker);
@@ -145,7 +145,7 @@ impl Standing {
     pub fn repeated_in(&mut self, message: &Message) -> Vec<Statement> {
         let text = &message.content;
         let mut kept = Vec::new();
-        for sentence in memory_language::sentences(text) {
+        for sentence in memory_text::sentences(text) {
             let key = (text[sentence.clone()].to_owned(), message.speaker.clone());
             let Some(statements) = self.0.get_mut(&key) else { continue };
             for (_, statement) in statements.extract_if(.., |(whole, _)| text[sentence.start..].starts_with(&*whole)) {

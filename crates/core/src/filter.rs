@@ -173,7 +173,7 @@ impl Condition {
     }
 
     fn folded(&self, text: &str) -> String {
-        if self.case_sensitive == Some(false) { text.to_lowercase() } else { text.to_owned() }
+        if self.case_sensitive == Some(false) { memory_text::fold_case(text) } else { text.to_owned() }
     }
 }
 

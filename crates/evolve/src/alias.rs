@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::LazyLock;
 
+use memory_text::list::{section, set};
+
 use crate::names::name_key;
-use crate::words::{lines, set};
 
 const NAMES: &str = include_str!("../data/names.txt");
 /// With more people than this under one surname, no short form of it is clear.
@@ -17,7 +18,7 @@ static COMPANY_FORMS: LazyLock<HashSet<&str>> = LazyLock::new(|| set(NAMES, "com
 static FULL_FORMS: LazyLock<HashMap<&str, Vec<&str>>> = LazyLock::new(|| {
     let mut forms: HashMap<&str, Vec<&str>> = HashMap::new();
     for (full, short) in
-        lines(NAMES, "given names").flat_map(|line| line.split("; ")).filter_map(|entry| entry.split_once(' '))
+        section(NAMES, "given names").flat_map(|line| line.split("; ")).filter_map(|entry| entry.split_once(' '))
     {
         short.split(' ').for_each(|short| forms.entry(short).or_default().push(full));
     }

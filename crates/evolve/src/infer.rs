@@ -7,11 +7,14 @@ use chrono::TimeDelta;
 use memory_core::Time;
 
 use crate::Sentence;
-use crate::names::{fold, stable_key};
+use memory_text::fold;
+use memory_text::list::{section, set};
+
+use crate::names::stable_key;
 use crate::pattern::Pattern;
 use crate::sentence::{Article, SUBJECT, Word};
 use crate::stance::Stance;
-use crate::words::{QUALIFYING, QUANTITY, WORDS, WORK, lines, set, stem};
+use crate::words::{QUALIFYING, QUANTITY, WORDS, WORK, stem};
 
 const SIGNS: &str = include_str!("../data/interests.txt");
 /// An interest needs this many statements, made on this many occasions, or on one more if it is an everyday one.
@@ -21,8 +24,8 @@ const LONGEST_THEME: usize = 8;
 /// What someone talked about longer than this before naming an employer may belong to an earlier job.
 const BEFORE_THE_JOB: TimeDelta = TimeDelta::days(45);
 
-static RECURRING: LazyLock<Vec<Pattern>> = LazyLock::new(|| lines(WORDS, "recurring").map(Pattern::new).collect());
-static PURSUITS: LazyLock<Vec<Pattern>> = LazyLock::new(|| lines(WORDS, "pursuit").map(Pattern::new).collect());
+static RECURRING: LazyLock<Vec<Pattern>> = LazyLock::new(|| section(WORDS, "recurring").map(Pattern::new).collect());
+static PURSUITS: LazyLock<Vec<Pattern>> = LazyLock::new(|| section(WORDS, "pursuit").map(Pattern::new).collect());
 
 /// From each word, or two words joined by `_`, to what it is a sign of.
 type Signs = HashMap<&'static str, Vec<&'static str>>;
@@ -31,11 +34,11 @@ static INTERESTS: LazyLock<Signs> = LazyLock::new(|| signs("interests"));
 static FIELDS: LazyLock<Signs> = LazyLock::new(|| signs("fields of work"));
 
 static MISLEADING: LazyLock<HashSet<&str>> = LazyLock::new(|| set(SIGNS, "misleading"));
-static EVERYDAY: LazyLock<HashSet<&str>> = LazyLock::new(|| lines(SIGNS, "everyday").collect());
+static EVERYDAY: LazyLock<HashSet<&str>> = LazyLock::new(|| section(SIGNS, "everyday").collect());
 
 fn signs(heading: &str) -> Signs {
     let mut all = Signs::new();
-    for (subject, signs) in lines(SIGNS, heading).filter_map(|line| line.split_once(':')) {
+    for (subject, signs) in section(SIGNS, heading).filter_map(|line| line.split_once(':')) {
         signs.split_whitespace().for_each(|sign| all.entry(sign).or_default().push(subject));
     }
     all

@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use crate::Sentence;
-use crate::names::{fold, stable_key};
+use memory_text::fold;
+
+use crate::names::stable_key;
 use crate::pattern::is_plain;
 use crate::sentence::{Article, SUBJECT, Word};
 use crate::stance::Stance;

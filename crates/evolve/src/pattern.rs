@@ -14,8 +14,10 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use memory_text::list::set;
+
 use crate::sentence::{SUBJECT, Word};
-use crate::words::{FONDNESS, GLUE, GRAMMAR, LIKE, MANNERS, VAGUE, WORDS, set};
+use crate::words::{FONDNESS, GLUE, GRAMMAR, LIKE, MANNERS, VAGUE, WORDS};
 
 const LONGEST_THING: usize = 5;
 const LONGEST_KIND: usize = 2;

@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use chrono::TimeDelta;
 use memory_core::{Importance, Settings, Time};
 
+use memory_text::list::set;
+
 use crate::names::relation_key;
-use crate::words::set;
 
 const RELATIONS: &str = include_str!("../data/relations.txt");
 /// Validity includes both ends, so one edge ends this long before the next starts.

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::names::fold;
+use memory_text::{Kind, fold};
+
 use crate::words::{FORMS, IDLE, NEGATIVE, PLURAL, QUALIFYING, QUANTITY, RELATIVE, SELF, VAGUE, stem};
 
 /// Longer memories, like questions, are neither merged nor used as evidence.
@@ -170,10 +171,11 @@ fn find(words: &[Word], name: &[Word]) -> Option<usize> {
 }
 
 fn split(text: &str) -> Vec<Word> {
-    let is_letter = |c: char| c.is_alphanumeric() || "+#$€£%".contains(c) || ('\u{300}'..='\u{36f}').contains(&c);
+    let is_letter = |c: char| c.is_alphanumeric() || "+#$€£%".contains(c);
     let mut spans: Vec<Range<usize>> = Vec::new();
-    for (at, c) in text.char_indices() {
-        let end = at + c.len_utf8();
+    for token in memory_text::tokens(text).filter(|token| token.kind != Kind::Emoji) {
+        let (at, end) = (token.span.start, token.span.end);
+        let c = text[at..].chars().next().unwrap_or(' ');
         let ends_clause = || {
             let last = spans.last().map_or("", |span| &text[span.clone()]);
             let is_title = c == '.' && last.len() <= LONGEST_TITLE && last.starts_with(char::is_uppercase);

@@ -4,10 +4,13 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use crate::Sentence;
-use crate::names::{fold, stable_key};
+use memory_text::fold;
+use memory_text::list::section;
+
+use crate::names::stable_key;
 use crate::pattern::{Captures, Pattern, capture_fondness, is_inner_name};
 use crate::sentence::{Article, SUBJECT, Word};
-use crate::words::{ANY_KIND, EMPHASIS, MEDIUM, lines, stem};
+use crate::words::{ANY_KIND, EMPHASIS, MEDIUM, stem};
 
 const STANCES: &str = include_str!("../data/stances.txt");
 const LONGEST: usize = 24;
@@ -22,15 +25,17 @@ struct Frame {
 }
 
 static FRAMES: LazyLock<Vec<Frame>> = LazyLock::new(|| {
-    let headings = STANCES.lines().filter_map(|line| line.strip_prefix('[')?.strip_suffix(']'));
+    let mut headings: Vec<&str> = memory_text::list::entries(STANCES).map(|(heading, _)| heading).collect();
+    headings.dedup();
+    let headings = headings.into_iter();
     let frame = |heading: &'static str| {
         let (relation, sort) = heading.split_once(": ").unwrap_or((heading, ""));
-        let patterns = lines(STANCES, heading).map(Pattern::new).collect();
+        let patterns = section(STANCES, heading).map(Pattern::new).collect();
         Frame { relation, is_habit: sort == "habit", is_naming: sort == "named", patterns }
     };
     headings.filter(|heading| *heading != "asides").map(frame).collect()
 });
-static ASIDES: LazyLock<Vec<Pattern>> = LazyLock::new(|| lines(STANCES, "asides").map(Pattern::new).collect());
+static ASIDES: LazyLock<Vec<Pattern>> = LazyLock::new(|| section(STANCES, "asides").map(Pattern::new).collect());
 static REASONS: LazyLock<Pattern> = LazyLock::new(|| Pattern::new("for|because|since|as $o"));
 static CLAUSES: LazyLock<Pattern> = LazyLock::new(|| Pattern::new(",|and it|they|which|$s $o"));
 static SETTINGS: LazyLock<Pattern> = LazyLock::new(|| Pattern::new("in|with|at|on $o"));

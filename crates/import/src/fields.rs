@@ -8,15 +8,14 @@ use crate::Options;
 
 /// Each field with all its names, the best first.
 static NAMES: LazyLock<Vec<(&str, Vec<String>)>> = LazyLock::new(|| {
-    let lines = include_str!("fields.txt").lines().filter(|line| !line.starts_with('#'));
     let names = |(field, others): (&'static str, &str)| {
         (field, [field].into_iter().chain(others.split(',')).map(plain).filter(|name| !name.is_empty()).collect())
     };
-    lines.filter_map(|line| line.split_once(':')).map(names).collect()
+    memory_text::list::rows(include_str!("fields.txt"), ':').map(names).collect()
 });
 
 fn plain(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    memory_text::fold(name).replace(|c: char| !c.is_alphanumeric(), "")
 }
 
 /// Our field that a heading or key stands for.

@@ -1,8 +1,9 @@
 //! Completes a short answer from the question before it: "Where do you live?" "Leeds."
 
+use memory_text::sentences;
+
 use crate::clause::{Mood, clauses};
 use crate::lexicon::*;
-use crate::sentences;
 use crate::token::{Token, tokenize};
 
 const MAX_ANSWER: usize = 8;

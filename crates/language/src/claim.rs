@@ -16,10 +16,10 @@ use crate::tally::Tally;
 use crate::token::{Token, tokenize};
 use crate::verb::{Tense, Verb};
 use crate::word::{Word, Words};
-use crate::{Kind, Options, Relation, marker, reading, relation, sentences, signature};
+use crate::{Kind, Options, Relation, marker, reading, relation, signature};
 
 /// Only this many sentences and clauses of a long memory are compared.
-const MAX_SENTENCES: usize = 4;
+const LONGEST_SENTENCES: usize = 4;
 const MAX_CLAUSES: usize = 8;
 
 /// What a memory says. It is recomputed from the content whenever it is needed, and never stored.
@@ -115,7 +115,7 @@ pub fn analyse(content: &str, speaker: Option<&str>, anchor: Anchor, marker: boo
     };
     let start = opening.map_or(0, |opening| opening.length);
     let mut dated = false;
-    for (index, span) in sentences(&content[start..]).into_iter().enumerate() {
+    for (index, span) in memory_text::sentences(&content[start..]).into_iter().enumerate() {
         let mut tokens = tokenize(content, start + span.start..start + span.end);
         drop_resolved_dates(&mut tokens);
         mark_speaker(&mut tokens, &reader.referents.speaker);
@@ -125,7 +125,7 @@ pub fn analyse(content: &str, speaker: Option<&str>, anchor: Anchor, marker: boo
         // A memory of several sentences says more than its outline or tally would.
         reader.claim.outline = (index == 0).then(|| Outline::read(content, &tokens, &clauses, speaker)).flatten();
         reader.claim.tally = (index == 0).then(|| Tally::read(&tokens, &clauses, speaker)).flatten();
-        if index < MAX_SENTENCES {
+        if index < LONGEST_SENTENCES {
             dated |= tokens.iter().any(|token| token.has(TIME | TEMPORARY) || token.is_date || token.is_year);
             reader.sentence(&tokens, &clauses);
         }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use memory_text::LONGEST_SENTENCE;
 use memory_time::{Anchor, Bound, Dating, date_statement};
 
 use crate::assertion::{Shape, family};
@@ -13,7 +14,6 @@ use crate::group::{Group, groups, hands_over_text};
 use crate::lexicon::*;
 use crate::marker::{self, Marker};
 use crate::rewrite::{Rewriter, Voice, finish};
-use crate::sentence::MAX_SENTENCE;
 use crate::token::{Token, tokenize};
 use crate::worth::{is_foreign, is_worth_keeping, without_vocative};
 use crate::{Kind, Options, Role, Statement, Turn, answer, prose, speaker_name};
@@ -339,7 +339,7 @@ impl Extractor {
                     && main.verb.is_some_and(|verb| !verb.unreal)
                     && !words.iter().any(|token| token.has(EVALUATIVE | ADDRESSEE | CHATTY))
         };
-        if !worth || resolved.dangles || span.len() > MAX_SENTENCE {
+        if !worth || resolved.dangles || span.len() > LONGEST_SENTENCE {
             return None;
         }
         let dated = words.iter().any(|token| token.has(TIME | NUMBER | TEMPORARY | DISTANT) || token.is("may"));

@@ -87,7 +87,7 @@ impl Frames {
     pub fn parse(file: &'static str) -> Frames {
         let mut all = Frames::default();
         let mut last = "";
-        for (heading, line) in lines(file) {
+        for (heading, line) in memory_text::list::entries(file) {
             if !std::ptr::eq(heading, last) {
                 all.frames.push(Frame::parse(heading));
                 last = heading;

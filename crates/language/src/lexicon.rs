@@ -3,6 +3,8 @@
 use std::ops::BitOr;
 use std::sync::LazyLock;
 
+use memory_text::list;
+
 use crate::word::{Word, WordMap};
 
 /// A set of word classes. Each class is a section of `grammar.txt` or `words.txt`.
@@ -116,20 +118,6 @@ pub(crate) struct Lexicon {
 
 pub(crate) static LEXICON: LazyLock<Lexicon> = LazyLock::new(Lexicon::load);
 
-/// The lines of a data file, each with the heading of its section.
-pub(crate) fn lines(file: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let mut heading = "";
-    file.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).filter_map(move |line| {
-        match line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
-            Some(name) => {
-                heading = name;
-                None
-            }
-            None => Some((heading, line)),
-        }
-    })
-}
-
 impl Lexicon {
     fn load() -> Lexicon {
         let mut lexicon = Lexicon::default();
@@ -143,7 +131,7 @@ impl Lexicon {
     }
 
     fn load_classes(&mut self, file: &'static str) {
-        for (heading, line) in lines(file) {
+        for (heading, line) in list::entries(file) {
             let class = heading.split(' ').fold(Class::default(), |all, name| {
                 let class = Class::named(name);
                 debug_assert!(class.is_some(), "unknown word class {name}");
@@ -157,7 +145,7 @@ impl Lexicon {
     }
 
     fn load_forms(&mut self, file: &'static str) {
-        for (heading, line) in lines(file) {
+        for (heading, line) in list::entries(file) {
             for group in line.split(';') {
                 let mut words = group.split_ascii_whitespace();
                 let Some(first) = words.next() else { continue };
@@ -183,7 +171,7 @@ impl Lexicon {
     }
 
     fn load_kinds(&mut self, file: &'static str) {
-        for (scale, (heading, line)) in lines(file).enumerate() {
+        for (scale, (heading, line)) in list::entries(file).enumerate() {
             let (role, name) = heading.split_once(' ').unwrap_or((heading, ""));
             if role == "one" || role == "many" {
                 self.kinds.insert(Word::of(name), (name, role == "one"));
@@ -204,7 +192,7 @@ impl Lexicon {
     }
 
     fn load_places(&mut self, file: &'static str) {
-        for (heading, line) in lines(file) {
+        for (heading, line) in list::entries(file) {
             let Some((region, places)) = line.split_once(':') else { continue };
             let entry = self.entry(region);
             entry.region.get_or_insert(Word::ascii("earth"));

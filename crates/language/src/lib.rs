@@ -29,7 +29,6 @@ mod reading;
 mod relation;
 mod revision;
 mod rewrite;
-mod sentence;
 mod signature;
 mod subject;
 mod tally;
@@ -46,7 +45,6 @@ use memory_time::Anchor;
 pub use claim::{Claim, analyse};
 pub use extract::{describe, extract};
 pub use judge::judge;
-pub use sentence::sentences;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {

@@ -264,7 +264,7 @@ fn part(text: &str, tokens: &[Token], at: usize, place: Place, link: Option<Word
 }
 
 fn root(word: &str) -> Word {
-    let lower = word.to_lowercase();
+    let lower = memory_text::fold(word);
     let strip = |word, suffix| str::strip_suffix(word, suffix).filter(|rest: &&str| rest.len() >= 3).unwrap_or(word);
     Word::of(SUFFIXES.into_iter().fold(lower.as_str(), strip))
 }

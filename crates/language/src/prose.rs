@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use memory_text::sentence_spans;
+
 use crate::Role;
-use crate::sentence::spans;
 
 /// A sentence of prose, with the transcript label it falls under.
 pub(crate) struct Prose<'a> {
@@ -17,7 +18,7 @@ pub(crate) fn sentences_of<'a>(text: &'a str, poll: &mut dyn FnMut()) -> impl It
     let (mut skipping_line, mut after_frame) = (false, false);
     let (mut role, mut speaker) = (None, None);
     let mut previous_end = 0;
-    spans(text).filter_map(move |mut span| {
+    sentence_spans(text).filter_map(move |mut span| {
         poll();
         let opens_line = previous_end == 0 || text[previous_end..span.start].contains('\n');
         previous_end = span.end;

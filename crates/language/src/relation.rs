@@ -184,12 +184,9 @@ impl Writer<'_> {
 }
 
 fn snake(words: &str) -> String {
-    words
-        .to_lowercase()
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join("_")
+    let folded = memory_text::fold(words);
+    let words = memory_text::words(&folded).map(|word| &folded[word.span]);
+    words.filter(|word| memory_text::has_words(word)).collect::<Vec<_>>().join("_")
 }
 
 pub(crate) fn read(

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
+use memory_text::{is_blank, plain_punctuation};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::clause::Clause;
 use crate::lexicon::*;
-use crate::sentence::is_blank;
 use crate::token::Token;
-use crate::word::plain_punctuation;
 
 /// Names for the pronouns of a turn.
 pub(crate) struct Voice<'a> {

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use memory_text::{Kind, is_blank, plain_punctuation};
+
 use crate::lexicon::*;
-use crate::sentence::is_blank;
-use crate::word::{Word, plain_punctuation};
+use crate::word::Word;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Token {
@@ -137,32 +138,36 @@ fn starts_word(text: &str, at: usize, rest: &str, sign: char) -> bool {
         && rest.starts_with(|c: char| if signs_number { c.is_ascii_digit() } else { c.is_alphanumeric() })
 }
 
-fn in_word(c: char) -> bool {
-    c.is_alphanumeric() && c != 'ʼ' || unicode_normalization::char::is_combining_mark(c)
+fn in_word(kind: Kind) -> bool {
+    !matches!(kind, Kind::Symbol | Kind::Emoji)
 }
 
+/// The length of the tokens that open `text` and make one word, as in "e-mail", "9:30" or "ann@example.org".
 fn word_length(text: &str) -> usize {
-    let mut previous = ' ';
-    for (at, c) in text.char_indices() {
-        let rest = &text[at + c.len_utf8()..];
+    let mut parts = memory_text::tokens(text).peekable();
+    let mut end = 0;
+    while let Some(part) = parts.next_if(|part| part.span.start == end) {
+        let (previous, c) = (text[..end].chars().next_back().unwrap_or(' '), text[end..].chars().next().unwrap_or(' '));
+        let word_follows = parts.peek().is_some_and(|next| next.span.start == part.span.end && in_word(next.kind));
+        let rest = &text[part.span.end..];
         let next = rest.chars().next().unwrap_or(' ');
         let between_digits = previous.is_ascii_digit() && next.is_ascii_digit();
         let joins = match plain_punctuation(c) {
-            _ if at == 0 || in_word(c) => true,
-            '-' | '_' | '@' | '&' | '\'' | '=' => in_word(next),
-            '.' => in_word(next) && !(previous.is_lowercase() && next.is_uppercase()),
-            '/' => next == '/' || in_word(next) && (!previous.is_ascii_digit() || between_digits),
+            _ if end == 0 || in_word(part.kind) => true,
+            '-' | '_' | '@' | '&' | '\'' | '=' => word_follows,
+            '.' => word_follows && !(previous.is_lowercase() && next.is_uppercase()),
+            '/' => next == '/' || word_follows && (!previous.is_ascii_digit() || between_digits),
             ':' => between_digits || rest.starts_with("//"),
             ',' | '–' => between_digits,
             '+' | '#' => !previous.is_ascii_digit(),
             _ => false,
         };
         if !joins {
-            return at;
+            break;
         }
-        previous = c;
+        end = part.span.end;
     }
-    text.len()
+    end
 }
 
 fn push_word(tokens: &mut Vec<Token>, text: &str, span: Range<usize>) {

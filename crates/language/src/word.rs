@@ -3,12 +3,9 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
-use unicode_normalization::UnicodeNormalization;
+use memory_text::{fold, hash};
 
-const FNV_OFFSET: u64 = 0xcbf2_9ce4_8422_2325;
-const FNV_PRIME: u64 = 0x0100_0000_01b3;
-
-/// The FNV-1a hash of a word, blind to case, accent encoding and hyphens ("Wi-Fi" is "wifi").
+/// The hash of a word, blind to case, accents and hyphens ("Wi-Fi" is "wifi").
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Word(pub u64);
 
@@ -16,15 +13,11 @@ impl Word {
     /// For ASCII text; folds to a constant when the text is a literal.
     #[inline(always)]
     pub const fn ascii(text: &str) -> Word {
-        Word(FNV_OFFSET).append(text)
+        Word(hash::EMPTY64).append(text)
     }
 
     pub fn of(text: &str) -> Word {
-        if text.is_ascii() {
-            return Word::ascii(text);
-        }
-        let folded: String = text.nfd().flat_map(char::to_lowercase).map(plain_punctuation).collect();
-        Word::ascii(&folded)
+        if text.is_ascii() { Word::ascii(text) } else { Word::ascii(&fold(text)) }
     }
 
     /// The word with `suffix` added to its end.
@@ -36,7 +29,7 @@ impl Word {
         while at < bytes.len() {
             let joins = at > 0 && bytes[at - 1].is_ascii_alphabetic() && matches!(bytes[at], b'-' | b'_');
             if !joins {
-                hash = (hash ^ bytes[at].to_ascii_lowercase() as u64).wrapping_mul(FNV_PRIME);
+                hash = hash::extend64(hash, &[bytes[at].to_ascii_lowercase()]);
             }
             at += 1;
         }
@@ -45,17 +38,7 @@ impl Word {
 
     /// A hash of two words in order.
     pub fn then(self, next: Word) -> Word {
-        let bytes = self.0.to_le_bytes().into_iter().chain(next.0.to_le_bytes());
-        Word(bytes.fold(FNV_OFFSET, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME)))
-    }
-}
-
-pub(crate) fn plain_punctuation(c: char) -> char {
-    match c {
-        '‘' | '’' | 'ʼ' => '\'',
-        '“' | '”' | '„' => '"',
-        '‐' | '‑' => '-',
-        _ => c,
+        Word(hash::extend64(hash::extend64(hash::EMPTY64, &self.0.to_le_bytes()), &next.0.to_le_bytes()))
     }
 }
 

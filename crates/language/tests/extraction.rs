@@ -3,7 +3,7 @@
 mod common;
 
 use common::*;
-use memory_language::{Kind, Role, Turn, extract, sentences};
+use memory_language::{Kind, Role, Turn, extract};
 
 #[track_caller]
 fn gives(text: &str, expected: &[&str]) {
@@ -148,13 +148,6 @@ fn each_span_holds_its_own_value() {
     let spans: Vec<&str> =
         extract(&user(text), &[], &mut || ()).into_iter().map(|statement| &text[statement.span]).collect();
     assert_eq!(spans, ["I live in Málaga", "I work at Hooli"]);
-}
-
-#[test]
-fn sentences_survive_abbreviations_and_wrapped_lines() {
-    let text = "Dr. Chen paid $3.50 on Main St. I saw it with\r\nthe others.\nnext line";
-    let found: Vec<&str> = sentences(text).into_iter().map(|span| &text[span]).collect();
-    assert_eq!(found, ["Dr. Chen paid $3.50 on Main St.", "I saw it with\r\nthe others.", "next line"]);
 }
 
 #[test]

@@ -3,7 +3,8 @@
 mod common;
 
 use common::*;
-use memory_language::{Options, Role, Turn, Verdict, analyse, describe, extract, judge, sentences};
+use memory_language::{Options, Role, Turn, Verdict, analyse, describe, extract, judge};
+use memory_text::sentences;
 
 const ODDITIES: [&str; 44] = [
     ",",

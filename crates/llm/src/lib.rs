@@ -16,5 +16,5 @@ pub mod tasks;
 pub use endpoint::{Endpoint, Invalid, Options, Provider};
 pub use failure::{Failure, Fault};
 pub use http::{Exchange, run};
-pub use prompt::{Prompt, tokens};
+pub use prompt::Prompt;
 pub use protocol::{Output, Request, Usage};

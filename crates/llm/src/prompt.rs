@@ -1,3 +1,4 @@
+use memory_text::estimate_tokens;
 use serde::Serialize;
 
 /// Fixed instructions, a schema for the answer, and the data to work on. Stored text only ever appears in `input`,
@@ -32,20 +33,14 @@ impl Prompt {
     }
 
     pub fn tokens(&self) -> usize {
-        TEMPLATE_TOKENS + tokens(self.instructions) + tokens(&self.input)
+        TEMPLATE_TOKENS + estimate_tokens(self.instructions) + estimate_tokens(&self.input)
     }
-}
-
-/// An estimate that errs high for any usual tokeniser.
-pub fn tokens(text: &str) -> usize {
-    let thirds = |byte: u8| if byte.is_ascii_alphabetic() || byte == b' ' { 1 } else { 2 };
-    text.bytes().map(thirds).sum::<usize>().div_ceil(3)
 }
 
 /// The start of `text`, at most about `most` tokens long.
 pub(crate) fn clipped(text: &str, most: usize) -> &str {
-    let mut text = &text[..text.floor_char_boundary(most * 3)];
-    while tokens(text) > most {
+    let mut text = &text[..text.floor_char_boundary(most * 4)];
+    while estimate_tokens(text) > most {
         text = &text[..text.floor_char_boundary(text.len() * 7 / 8)];
     }
     text

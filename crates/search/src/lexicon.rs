@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};
 
-use crate::text::{data_lines, hash, stem};
+use memory_text::list;
+
+use crate::text::{hash, stem};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Cue {
@@ -45,8 +47,7 @@ static CUES: LazyLock<HashMap<&str, Cue>> = LazyLock::new(|| {
         "number" => Some(Cue::Number),
         _ => None,
     };
-    data_lines(include_str!("../data/cues.txt"))
-        .filter_map(|line| line.split_once(' '))
+    list::rows(include_str!("../data/cues.txt"), ' ')
         .filter_map(|(name, words)| Some((cue(name)?, words)))
         .flat_map(|(cue, words)| words.split_whitespace().map(move |word| (word, cue)))
         .collect()
@@ -61,9 +62,7 @@ struct Answers {
 
 static RELATED: LazyLock<HashMap<u32, Answers>> = LazyLock::new(|| {
     let mut related: HashMap<u32, Answers> = HashMap::new();
-    for (asked, answers) in
-        data_lines(include_str!("../data/related_words.txt")).filter_map(|line| line.split_once(':'))
-    {
+    for (asked, answers) in list::rows(include_str!("../data/related_words.txt"), ':') {
         for word in asked.split_whitespace() {
             related.entry(hash(&stem(word))).or_default().lists.push(answers);
         }

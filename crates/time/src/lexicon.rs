@@ -145,7 +145,7 @@ impl Lexicon {
 }
 
 fn rows(file: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
-    file.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(|l| l.split_once(':').unwrap_or((l, "")))
+    memory_text::list::rows(file, ':')
 }
 
 fn parse_class(head: &str) -> Option<(Class, i32)> {

@@ -1,4 +1,4 @@
-//! Splits text into words, runs of digits and single symbols, and looks phrases up in the lexicon.
+//! The tokens of a text with what the lexicon says of them.
 
 use std::ops::Range;
 
@@ -33,39 +33,42 @@ pub(crate) struct Tokens<'a> {
     tokens: Vec<Token>,
 }
 
-fn is_letter(c: char) -> bool {
-    c.is_alphabetic() || c == '_' || ('\u{300}'..='\u{36f}').contains(&c)
-}
-
-fn plain(c: char) -> char {
-    match c {
-        '‘' | '’' | 'ʼ' | '`' | '´' => '\'',
-        '“' | '”' => '"',
-        '\u{2010}'..='\u{2015}' | '−' => '-',
+fn plain(symbol: char) -> char {
+    match symbol {
+        '`' => '\'',
+        '\u{2012}'..='\u{2015}' | '−' => '-',
         '€' | '£' | '¥' | '₹' => '$',
-        '\u{feff}' | '\u{200b}' => ' ',
-        _ => c,
+        _ => memory_text::plain_punctuation(symbol),
     }
 }
 
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a str) -> Self {
-        let run =
-            |from: usize, keep: fn(char) -> bool| text[from..].find(|c| !keep(c)).map_or(text.len(), |n| from + n);
-        let mut tokens = Vec::with_capacity(text.len().min(1024) / 4);
-        let (mut at, mut glued, mut starts_line) = (0, false, false);
-        while let Some(original) = text[at..].chars().next() {
-            let (c, after) = (plain(original), at + original.len_utf8());
-            if c.is_whitespace() {
-                (at, glued, starts_line) = (after, false, starts_line || c == '\n');
-                continue;
-            }
-            let (kind, end) = match c {
-                '0'..='9' => (Kind::Number, run(at, |c| c.is_ascii_digit())),
-                '\'' if glued && text[after..].starts_with(is_letter) => (Kind::Clitic, run(after, is_letter)),
-                _ if is_letter(c) => (Kind::Word, run(after, |c| is_letter(plain(c)))),
-                _ => (Kind::Symbol, after),
+        let is_word = |part: &memory_text::Token| {
+            matches!(part.kind, memory_text::Kind::Letters | memory_text::Kind::Unspaced)
+                || &text[part.span.clone()] == "_"
+        };
+        let mut parts = memory_text::tokens(text).peekable();
+        let mut tokens: Vec<Token> = Vec::with_capacity(text.len().min(1024) / 4);
+        while let Some(part) = parts.next() {
+            let (at, after) = (part.span.start, part.span.end);
+            let gap = &text[tokens.last().map_or(0, |last| last.span.end)..at];
+            let (glued, starts_line) = (gap.is_empty() && at > 0, gap.contains('\n'));
+            let c = text[at..].chars().next().map_or(' ', plain);
+            let kind = match c {
+                _ if is_word(&part) => Kind::Word,
+                _ if text[at..after].bytes().all(|byte| byte.is_ascii_digit()) => Kind::Number,
+                '\'' if glued && parts.peek().is_some_and(|next| next.span.start == after && is_word(next)) => {
+                    Kind::Clitic
+                }
+                _ => Kind::Symbol,
             };
+            let mut end = after;
+            while let Some(next) = parts
+                .next_if(|next| matches!(kind, Kind::Word | Kind::Clitic) && next.span.start == end && is_word(next))
+            {
+                end = next.span.end;
+            }
             let key = match kind {
                 Kind::Word | Kind::Number => key(&text[at..end]),
                 Kind::Clitic => lexicon::clitic_key(&text[after..end]),
@@ -74,7 +77,6 @@ impl<'a> Tokens<'a> {
             let entries = lexicon::entries(key);
             let classes = entries.iter().fold(0, |bits, entry| bits | entry.class.bit());
             tokens.push(Token { key, kind, span: at..end, glued, starts_line, entries, classes });
-            (at, glued, starts_line) = (end, true, false);
         }
         Self { text, tokens }
     }

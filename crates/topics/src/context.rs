@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use memory_text::estimate_tokens;
+
 use crate::words::words;
 
 const OPENING: &str = "<memory-context>\n";
@@ -29,7 +31,7 @@ pub struct Context {
 impl Context {
     /// None if not even the tags fit.
     pub fn new(max_tokens: usize) -> Option<Context> {
-        let left = max_tokens.checked_sub(tokens(OPENING) + tokens(CLOSING))?;
+        let left = max_tokens.checked_sub(estimate_tokens(OPENING) + estimate_tokens(CLOSING))?;
         Some(Context { sections: Default::default(), left, seen: HashSet::new() })
     }
 
@@ -47,15 +49,15 @@ impl Context {
         let lines = &mut self.sections[section as usize];
         let heading = if lines.is_empty() { HEADINGS[section as usize] } else { "" };
         let (start, mut text) = (format!("{heading}- [{}] ", inert(label)), inert(text));
-        let room = self.left.saturating_sub(reserve + tokens(&start) + tokens("\n"));
-        if tokens(&text) > room {
+        let room = self.left.saturating_sub(reserve + estimate_tokens(&start) + estimate_tokens("\n"));
+        if estimate_tokens(&text) > room {
             if section != Section::Relevant || !lines.is_empty() || room < SHORTEST_EXCERPT {
                 return false;
             }
             text = excerpt(&text, room);
         }
         let line = format!("{start}{text}\n");
-        self.left = self.left.saturating_sub(tokens(&line));
+        self.left = self.left.saturating_sub(estimate_tokens(&line));
         lines.push_str(&line);
         self.seen.insert(wording);
         true
@@ -75,28 +77,8 @@ fn inert(text: &str) -> String {
 fn excerpt(text: &str, room: usize) -> String {
     const MORE: &str = "…";
     let ends: Vec<usize> = text.char_indices().map(|(at, _)| at).collect();
-    let fitting = ends.partition_point(|end| tokens(&text[..*end]) + tokens(MORE) <= room);
+    let fitting = ends.partition_point(|end| estimate_tokens(&text[..*end]) + estimate_tokens(MORE) <= room);
     let start = &text[..ends[fitting.saturating_sub(1)]];
     let whole_words = start.rsplit_once(' ').map(|(words, _)| words).filter(|words| 2 * words.len() > start.len());
     format!("{}{MORE}", whole_words.unwrap_or(start))
-}
-
-/// An estimate that errs on the high side, since the reader's tokenizer is unknown: a token for every four bytes of a
-/// word and the space before it, for each digit, mark and change of case, and for most bytes of other scripts.
-pub fn tokens(text: &str) -> usize {
-    let (mut count, mut room, mut previous) = (0, 0, '\n');
-    for c in text.chars() {
-        let continues = previous == ' ' || (previous.is_ascii_alphabetic() && c.is_ascii_lowercase());
-        if c.is_ascii_alphabetic() && continues && room > 0 {
-            room -= 1;
-        } else {
-            count += match c.len_utf8() {
-                4 => 4,
-                bytes => bytes.max(2) - 1,
-            };
-            room = if c == ' ' || c.is_ascii_alphabetic() { 3 } else { 0 };
-        }
-        previous = c;
-    }
-    count
 }

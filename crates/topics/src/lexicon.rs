@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use memory_text::list;
+
 use crate::words::{Word, words};
 
 /// A section of `data/words.txt`.
@@ -43,9 +45,9 @@ const CLASSES: [(&str, Class); 14] = [
 
 static WORDS: LazyLock<HashMap<&str, u16>> = LazyLock::new(|| {
     let mut classes = HashMap::new();
-    for (name, lines) in sections(include_str!("../data/words.txt")) {
+    for (name, line) in list::entries(include_str!("../data/words.txt")) {
         let (_, class) = CLASSES.iter().find(|(known, _)| *known == name).expect("words.txt has known sections");
-        for word in lines.iter().flat_map(|line| line.split_whitespace()) {
+        for word in line.split_whitespace() {
             *classes.entry(word).or_default() |= 1 << *class as u16;
         }
     }
@@ -113,9 +115,10 @@ pub static DOMAINS: LazyLock<Domains> = LazyLock::new(|| {
         include_str!("../data/daily_life.txt"),
         include_str!("../data/work.txt"),
     ];
-    for (name, lines) in files.into_iter().flat_map(sections) {
-        let mut domain = Domain { name, ..Domain::default() };
-        for (key, value) in lines.iter().filter_map(|line| line.split_once(": ")) {
+    let entries: Vec<_> = files.into_iter().flat_map(list::entries).collect();
+    for section in entries.chunk_by(|left, right| left.0 == right.0) {
+        let mut domain = Domain { name: section[0].0, ..Domain::default() };
+        for (key, value) in section.iter().filter_map(|(_, line)| line.split_once(": ")) {
             match key {
                 "like" => domain.examples.extend(value.split(" | ")),
                 "includes" => domain.includes.extend(value.split(' ')),
@@ -209,19 +212,6 @@ pub fn is_in_name(text: &[Word], at: usize, length: usize) -> bool {
     };
     let follows_name = at > 0 && text[at - 1].is_capitalised && text[at - 1].is_content() && !text[at].follows_break;
     is_proper(&text[at]) && !text[at].is_acronym && !text[at].is(Class::Kind) && (continues || follows_name)
-}
-
-/// Each `[name]` with the lines under it.
-fn sections(file: &str) -> Vec<(&str, Vec<&str>)> {
-    let mut sections: Vec<(&str, Vec<&str>)> = Vec::new();
-    for line in file.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
-        match (line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')), sections.last_mut()) {
-            (Some(name), _) => sections.push((name, Vec::new())),
-            (None, Some((_, lines))) => lines.push(line),
-            (None, None) => {}
-        }
-    }
-    sections
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ pub fn pieces(text: &str, sentences: &[Range<usize>], cuts: impl IntoIterator<It
     edges.dedup();
     let trimmed = |[start, end]: &[usize; 2]| {
         let piece = &text[*start..*end];
-        let has_words = piece.chars().any(char::is_alphanumeric);
+        let has_words = memory_text::has_words(piece);
         has_words.then(|| end - piece.trim_start().len()..start + piece.trim_end().len())
     };
     edges.array_windows().filter_map(trimmed).collect()

@@ -1,4 +1,5 @@
-use memory_topics::context::{Context, Section, tokens};
+use memory_text::estimate_tokens;
+use memory_topics::context::{Context, Section};
 
 #[test]
 fn a_block_keeps_its_budget_and_its_tags_whatever_is_added() {
@@ -25,7 +26,7 @@ fn a_block_keeps_its_budget_and_its_tags_whatever_is_added() {
             lines += usize::from(context.add(section, "2026-01-10", &text, random.usize(..10)));
         }
         let block = context.finish();
-        assert!(tokens(&block) <= budget && block.len() <= 4 * budget, "{budget}: {block}");
+        assert!(estimate_tokens(&block) <= budget && block.len() <= 4 * budget, "{budget}: {block}");
         assert_eq!(block.matches('<').count(), 2, "{block}");
         assert_eq!(block.lines().filter(|line| line.starts_with("- [")).count(), lines, "{block}");
     }

@@ -10,7 +10,7 @@ const TARGET_BYTES: usize = 900;
 pub fn passages(text: &str, unbroken: &[Range<usize>]) -> Vec<Range<usize>> {
     let sentence_starts: Vec<usize> = match text.len() {
         0..=TARGET_BYTES => Vec::new(),
-        _ => memory_language::sentences(text).iter().map(|sentence| sentence.start).collect(),
+        _ => memory_text::sentences(text).iter().map(|sentence| sentence.start).collect(),
     };
     let mut passages = Vec::new();
     let mut start = 0;

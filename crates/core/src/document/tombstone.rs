@@ -51,9 +51,9 @@ impl Tombstone {
 fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let is_edge = |c: char| c.is_whitespace() || ".!?,;。！？".contains(c);
     text.split(ERASED)
-        .flat_map(|piece| memory_language::sentences(piece).into_iter().map(|sentence| &piece[sentence]))
+        .flat_map(|piece| memory_text::sentences(piece).into_iter().map(|sentence| &piece[sentence]))
         .map(move |sentence| sentence.trim_matches(is_edge))
-        .filter(|sentence| sentence.chars().any(char::is_alphanumeric))
+        .filter(|sentence| memory_text::has_words(sentence))
 }
 
 fn digest(words: &[u8]) -> Vec<u8> {
@@ -61,8 +61,7 @@ fn digest(words: &[u8]) -> Vec<u8> {
 }
 
 fn hint(words: &[u8]) -> i16 {
-    let mix = |sum: u32, byte: &u8| (sum ^ u32::from(*byte)).wrapping_mul(0x0100_0193);
-    (words.iter().take(HINTED_BYTES).fold(0, mix) >> 20) as i16
+    (memory_text::hash::extend32(0, &words[..words.len().min(HINTED_BYTES)]) >> 20) as i16
 }
 
 /// Tombstones, arranged for finding their words in a text.

@@ -166,7 +166,7 @@ fn ground(fact: &Fact, passages: &[Turn], known: &str) -> Option<(usize, Stateme
 
 /// The whole sentences that `span` touches.
 pub fn sentence_around(text: &str, span: &Range<usize>) -> Range<usize> {
-    let sentences = memory_language::sentences(text);
+    let sentences = memory_text::sentences(text);
     let touched = sentences.iter().filter(|sentence| sentence.start < span.end && span.start < sentence.end);
     touched.fold(span.clone(), |all, sentence| all.start.min(sentence.start)..all.end.max(sentence.end))
 }

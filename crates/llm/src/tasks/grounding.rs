@@ -2,64 +2,52 @@
 
 use std::ops::Range;
 
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
+use memory_text::Kind;
 
 /// A text as its letters and digits alone, without case or accents: models tidy what they quote.
 struct Folded {
     text: String,
-    /// For each byte of `text`, the bytes of the original character.
+    /// For each byte of `text`, the bytes of the original word.
     origins: Vec<Range<usize>>,
+}
+
+/// Each word, folded, with its place.
+fn words(text: &str) -> impl Iterator<Item = (String, memory_text::Token)> {
+    let words = memory_text::words(text).filter(|word| !matches!(word.kind, Kind::Symbol | Kind::Emoji));
+    words.map(|word| (memory_text::fold(&text[word.span.clone()]), word))
 }
 
 fn fold(original: &str) -> Folded {
     let mut folded = Folded { text: String::new(), origins: Vec::new() };
-    for (at, character) in original.char_indices() {
-        let end = at + character.len_utf8();
-        if let Some(last) = folded.origins.last_mut().filter(|last| last.end == at && is_combining_mark(character)) {
-            last.end = end;
-        }
-        let kept = character.nfkd().filter(|c| c.is_alphanumeric() && !is_combining_mark(*c));
-        folded.text.extend(kept.flat_map(char::to_lowercase));
-        folded.origins.resize(folded.text.len(), at..end);
+    for (letters, word) in words(original) {
+        folded.text.push_str(&letters);
+        folded.origins.resize(folded.text.len(), word.span);
     }
     folded
 }
 
 /// The bytes of `text` that `quote` repeats, as whole words.
 pub(super) fn find(text: &str, quote: &str) -> Option<Range<usize>> {
-    let (haystack, needle) = (fold(text), fold(quote).text);
-    let splits_word = |at: usize| at > 0 && text.as_bytes().get(at - 1..=at).is_some_and(is_one_word);
-    let spans = haystack.text.match_indices(&needle).take_while(|_| !needle.is_empty());
-    spans
-        .map(|(at, _)| haystack.origins[at].start..haystack.origins[at + needle.len() - 1].end)
-        .find(|span| !splits_word(span.start) && !splits_word(span.end))
+    let (Folded { text: haystack, origins }, needle) = (fold(text), fold(quote).text);
+    let splits_word = |at: usize| at > 0 && origins.get(at) == origins.get(at - 1);
+    let mut starts = haystack.match_indices(&needle).take_while(|_| !needle.is_empty()).map(|(at, _)| at);
+    let start = starts.find(|at| !splits_word(*at) && !splits_word(at + needle.len()))?;
+    Some(origins[start].start..origins[start + needle.len() - 1].end)
 }
 
-fn is_one_word(bytes: &[u8]) -> bool {
-    bytes.iter().all(u8::is_ascii_alphanumeric)
-}
-
-/// Whether `source` has at least half of the stems of `fact`. A true quotation must not carry a fact about something
+/// Whether `source` has at least half of the openings of `fact`. A true quotation must not carry a fact about something
 /// else.
 pub(super) fn supports(source: &str, fact: &str) -> bool {
-    let (source, stems) = (fold(source).text, stems(fact));
-    2 * stems.iter().filter(|stem| source.contains(*stem)).count() >= stems.len()
+    let (source, openings) = (fold(source).text, openings(fact));
+    2 * openings.iter().filter(|opening| source.contains(*opening)).count() >= openings.len()
 }
 
-/// The beginnings of a text's numbers, and of its words of three letters or more.
-pub(super) fn stems(text: &str) -> Vec<String> {
-    let mut stems: Vec<String> = Vec::new();
-    for word in text.split(|c: char| !c.is_alphanumeric() && !is_combining_mark(c)) {
-        let letters: Vec<char> = fold(word).text.chars().collect();
-        // Scripts without spaces are compared a character at a time.
-        if letters.iter().any(|letter| letter.len_utf8() > 2) {
-            stems.extend(letters.iter().map(char::to_string));
-        } else if letters.len() > 2 || letters.iter().any(char::is_ascii_digit) {
-            stems.push(letters.iter().take(4).collect());
-        }
-    }
-    stems
+/// The beginnings of a text's numbers, and of its words of three letters or more. Unlike stems, they serve any language.
+pub(super) fn openings(text: &str) -> Vec<String> {
+    let counts = |(letters, word): &(String, memory_text::Token)| {
+        word.kind == Kind::Unspaced || letters.chars().count() > 2 || letters.contains(|c: char| c.is_ascii_digit())
+    };
+    words(text).filter(counts).map(|(letters, _)| letters.chars().take(4).collect()).collect()
 }
 
 #[cfg(test)]

@@ -47,9 +47,9 @@ pub fn read(listing: &Listing, memories: &[Item], text: &str) -> Result<Vec<Infe
 
 /// Adds each memory that lent the inference a word without being cited: erasing it must reach the inference too.
 fn with_lenders(mut premises: Vec<usize>, inference: &str, shown: &[Item]) -> Vec<usize> {
-    let stems: Vec<Vec<String>> = shown.iter().map(|item| grounding::stems(&item.text)).collect();
+    let stems: Vec<Vec<String>> = shown.iter().map(|item| grounding::openings(&item.text)).collect();
     // Every inference is asked to say "probably".
-    for stem in grounding::stems(inference).iter().filter(|stem| *stem != "prob") {
+    for stem in grounding::openings(inference).iter().filter(|stem| *stem != "prob") {
         if !premises.iter().any(|at| stems[*at].contains(stem)) {
             premises.extend(stems.iter().position(|own| own.contains(stem)));
         }

@@ -62,8 +62,9 @@ pub fn likeness(one: &str, other: &str) -> Option<usize> {
             && initials(short) == initials(long)
     };
     let openings = |name: &str| -> BTreeSet<String> {
-        let words = name.split(|c: char| !c.is_alphabetic()).filter(|word| word.chars().count() >= OPENING);
-        words.map(|word| word.chars().take(OPENING).flat_map(char::to_lowercase).collect()).collect()
+        let words = memory_text::words(name).map(|word| memory_text::fold(&name[word.span]));
+        let words = words.filter(|word| word.starts_with(char::is_alphabetic) && word.chars().count() >= OPENING);
+        words.map(|word| word.chars().take(OPENING).collect()).collect()
     };
     let points = if abbreviates(one, other) || abbreviates(other, one) {
         usize::MAX

@@ -14,7 +14,7 @@ pub mod summarise;
 use serde::Serialize;
 
 use crate::prompt::clipped;
-use crate::{Failure, Prompt, tokens};
+use crate::{Failure, Prompt};
 
 /// Longer than any passage.
 const ITEM_TOKENS: usize = 700;
@@ -51,7 +51,7 @@ fn numbered<T>(items: &[T]) -> Vec<Numbered<'_, T>> {
 fn fitting<'a>(items: &'a [Item], empty: &Prompt, room: usize) -> &'a [Item] {
     let mut used = empty.tokens();
     let fits = |item: &&Item| {
-        used += FRAME_TOKENS + tokens(&serde_json::Value::from(item.text.as_str()).to_string());
+        used += FRAME_TOKENS + memory_text::estimate_tokens(&serde_json::Value::from(item.text.as_str()).to_string());
         used <= room
     };
     &items[..items.iter().take_while(fits).count().max(1).min(items.len())]
@@ -89,5 +89,5 @@ impl Listing {
 fn tidy(text: &str, most_characters: usize) -> Option<String> {
     let text = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
     let text = text.collect::<Vec<_>>().join(" ");
-    (text.chars().any(char::is_alphanumeric) && text.chars().count() <= most_characters).then_some(text)
+    (memory_text::has_words(&text) && text.chars().count() <= most_characters).then_some(text)
 }

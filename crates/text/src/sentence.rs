@@ -1,13 +1,22 @@
 //! Sentence boundaries.
 
+use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use crate::lexicon::{ABBREVIATION, DETERMINER, FILLER, LEXICON, POSSESSIVE, PREPOSITION, QUESTION, SUBJECT, TITLE};
-use crate::lexicon::{BE, COORDINATOR, INDEFINITE};
-use crate::word::Word;
+use crate::{fold, is_blank, list, words};
+
+type List = LazyLock<HashSet<&'static str>>;
+
+const LISTS: &str = include_str!("../data/sentences.txt");
+static TITLES: List = LazyLock::new(|| list::set(LISTS, "title"));
+static ABBREVIATIONS: List = LazyLock::new(|| list::set(LISTS, "abbreviation"));
+static SUBJECTS: List = LazyLock::new(|| list::set(LISTS, "subject"));
+static OPENERS: List = LazyLock::new(|| list::set(LISTS, "opener"));
+static DANGLING: List = LazyLock::new(|| list::set(LISTS, "dangling"));
 
 /// Longer sentences are cut, which also bounds all later work on one of them.
-pub(crate) const MAX_SENTENCE: usize = 1500;
+pub const LONGEST_SENTENCE: usize = 1500;
 /// A quotation up to this long stays in one piece.
 const MAX_QUOTATION: usize = 300;
 /// A line at least this long may have been wrapped by an editor.
@@ -15,11 +24,11 @@ const WRAPPED_LINE: usize = 60;
 
 /// The sentences of `text`, as trimmed byte ranges in order, none longer than 1,500 bytes.
 pub fn sentences(text: &str) -> Vec<Range<usize>> {
-    spans(text).collect()
+    sentence_spans(text).collect()
 }
 
 /// The same, found one at a time.
-pub(crate) fn spans(text: &str) -> impl Iterator<Item = Range<usize>> {
+pub fn sentence_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
     std::iter::from_fn(move || {
         start = text.len() - text[start..].trim_start_matches(is_blank).len();
@@ -33,12 +42,8 @@ pub(crate) fn spans(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-pub(crate) fn is_blank(c: char) -> bool {
-    c.is_whitespace() || c.is_control() || matches!(c, '\u{feff}' | '\u{200b}')
-}
-
 fn first_sentence(rest: &str) -> usize {
-    let text = &rest[..rest.floor_char_boundary(MAX_SENTENCE)];
+    let text = &rest[..rest.floor_char_boundary(LONGEST_SENTENCE)];
     let mut line_start = 0;
     let mut quoted_until = 0;
     for (at, c) in text.char_indices() {
@@ -67,7 +72,7 @@ fn first_sentence(rest: &str) -> usize {
     if text.len() == rest.len() {
         return text.len();
     }
-    text.rfind(is_blank).filter(|&at| at > MAX_SENTENCE / 2).unwrap_or(text.len())
+    text.rfind(is_blank).filter(|&at| at > LONGEST_SENTENCE / 2).unwrap_or(text.len())
 }
 
 fn quotation_end(text: &str, from: usize) -> Option<usize> {
@@ -79,25 +84,39 @@ fn last_word(text: &str) -> &str {
     text.rsplit(|c: char| is_blank(c) || c == '(').next().unwrap_or("")
 }
 
-fn first_word(text: &str) -> Word {
-    Word::of(text.trim_start_matches(is_blank).split(|c: char| !c.is_alphanumeric()).next().unwrap_or(""))
+fn first_word(text: &str) -> &str {
+    words(text).next().map_or("", |word| &text[word.span])
+}
+
+fn is_in(list: &List, word: &str) -> bool {
+    list.contains(fold(word).as_str())
+}
+
+/// Whether a sentence cannot end in this word.
+pub fn is_dangling(word: &str) -> bool {
+    is_in(&DANGLING, word)
+}
+
+/// Whether it is a pronoun that a sentence may start with: "I", "my", "they".
+pub fn is_subject(word: &str) -> bool {
+    is_in(&SUBJECTS, word)
 }
 
 /// A title ("Dr.") or the number of a list item.
 fn never_ends(before: &str) -> bool {
     let word = last_word(before);
     let numbers_item = word.len() == before.len() && word.len() <= 2 && word.bytes().all(|b| b.is_ascii_digit());
-    numbers_item || LEXICON.class(Word::of(word)).meets(TITLE) && LEXICON.class(Word::of(word)).meets(ABBREVIATION)
+    numbers_item || is_in(&TITLES, word)
 }
 
 fn is_abbreviation(before: &str) -> bool {
     let word = last_word(before);
     let initials = word.split('.').all(|part| part.len() == 1 && part.bytes().all(|b| b.is_ascii_alphabetic()));
-    initials || LEXICON.class(Word::of(word)).meets(ABBREVIATION)
+    initials || is_in(&ABBREVIATIONS, word)
 }
 
 fn opens_sentence(text: &str) -> bool {
-    LEXICON.class(first_word(text)).meets(SUBJECT | POSSESSIVE | DETERMINER | QUESTION | FILLER)
+    is_in(&OPENERS, first_word(text))
 }
 
 /// Whether a line break falls inside a sentence.
@@ -111,9 +130,7 @@ fn continues(line: &str, next: &str) -> bool {
     {
         return false;
     }
-    let last = LEXICON.class(Word::of(last_word(line)));
-    let opens = LEXICON.class(first_word(next)).meets(SUBJECT | POSSESSIVE);
-    let dangles = last.meets(INDEFINITE | POSSESSIVE | PREPOSITION | COORDINATOR | BE) || last_word(line) == "the";
+    let (dangles, opens) = (is_dangling(last_word(line)), is_subject(first_word(next)));
     let wrapped =
         line.len() >= WRAPPED_LINE && next.starts_with(char::is_lowercase) && !line.ends_with([';', '{', '}']);
     (dangles || wrapped) && !opens || dangles && line.len() >= WRAPPED_LINE
