@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import bench.cli
-from devtools import build, citus, demo, distribute, freeze, serve
+from devtools import build, citus, demo, distribute, floors, freeze, serve
 from devtools.cluster import Cluster, throwaway
 from devtools.home import ROOT, DevError, home, run, say
 from devtools.toolchain import cargo_env, pg_config
@@ -74,6 +74,7 @@ def lint(_: argparse.Namespace) -> None:
     run(TOOLS / "mypy")
     run(TOOLS / "shellcheck", "dev", ".ci/run", distribute.INSTALLER)
     say("Checking Rust")
+    floors.check()
     cargo = cargo_env(pg_config())
     run("cargo", "fmt", "--all", "--check", env=cargo)
     # In the release profile it shares build scripts and macros with the build.

@@ -7,18 +7,13 @@ use pgrx::{GucContext, GucFlags, GucRegistry, GucSetting};
 
 use crate::pg;
 
-static SCOPE: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
 static MODEL_DIR: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
 static PAUSED: GucSetting<bool> = GucSetting::<bool>::new(false);
 static MAX_WORKERS: GucSetting<i32> = GucSetting::<i32>::new(2);
 static WORKER_NAPTIME: GucSetting<i32> = GucSetting::<i32>::new(60);
 
 pub fn register() {
-    pg::define_scope(
-        c"Narrows the current role to one container, or to a prefix ending in *.",
-        c"Meant for SET LOCAL, in applications that serve every tenant through one role.",
-        &SCOPE,
-    );
+    pg::define_scope();
     GucRegistry::define_string_guc(
         c"memory.model_dir",
         c"The folder that holds the model files.",
@@ -58,17 +53,9 @@ pub fn register() {
     pg::reserve_setting_prefix();
 }
 
-/// Empty counts as unset, which is how a setting can read after SET LOCAL has ended.
-fn text(setting: &GucSetting<Option<CString>>) -> Option<String> {
-    setting.get().map(|value| value.to_string_lossy().into_owned()).filter(|value| !value.is_empty())
-}
-
-pub fn scope() -> Option<String> {
-    text(&SCOPE)
-}
-
 pub fn model_dir() -> PathBuf {
-    text(&MODEL_DIR).map_or_else(|| pg::share_dir().join("memory"), PathBuf::from)
+    let chosen = MODEL_DIR.get().filter(|path| !path.is_empty());
+    chosen.map_or_else(|| pg::share_dir().join("memory"), |path| path.to_string_lossy().into_owned().into())
 }
 
 pub fn is_paused() -> bool {

@@ -2,11 +2,11 @@
 
 mod access;
 mod api;
-mod cluster;
 mod config;
+mod endpoints;
 mod evolve;
-mod export;
 mod follow;
+mod forgetting;
 mod graph;
 mod jobs;
 mod llm;
@@ -15,25 +15,24 @@ mod model;
 mod pg;
 mod prompts;
 mod search;
-mod stored;
+mod store;
+mod transfer;
+mod worker;
 mod write;
 
-/// The statements in `sql/queries`, one module a file.
-mod queries {
-    include!(concat!(env!("OUT_DIR"), "/queries.rs"));
-}
-
 pgrx::pg_module_magic!(name, version);
+
+use pg::citus;
 
 #[pgrx::pg_guard]
 pub extern "C-unwind" fn _PG_init() {
     config::register();
     pg::install_planner_hooks();
-    if pg::has_citus() {
-        pg::install_citus_hooks(cluster::roles::role_changed);
+    if citus::is_loaded() {
+        citus::install_hooks(access::roles::role_changed);
     }
     if pg::is_preloading() {
         model::preload();
-        jobs::register();
+        worker::register();
     }
 }

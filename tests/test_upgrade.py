@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from client import Client
+from client import Client, refused
 from psycopg.types.json import Jsonb
 
 from devtools.freeze import RELEASES
@@ -79,3 +79,16 @@ def test_stored_chains_keys_tombstones_and_follows_carry_on(upgraded, connect):
     app.run("CALL mem_work()")
     assert app.search("user:omar", "kettle") == []
     assert app.call("mem_check") == []
+
+
+def test_before_the_update_calls_say_what_to_run_and_views_still_read(server, connect):
+    restore(server, "not_updated", FROZEN[0], on_its_own_schema=True)
+    app = connect("app", "not_updated")
+    for call in [lambda: app.search("user:nadia", "home"), lambda: app.add("user:nadia", "Tea.")]:
+        with refused("55000", f"is version {FROZEN[0].name}") as caught:
+            call()
+        assert "ALTER EXTENSION memory UPDATE" in caught.value.diag.message_hint
+    assert [(row.item, row.ok) for row in app.call("mem_status")] == [("version", False)]
+    assert "The plan is Pro." in app.current("user:nadia")
+    connect("postgres", "not_updated").run("ALTER EXTENSION memory UPDATE")
+    assert app.search("user:nadia", "home")

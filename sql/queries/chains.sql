@@ -1,85 +1,88 @@
--- name: candidates
+-- name: candidates(container: &str, keys: &[i64]) -> Vec<StoredMemory>
 -- Only the newest under each key, so that a common key cannot slow every write.
 SELECT m.*
 FROM memory_store.memories m
-WHERE m.container = $1 AND m.ord = ANY (ARRAY(
+WHERE m.container = $container AND m.ord = ANY (ARRAY(
     SELECT found.ord
-    FROM unnest($2) AS sought (key),
+    FROM unnest($keys) AS sought (key),
          LATERAL (SELECT k.ord FROM memory_store.claim_keys k
-                  WHERE k.container = $1 AND k.key = sought.key
+                  WHERE k.container = $container AND k.key = sought.key
                   ORDER BY k.ord DESC LIMIT 32) AS found))
 
--- name: roots
-SELECT DISTINCT root_id FROM memory_store.memories WHERE container = $1 AND id = ANY ($2)
+-- name: roots(container: &str, ids: &[Uuid]) -> Vec<Uuid>
+SELECT DISTINCT root_id FROM memory_store.memories WHERE container = $container AND id = ANY ($ids)
 
--- name: places
+-- name: places(container: &str, roots: &[Uuid]) -> Vec<Place>
 SELECT id, born, first_at, first_seq, replaced_by, root_id, parent_id, position
 FROM memory_store.memories
-WHERE container = $1 AND root_id = ANY ($2)
+WHERE container = $container AND root_id = ANY ($roots)
 
--- name: live_since
+-- name: live_since(container: &str, roots: &[Uuid], at: Time, members: &[Uuid], seq: i64, is_latest_arrival: bool) -> Vec<StoredMemory>
 SELECT * FROM memory_store.memories
-WHERE container = $1 AND root_id = ANY ($2)
-  AND (is_latest OR array_position($4, id) IS NOT NULL OR (replaced_at, replaced_seq) >= ($3, $5)
-       OR last_said_at > $3 OR (last_said_at = $3 AND NOT $6))
+WHERE container = $container AND root_id = ANY ($roots)
+  AND (is_latest OR array_position($members, id) IS NOT NULL OR (replaced_at, replaced_seq) >= ($at, $seq)
+       OR last_said_at > $at OR (last_said_at = $at AND NOT $is_latest_arrival))
 
--- name: landmarks
+-- name: landmarks(container: &str, root: Uuid, at: Time, seq: i64) -> Vec<StoredMemory>
 -- The versions at the ends of a chain, and on either side of a moment.
-(SELECT * FROM memory_store.memories WHERE container = $1 AND root_id = $2 ORDER BY first_at, first_seq LIMIT 1)
+(SELECT * FROM memory_store.memories WHERE container = $container AND root_id = $root ORDER BY first_at, first_seq LIMIT 1)
 UNION ALL
-(SELECT * FROM memory_store.memories WHERE container = $1 AND root_id = $2 AND (first_at, first_seq) < ($3, $4)
+(SELECT * FROM memory_store.memories WHERE container = $container AND root_id = $root
+    AND (first_at, first_seq) < ($at, $seq)
  ORDER BY first_at DESC, first_seq DESC LIMIT 1)
 UNION ALL
-(SELECT * FROM memory_store.memories WHERE container = $1 AND root_id = $2 AND (first_at, first_seq) > ($3, $4)
+(SELECT * FROM memory_store.memories WHERE container = $container AND root_id = $root
+    AND (first_at, first_seq) > ($at, $seq)
  ORDER BY first_at, first_seq LIMIT 1)
 UNION ALL
-(SELECT * FROM memory_store.memories WHERE container = $1 AND root_id = $2
+(SELECT * FROM memory_store.memories WHERE container = $container AND root_id = $root
  ORDER BY first_at DESC, first_seq DESC LIMIT 1)
 
--- name: live_at
--- Of the versions first said from ($5, $6) until ($3, $4), those that still mattered then, and the losers among $7.
+-- name: live_at(container: &str, root: Uuid, at: Time, seq: i64, start_at: Time, start_seq: i64, losers: &[Uuid]) -> Vec<StoredMemory>
+-- Of the versions first said from ($start_at, $start_seq) until ($at, $seq), those that still mattered then, and the losers among $losers.
 SELECT * FROM memory_store.memories
-WHERE container = $1 AND root_id = $2 AND (first_at, first_seq) >= ($5, $6) AND (first_at, first_seq) < ($3, $4)
-  AND (is_latest OR (replaced_at, replaced_seq) >= ($3, $4) OR last_said_at > $3
-       OR (replaced_seq = first_seq AND array_position($7, id) IS NOT NULL))
+WHERE container = $container AND root_id = $root AND (first_at, first_seq) >= ($start_at, $start_seq)
+  AND (first_at, first_seq) < ($at, $seq)
+  AND (is_latest OR (replaced_at, replaced_seq) >= ($at, $seq) OR last_said_at > $at
+       OR (replaced_seq = first_seq AND array_position($losers, id) IS NOT NULL))
 
--- name: saying
-SELECT * FROM memory_store.sayings WHERE container = $1 AND seq = $2
+-- name: saying(container: &str, seq: i64) -> Option<Saying>
+SELECT * FROM memory_store.sayings WHERE container = $container AND seq = $seq
 
--- name: sayings_of
-SELECT * FROM memory_store.sayings WHERE container = $1 AND memory_id = ANY ($2)
+-- name: sayings_of(container: &str, memories: &[Uuid]) -> Vec<Saying>
+SELECT * FROM memory_store.sayings WHERE container = $container AND memory_id = ANY ($memories)
 
--- name: link
-INSERT INTO memory_store.links (container, memory_id, target_id, relation) VALUES ($1, $2, $3, $4)
+-- name: link(container: &str, detail: Uuid, base: Uuid, relation: &str)
+INSERT INTO memory_store.links (container, memory_id, target_id, relation) VALUES ($container, $detail, $base, $relation)
 ON CONFLICT DO NOTHING
 
--- name: memory
-SELECT * FROM memory_store.memories WHERE container = $1 AND id = $2
+-- name: memory(container: &str, id: Uuid) -> Option<StoredMemory>
+SELECT * FROM memory_store.memories WHERE container = $container AND id = $id
 
--- name: head
-SELECT * FROM memory_store.memories WHERE container = $1 AND root_id = $2 AND is_latest
+-- name: head(container: &str, root: Uuid) -> Option<StoredMemory>
+SELECT * FROM memory_store.memories WHERE container = $container AND root_id = $root AND is_latest
 ORDER BY first_at DESC, first_seq DESC LIMIT 1
 
--- name: replaced_any
-SELECT true FROM memory_store.memories WHERE container = $1 AND root_id = $2 AND replaced_by = $3 LIMIT 1
+-- name: replaced_any(container: &str, root: Uuid, id: Uuid) -> bool
+SELECT true FROM memory_store.memories WHERE container = $container AND root_id = $root AND replaced_by = $id LIMIT 1
 
--- name: current_with_content
-SELECT * FROM memory_store.memories WHERE container = $1 AND is_latest AND content = $2 ORDER BY born
+-- name: current_with_content(container: &str, content: &str) -> Vec<StoredMemory>
+SELECT * FROM memory_store.memories WHERE container = $container AND is_latest AND content = $content ORDER BY born
 
--- name: keep
-UPDATE memory_store.memories SET kept_through = $3, is_sealed = false WHERE container = $1 AND id = $2
+-- name: keep(container: &str, id: Uuid, through: i64)
+UPDATE memory_store.memories SET kept_through = $through, is_sealed = false WHERE container = $container AND id = $id
 
--- name: history
+-- name: history(container: &str, id: Uuid) -> Vec<CopiedRow>
 SELECT v.* FROM memory.versions v
-WHERE v.container = $1
-  AND v.root_id = coalesce((SELECT root_id FROM memory_store.memories WHERE container = $1 AND id = $2), $2)
+WHERE v.container = $container
+  AND v.root_id = coalesce((SELECT root_id FROM memory_store.memories WHERE container = $container AND id = $id), $id)
 ORDER BY v.version
 
--- name: carry_links
+-- name: carry_links(container: &str, old: Uuid, new: Uuid)
 INSERT INTO memory_store.links (container, memory_id, target_id, relation)
-SELECT container, $3, target_id, relation FROM memory_store.links
-WHERE container = $1 AND memory_id = $2 AND relation = 'extends' AND target_id <> $3
+SELECT container, $new, target_id, relation FROM memory_store.links
+WHERE container = $container AND memory_id = $old AND relation = 'extends' AND target_id <> $new
 UNION ALL
-SELECT container, memory_id, $3, relation FROM memory_store.links
-WHERE container = $1 AND target_id = $2 AND relation = 'extends' AND memory_id <> $3
+SELECT container, memory_id, $new, relation FROM memory_store.links
+WHERE container = $container AND target_id = $old AND relation = 'extends' AND memory_id <> $new
 ON CONFLICT DO NOTHING

@@ -1,26 +1,28 @@
--- name: lock
+-- name: lock(container: &str, at: Time, writer: i64)
 -- An update, not just a lock: under REPEATABLE READ only that makes a writer with an old snapshot fail.
-INSERT INTO memory_store.containers AS c (container, created_at, updated_at, writer) VALUES ($1, $2, $2, $3)
+INSERT INTO memory_store.containers AS c (container, created_at, updated_at, writer) VALUES ($container, $at, $at, $writer)
 ON CONFLICT (container) DO UPDATE SET updated_at = excluded.updated_at, writer = excluded.writer
 WHERE c.writer <> excluded.writer
 
--- name: require_unchanged
+-- name: require_unchanged(container: &str)
 -- If the container was erased after this snapshot, the lock alone would make it anew, among rows that are gone.
-SELECT FROM memory_store.containers WHERE container = $1 FOR NO KEY UPDATE
+SELECT FROM memory_store.containers WHERE container = $container FOR NO KEY UPDATE
 
--- name: counters
-SELECT coalesce((SELECT last_ord + 1 FROM memory_store.segments WHERE container = $1 ORDER BY first_ord DESC LIMIT 1), 0)
+-- name: counters(container: &str) -> Option<(u32, i64, bool)>
+SELECT coalesce((SELECT last_ord + 1 FROM memory_store.segments WHERE container = $container
+    ORDER BY first_ord DESC LIMIT 1), 0)
            AS next_ord,
-       coalesce((SELECT seq FROM memory_store.sayings WHERE container = $1 ORDER BY seq DESC LIMIT 1), 0) AS last_seq,
+       coalesce((SELECT seq FROM memory_store.sayings WHERE container = $container
+           ORDER BY seq DESC LIMIT 1), 0) AS last_seq,
        EXISTS (SELECT FROM memory_store.models WHERE id = 1) AS has_remote_models
 
--- name: claim_drop_guard
+-- name: claim_drop_guard() -> bool
 -- Whoever loses this race goes on without waiting; if the winner rolls back, the next write tries again.
 SELECT pg_try_advisory_xact_lock('memory_store.containers'::regclass::oid::integer, 0)
 
--- name: create_drop_guard
+-- name: create_drop_guard()
 CREATE OR REPLACE VIEW memory_store.stored_memories WITH (security_invoker) AS SELECT FROM memory_store.containers
 
--- name: log_event
+-- name: log_event(container: &str, id: Uuid, at: Time, kind: &str, actor: &str, description: &str, reason: Option<&str>, ids: &[Uuid])
 INSERT INTO memory_store.events (container, id, at, kind, actor, description, reason, ids)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+VALUES ($container, $id, $at, $kind, $actor, $description, $reason, $ids)

@@ -1,105 +1,113 @@
--- name: by_id
-SELECT * FROM memory_store.documents WHERE container = $1 AND id = $2
+-- name: by_id(container: &str, id: Uuid) -> Option<Document>
+SELECT * FROM memory_store.documents WHERE container = $container AND id = $id
 
--- name: by_custom_id
-SELECT * FROM memory_store.documents WHERE container = $1 AND custom_id = $2
+-- name: by_custom_id(container: &str, custom_id: &str) -> Option<Document>
+SELECT * FROM memory_store.documents WHERE container = $container AND custom_id = $custom_id
 
--- name: last_number
-SELECT number FROM memory_store.documents WHERE container = $1 AND number IS NOT NULL ORDER BY number DESC LIMIT 1
+-- name: last_number(container: &str) -> Option<u32>
+SELECT number FROM memory_store.documents WHERE container = $container AND number IS NOT NULL ORDER BY number DESC LIMIT 1
 
--- name: upsert
+-- name: upsert(container: &str, document: &Document, clock: Time)
 INSERT INTO memory_store.documents (
     container, id, number, bytes, custom_id, said_at, source, importance, context, extract_facts, metadata,
     created_at, updated_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12)
+VALUES ($container, $document.id, $document.number, $document.bytes, $document.custom_id, $document.said_at,
+    $document.source, $document.importance, $document.context, $document.extract_facts, $document.metadata, $clock, $clock)
 ON CONFLICT (container, id) DO UPDATE SET
-    bytes = $4, custom_id = $5, said_at = $6, source = $7, importance = $8, context = $9, extract_facts = $10,
-    metadata = $11, updated_at = $12
+    bytes = $document.bytes, custom_id = $document.custom_id, said_at = $document.said_at, source = $document.source,
+        importance = $document.importance, context = $document.context, extract_facts = $document.extract_facts,
+    metadata = $document.metadata, updated_at = $clock
 
--- name: end
-SELECT coalesce((SELECT turn + 1 FROM memory_store.messages WHERE container = $1 AND document_id = $2
+-- name: end(container: &str, document: Uuid) -> Option<(u32, u32)>
+SELECT coalesce((SELECT turn + 1 FROM memory_store.messages WHERE container = $container AND document_id = $document
                  ORDER BY turn DESC LIMIT 1), 0) AS turn,
-       coalesce((SELECT position + 1 FROM memory_store.chunks WHERE container = $1 AND document_id = $2
+       coalesce((SELECT position + 1 FROM memory_store.chunks WHERE container = $container AND document_id = $document
                  ORDER BY turn DESC, position DESC LIMIT 1), 0) AS position
 
--- name: messages
+-- name: messages(container: &str, document: Uuid, first: u32, end: u32) -> Vec<Message>
 SELECT m.*,
        (SELECT coalesce(string_agg(c.content, '' ORDER BY c.position), '')
         FROM memory_store.chunks c
-        WHERE c.container = $1 AND c.document_id = $2 AND c.turn = m.turn) AS content
+        WHERE c.container = $container AND c.document_id = $document AND c.turn = m.turn) AS content
 FROM memory_store.messages m
-WHERE m.container = $1 AND m.document_id = $2 AND m.turn >= $3 AND m.turn < $4
+WHERE m.container = $container AND m.document_id = $document AND m.turn >= $first AND m.turn < $end
 ORDER BY m.turn
 
--- name: message
-SELECT role, speaker FROM memory_store.messages WHERE container = $1 AND document_id = $2 AND turn = $3
+-- name: message(container: &str, document: Uuid, turn: u32) -> Option<Author>
+SELECT role, speaker FROM memory_store.messages WHERE container = $container AND document_id = $document AND turn = $turn
 
--- name: speaker
-SELECT speaker FROM memory_store.messages WHERE container = $1 AND document_id = $2 AND turn = 0 AND role IS NULL
+-- name: speaker(container: &str, document: Uuid) -> Option<String>
+SELECT speaker FROM memory_store.messages WHERE container = $container AND document_id = $document AND turn = 0
+AND role IS NULL
 
--- name: last_text
+-- name: last_text(container: &str, document: Uuid, most: i64) -> Vec<String>
 -- From the end backwards, each message on a line of its own.
 SELECT CASE WHEN turn = lag(turn) OVER backwards THEN content ELSE content || E'\n' END
 FROM memory_store.chunks
-WHERE container = $1 AND document_id = $2
+WHERE container = $container AND document_id = $document
 WINDOW backwards AS (ORDER BY turn DESC, position DESC)
 ORDER BY turn DESC, position DESC
-LIMIT $3
+LIMIT $most
 
--- name: known_ids
-SELECT message_id FROM memory_store.messages WHERE container = $1 AND document_id = $2 AND message_id = ANY ($3)
+-- name: known_ids(container: &str, document: Uuid, ids: &[String]) -> Vec<String>
+SELECT message_id FROM memory_store.messages WHERE container = $container AND document_id = $document
+AND message_id = ANY ($ids)
 
--- name: insert_message
+-- name: insert_message(container: &str, document: Uuid, turn: u32, said_at: Time, message: &Message)
 INSERT INTO memory_store.messages (container, document_id, turn, said_at, message_id, role, speaker, opening, closing)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+VALUES ($container, $document, $turn, $said_at, $message.id, $message.role, $message.speaker, $message.opening,
+    $message.closing)
 
--- name: delete_messages
-DELETE FROM memory_store.messages WHERE container = $1 AND document_id = $2
+-- name: delete_messages(container: &str, document: Uuid)
+DELETE FROM memory_store.messages WHERE container = $container AND document_id = $document
 
--- name: chunk
-SELECT * FROM memory_store.chunks WHERE container = $1 AND id = $2
+-- name: chunk(container: &str, id: Uuid) -> Option<Chunk>
+SELECT * FROM memory_store.chunks WHERE container = $container AND id = $id
 
--- name: chunk_at
-SELECT * FROM memory_store.chunks WHERE container = $1 AND ord = $2
+-- name: chunk_at(container: &str, ord: u32) -> Option<Chunk>
+SELECT * FROM memory_store.chunks WHERE container = $container AND ord = $ord
 
--- name: chunks
-SELECT * FROM memory_store.chunks WHERE container = $1 AND document_id = $2 ORDER BY turn, position
+-- name: chunks(container: &str, document: Uuid) -> Vec<Chunk>
+SELECT * FROM memory_store.chunks WHERE container = $container AND document_id = $document ORDER BY turn, position
 
--- name: chunks_with_vectors
+-- name: chunks_with_vectors(container: &str, document: Uuid, model: i16) -> Vec<EncodedChunk>
 SELECT c.*, v.embedding, v.tokens
 FROM memory_store.chunks c
-LEFT JOIN memory_store.vectors v ON (v.container, v.ord, v.model) = (c.container, c.ord, $3)
-WHERE c.container = $1 AND c.document_id = $2
+LEFT JOIN memory_store.vectors v ON (v.container, v.ord, v.model) = (c.container, c.ord, $model)
+WHERE c.container = $container AND c.document_id = $document
 ORDER BY c.turn, c.position
 
--- name: insert_chunk
+-- name: insert_chunk(container: &str, chunk: &Chunk, forgotten: Option<Json>)
 INSERT INTO memory_store.chunks (
     container, ord, id, document_id, turn, position, message_id, said_at, created_at, content, forgotten, is_unread)
-VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+VALUES ($container, $chunk.ord, $chunk.id, $chunk.document, $chunk.turn, $chunk.position, $chunk.message_id,
+    $chunk.said_at, $chunk.created_at, $chunk.content, $forgotten, $chunk.is_unread)
 
--- name: delete_chunks
-DELETE FROM memory_store.chunks WHERE container = $1 AND document_id = $2
+-- name: delete_chunks(container: &str, document: Uuid)
+DELETE FROM memory_store.chunks WHERE container = $container AND document_id = $document
 
--- name: sayings
-SELECT * FROM memory_store.sayings WHERE container = $1 AND document_id = $2 ORDER BY seq
+-- name: sayings(container: &str, document: Uuid) -> Vec<Saying>
+SELECT * FROM memory_store.sayings WHERE container = $container AND document_id = $document ORDER BY seq
 
--- name: move_span
-UPDATE memory_store.sayings SET chunk_ord = $3, span_start = $4, span_end = $5 WHERE container = $1 AND seq = $2
+-- name: move_span(container: &str, seq: i64, chunk: u32, start: u32, end: u32)
+UPDATE memory_store.sayings SET chunk_ord = $chunk, span_start = $start, span_end = $end
+WHERE container = $container AND seq = $seq
 
--- name: relabel_sayings
-UPDATE memory_store.sayings SET source = $3, importance = $4, metadata = $5
-WHERE container = $1 AND document_id = $2 AND origin <> 'patched'
+-- name: relabel_sayings(container: &str, document: &Document) -> Vec<(Uuid, Time, i64)>
+UPDATE memory_store.sayings SET source = $document.source, importance = $document.importance, metadata = $document.metadata
+WHERE container = $container AND document_id = $document.id AND origin <> 'patched'
 RETURNING memory_id, least(as_of, said_at) AS at, seq
 
--- name: withdraw_sayings
+-- name: withdraw_sayings(container: &str, seqs: &[i64], clock: Time)
 UPDATE memory_store.sayings s
-SET withdrawn_at = $3, chunk_ord = NULL, span_start = NULL, span_end = NULL,
+SET withdrawn_at = $clock, chunk_ord = NULL, span_start = NULL, span_end = NULL,
     withdrawn_words = (
         SELECT convert_from(substr(convert_to(c.content, 'UTF8'), s.span_start + 1, s.span_end - s.span_start), 'UTF8')
-        FROM memory_store.chunks c WHERE c.container = $1 AND c.ord = s.chunk_ord)
-WHERE container = $1 AND seq = ANY ($2)
+        FROM memory_store.chunks c WHERE c.container = $container AND c.ord = s.chunk_ord)
+WHERE container = $container AND seq = ANY ($seqs)
 
--- name: redate_saying
+-- name: redate_saying(container: &str, seq: i64, new: &Saying)
 UPDATE memory_store.sayings
-SET content = $3, said_at = $4, as_of = $5, valid_from = $6, event_at = $7, event_until = $8, forget_after = $9
-WHERE container = $1 AND seq = $2
+SET content = $new.content, said_at = $new.said_at, as_of = $new.as_of, valid_from = $new.valid_from,
+    event_at = $new.event_at, event_until = $new.event_until, forget_after = $new.forget_after
+WHERE container = $container AND seq = $seq

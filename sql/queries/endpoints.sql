@@ -1,54 +1,59 @@
--- name: named
-SELECT * FROM memory_store.endpoints WHERE name = $1
+-- name: named(name: &str) -> Option<EndpointRow>
+SELECT * FROM memory_store.endpoints WHERE name = $name
 
--- name: set
-INSERT INTO memory_store.endpoints (name, provider, url, model, key_env, options) VALUES ($1, $2, $3, $4, $5, $6)
-ON CONFLICT (name) DO UPDATE SET provider = $2, url = $3, model = $4, key_env = $5, options = $6
+-- name: set(name: &str, provider: &str, url: &str, model: &str, key_env: Option<&str>, options: &Json)
+INSERT INTO memory_store.endpoints (name, provider, url, model, key_env, options)
+VALUES ($name, $provider, $url, $model, $key_env, $options)
+ON CONFLICT (name) DO UPDATE SET provider = $provider, url = $url, model = $model, key_env = $key_env, options = $options
 
--- name: drop
-DELETE FROM memory_store.endpoints WHERE name = $1
+-- name: remove(name: &str)
+DELETE FROM memory_store.endpoints WHERE name = $name
 
--- name: drop_calls
-DELETE FROM memory_store.endpoint_calls WHERE endpoint = $1
+-- name: drop_calls(name: &str)
+DELETE FROM memory_store.endpoint_calls WHERE endpoint = $name
 
--- name: chosen_by
+-- name: chosen_by(endpoint: &str) -> Option<String>
 -- Across containers.
 SELECT pattern FROM (SELECT * FROM memory_store.settings UNION ALL SELECT * FROM memory_store.own_settings) s
-WHERE settings ->> 'llm' = $1 OR jsonb_path_exists(settings, '$.llm_tasks.* ? (@ == $name)', jsonb_build_object('name', $1))
+WHERE settings ->> 'llm' = $endpoint OR jsonb_path_exists(settings, '$.llm_tasks.* ? (@ == $name)',
+    jsonb_build_object('name', $endpoint))
 LIMIT 1
 
--- name: pause
+-- name: pause(name: &str, at: Time, until: Time, reason: &str, is_misconfigured: bool)
 UPDATE memory_store.endpoints
-SET paused_at = coalesce(paused_at, $2), paused_until = $3, pause_reason = $4, is_misconfigured = $5
-WHERE name = $1
+SET paused_at = coalesce(paused_at, $at), paused_until = $until, pause_reason = $reason,
+    is_misconfigured = $is_misconfigured
+WHERE name = $name
 
--- name: resume
+-- name: resume(name: &str) -> u64
 UPDATE memory_store.endpoints SET paused_at = NULL, paused_until = NULL, pause_reason = NULL, is_misconfigured = false
-WHERE name = $1 AND paused_at IS NOT NULL
+WHERE name = $name AND paused_at IS NOT NULL
 
--- name: waiting_containers
+-- name: waiting_containers(kinds: &[String], now: Time) -> Vec<String>
 -- Across containers.
-SELECT DISTINCT container FROM memory_store.jobs WHERE kind = ANY ($1) AND run_at > $2 AND status = 'queued' AND claims > 0
+SELECT DISTINCT container FROM memory_store.jobs WHERE kind = ANY ($kinds) AND run_at > $now AND status = 'queued'
+AND claims > 0
 
--- name: release_jobs
-UPDATE memory_store.jobs SET run_at = $3
-WHERE container = $1 AND id = ANY (ARRAY(
+-- name: release_jobs(container: &str, kinds: &[String], now: Time)
+UPDATE memory_store.jobs SET run_at = $now
+WHERE container = $container AND id = ANY (ARRAY(
     SELECT id FROM memory_store.jobs
-    WHERE container = $1 AND kind || '' = ANY ($2) AND run_at > $3 AND status = 'queued' AND claims > 0
+    WHERE container = $container AND kind || '' = ANY ($kinds) AND run_at > $now AND status = 'queued' AND claims > 0
     FOR UPDATE SKIP LOCKED))
 
--- name: paused
+-- name: paused() -> Vec<(String, String)>
 SELECT name, pause_reason FROM memory_store.endpoints WHERE paused_at IS NOT NULL ORDER BY name
 
--- name: count
+-- name: count() -> Option<i64>
 SELECT count(*) FROM memory_store.endpoints
 
--- name: record_calls
+-- name: record_calls(name: &str, calls: &CallCounts)
 INSERT INTO memory_store.endpoint_calls (
     endpoint, calls, failures, input_tokens, output_tokens, milliseconds, called_at, failed_at, error)
-VALUES ($1, $2, $3, $4, $5, $6, $7, CASE WHEN $8 IS NOT NULL THEN $7 END, $8)
+VALUES ($name, $calls.calls, $calls.failures, $calls.input_tokens, $calls.output_tokens, $calls.milliseconds,
+    $calls.called_at, CASE WHEN $calls.error IS NOT NULL THEN $calls.called_at END, $calls.error)
 
--- name: take_calls
+-- name: take_calls() -> Vec<(String, CallCounts)>
 WITH taken AS (DELETE FROM memory_store.endpoint_calls RETURNING *)
 SELECT endpoint, sum(calls)::bigint AS calls, sum(failures)::bigint AS failures,
        sum(input_tokens)::bigint AS input_tokens, sum(output_tokens)::bigint AS output_tokens,
@@ -57,9 +62,11 @@ SELECT endpoint, sum(calls)::bigint AS calls, sum(failures)::bigint AS failures,
 FROM taken
 GROUP BY endpoint ORDER BY endpoint
 
--- name: add_calls
+-- name: add_calls(name: &str, calls: &CallCounts)
 UPDATE memory_store.endpoints
-SET calls = calls + $2, failures = failures + $3, input_tokens = input_tokens + $4, output_tokens = output_tokens + $5,
-    milliseconds = milliseconds + $6, called_at = greatest(called_at, $7), failed_at = greatest(failed_at, $8),
-    error = CASE WHEN $8 IS NULL OR $8 < failed_at THEN error ELSE $9 END
-WHERE name = $1
+SET calls = calls + $calls.calls, failures = failures + $calls.failures,
+    input_tokens = input_tokens + $calls.input_tokens, output_tokens = output_tokens + $calls.output_tokens,
+    milliseconds = milliseconds + $calls.milliseconds, called_at = greatest(called_at, $calls.called_at),
+        failed_at = greatest(failed_at, $calls.failed_at),
+    error = CASE WHEN $calls.failed_at IS NULL OR $calls.failed_at < failed_at THEN error ELSE $calls.error END
+WHERE name = $name

@@ -1,52 +1,54 @@
 -- Each record is whole by itself and refers only to records before it, so an import can stop and resume anywhere.
 -- Ordinals, claim keys and the index are left out: an import makes its own.
 
--- name: settings
-SELECT jsonb_build_object('type', 'settings', 'settings', settings) FROM memory_store.own_settings WHERE container = $1
+-- name: settings(container: &str) -> Vec<Json>
+SELECT jsonb_build_object('type', 'settings', 'settings', settings) FROM memory_store.own_settings
+WHERE container = $container
 
--- name: document_ids
-SELECT id FROM memory_store.documents WHERE container = $1 ORDER BY number
+-- name: document_ids(container: &str) -> Vec<Uuid>
+SELECT id FROM memory_store.documents WHERE container = $container ORDER BY number
 
--- name: document
+-- name: document(container: &str, id: Uuid) -> Option<Json>
 SELECT to_jsonb(d) - '{container, number}'::text[] || jsonb_build_object(
     'type', 'document',
     'messages', ARRAY(SELECT to_jsonb(m) - '{container, document_id}'::text[]
                       FROM memory_store.messages m
-                      WHERE m.container = $1 AND m.document_id = d.id ORDER BY m.turn),
+                      WHERE m.container = $container AND m.document_id = d.id ORDER BY m.turn),
     'chunks', ARRAY(SELECT to_jsonb(c) - '{container, document_id, ord}'::text[]
                     FROM memory_store.chunks c
-                    WHERE c.container = $1 AND c.document_id = d.id ORDER BY c.turn, c.position))
+                    WHERE c.container = $container AND c.document_id = d.id ORDER BY c.turn, c.position))
 FROM memory_store.documents d
-WHERE d.container = $1 AND d.id = $2
+WHERE d.container = $container AND d.id = $id
 
--- name: root_ids
-SELECT root_id FROM memory_store.memories WHERE container = $1 GROUP BY root_id ORDER BY min(born)
+-- name: root_ids(container: &str) -> Vec<Uuid>
+SELECT root_id FROM memory_store.memories WHERE container = $container GROUP BY root_id ORDER BY min(born)
 
--- name: chain
+-- name: chain(container: &str, root: Uuid) -> Option<Json>
 SELECT jsonb_build_object('type', 'chain', 'versions', jsonb_agg(
     to_jsonb(m) - '{container, ord, claim_keys}'::text[] || jsonb_build_object(
         'sayings', ARRAY(SELECT to_jsonb(s) - '{container, memory_id, chunk_ord}'::text[] || jsonb_build_object(
                              'chunk_id',
-                             (SELECT c.id FROM memory_store.chunks c WHERE c.container = $1 AND c.ord = s.chunk_ord))
+                             (SELECT c.id FROM memory_store.chunks c WHERE c.container = $container
+                                 AND c.ord = s.chunk_ord))
                          FROM memory_store.sayings s
-                         WHERE s.container = $1 AND s.memory_id = m.id ORDER BY s.seq),
+                         WHERE s.container = $container AND s.memory_id = m.id ORDER BY s.seq),
         'past_states', ARRAY(SELECT to_jsonb(p) - '{container, memory_id}'::text[]
                              FROM memory_store.past_states p
-                             WHERE p.container = $1 AND p.memory_id = m.id ORDER BY p.known_from),
+                             WHERE p.container = $container AND p.memory_id = m.id ORDER BY p.known_from),
         -- Only a caller's own vector, which has neither token codes nor a document, cannot be made again.
         'embedding', (SELECT to_jsonb(v.embedding::real[])
                       FROM memory_store.vectors v
-                      WHERE v.container = $1 AND v.ord = m.ord AND v.model = 0 AND v.tokens = ''
+                      WHERE v.container = $container AND v.ord = m.ord AND v.model = 0 AND v.tokens = ''
                         AND m.document_id IS NULL))
     ORDER BY m.position))
 FROM memory_store.memories m
-WHERE m.container = $1 AND m.root_id = $2
+WHERE m.container = $container AND m.root_id = $root
 
--- name: rest
-SELECT to_jsonb(l) - 'container' || '{"type": "link"}' FROM memory_store.links l WHERE container = $1
+-- name: rest(container: &str) -> Vec<Json>
+SELECT to_jsonb(l) - 'container' || '{"type": "link"}' FROM memory_store.links l WHERE container = $container
 UNION ALL
-SELECT to_jsonb(t) - 'container' || '{"type": "tombstone"}' FROM memory_store.tombstones t WHERE container = $1
+SELECT to_jsonb(t) - 'container' || '{"type": "tombstone"}' FROM memory_store.tombstones t WHERE container = $container
 UNION ALL
-SELECT to_jsonb(e) - 'container' || '{"type": "event"}' FROM memory_store.events e WHERE container = $1
+SELECT to_jsonb(e) - 'container' || '{"type": "event"}' FROM memory_store.events e WHERE container = $container
 UNION ALL
-SELECT to_jsonb(r) - 'container' || '{"type": "recall"}' FROM memory_store.recalls r WHERE container = $1
+SELECT to_jsonb(r) - 'container' || '{"type": "recall"}' FROM memory_store.recalls r WHERE container = $container

@@ -1,52 +1,54 @@
--- name: said_in_document
+-- name: said_in_document(container: &str, document: Uuid) -> Vec<StoredMemory>
 SELECT * FROM memory_store.memories
-WHERE container = $1
-  AND id = ANY (ARRAY(SELECT memory_id FROM memory_store.sayings WHERE container = $1 AND document_id = $2))
+WHERE container = $container
+  AND id = ANY (ARRAY(SELECT memory_id FROM memory_store.sayings WHERE container = $container AND document_id = $document))
 
--- name: said_in_chunk
+-- name: said_in_chunk(container: &str, ord: u32) -> Vec<StoredMemory>
 SELECT * FROM memory_store.memories
-WHERE container = $1
-  AND id = ANY (ARRAY(SELECT memory_id FROM memory_store.sayings WHERE container = $1 AND chunk_ord = $2))
+WHERE container = $container
+  AND id = ANY (ARRAY(SELECT memory_id FROM memory_store.sayings WHERE container = $container AND chunk_ord = $ord))
 
--- name: set_forgotten
+-- name: set_forgotten(container: &str, id: Uuid, clock: Time, forgotten: &Forgotten)
 UPDATE memory_store.memories
-SET known_from = $3, forgotten_at = $4, forget_cause = $5, forget_batch = $6, forget_reason = $7
-WHERE container = $1 AND id = $2
+SET known_from = $clock, forgotten_at = $forgotten.at, forget_cause = $forgotten.cause,
+    forget_batch = $forgotten.batch, forget_reason = $forgotten.reason
+WHERE container = $container AND id = $id
 
--- name: clear_forgotten
+-- name: clear_forgotten(container: &str, id: Uuid, clock: Time)
 UPDATE memory_store.memories
-SET known_from = $3, forgotten_at = NULL, forget_cause = NULL, forget_batch = NULL, forget_reason = NULL
-WHERE container = $1 AND id = $2
+SET known_from = $clock, forgotten_at = NULL, forget_cause = NULL, forget_batch = NULL, forget_reason = NULL
+WHERE container = $container AND id = $id
 
--- name: reinstate_sayings
+-- name: reinstate_sayings(container: &str, memory: Uuid, now: Time)
 UPDATE memory_store.sayings
 SET withdrawn_at = NULL,
-    forget_after = CASE WHEN forget_after > $3 THEN forget_after END,
-    forget_reason = CASE WHEN forget_after > $3 THEN forget_reason END
-WHERE container = $1 AND memory_id = $2
+    forget_after = CASE WHEN forget_after > $now THEN forget_after END,
+    forget_reason = CASE WHEN forget_after > $now THEN forget_reason END
+WHERE container = $container AND memory_id = $memory
 
--- name: set_forgotten_words
-UPDATE memory_store.chunks SET forgotten = $3 WHERE container = $1 AND ord = $2
+-- name: set_forgotten_words(container: &str, ord: u32, spans: Option<Json>)
+UPDATE memory_store.chunks SET forgotten = $spans WHERE container = $container AND ord = $ord
 
--- name: mark_document
-UPDATE memory_store.documents SET forgotten_at = $3, forget_batch = $4 WHERE container = $1 AND id = $2
+-- name: mark_document(container: &str, id: Uuid, at: Time, batch: Uuid)
+UPDATE memory_store.documents SET forgotten_at = $at, forget_batch = $batch WHERE container = $container AND id = $id
 
--- name: unmark_documents
-UPDATE memory_store.documents SET forgotten_at = NULL, forget_batch = NULL WHERE container = $1 AND forget_batch = $2
+-- name: unmark_documents(container: &str, batch: Uuid)
+UPDATE memory_store.documents SET forgotten_at = NULL, forget_batch = NULL WHERE container = $container
+AND forget_batch = $batch
 
--- name: memories_in_batch
-SELECT * FROM memory_store.memories WHERE container = $1 AND forget_batch = $2
+-- name: memories_in_batch(container: &str, batch: Uuid) -> Vec<StoredMemory>
+SELECT * FROM memory_store.memories WHERE container = $container AND forget_batch = $batch
 
--- name: chunks_in_batch
+-- name: chunks_in_batch(container: &str, batch: Uuid) -> Vec<Chunk>
 SELECT * FROM memory_store.chunks
-WHERE container = $1 AND forgotten @> jsonb_build_array(jsonb_build_object('batch', $2))
+WHERE container = $container AND forgotten @> jsonb_build_array(jsonb_build_object('batch', $batch))
 
--- name: with_same_words
+-- name: with_same_words(container: &str, id: Uuid) -> Vec<StoredMemory>
 WITH RECURSIVE run AS (
-    SELECT * FROM memory_store.memories WHERE container = $1 AND id = $2
+    SELECT * FROM memory_store.memories WHERE container = $container AND id = $id
     UNION ALL
     SELECT m.* FROM run
     JOIN memory_store.memories m
-        ON m.container = $1 AND m.id = run.parent_id AND m.replaced_by = run.id AND m.content = run.content
+        ON m.container = $container AND m.id = run.parent_id AND m.replaced_by = run.id AND m.content = run.content
 )
 SELECT * FROM run

@@ -1,31 +1,33 @@
--- $1 is the container and $2 the record. What the record says of the columns given after it is overridden.
+-- What a record says of the columns that are given beside it is overridden.
 
--- name: document
+-- name: document(container: &str, record: &Json, number: u32)
 INSERT INTO memory_store.documents
 SELECT * FROM jsonb_populate_record(
-    NULL::memory_store.documents, $2 - '{messages, chunks}'::text[] || jsonb_build_object('container', $1, 'number', $3))
+    NULL::memory_store.documents, $record - '{messages, chunks}'::text[] || jsonb_build_object('container', $container,
+        'number', $number))
 
--- name: message
+-- name: message(container: &str, record: &Json, document: Uuid)
 INSERT INTO memory_store.messages
 SELECT * FROM jsonb_populate_record(
-    NULL::memory_store.messages, $2 || jsonb_build_object('container', $1, 'document_id', $3))
+    NULL::memory_store.messages, $record || jsonb_build_object('container', $container, 'document_id', $document))
 
--- name: chunk
-SELECT * FROM jsonb_populate_record(NULL::memory_store.chunks, $1 || jsonb_build_object('document_id', $2, 'ord', 0))
+-- name: chunk(record: &Json, document: Uuid) -> Option<Chunk>
+SELECT * FROM jsonb_populate_record(NULL::memory_store.chunks, $record || jsonb_build_object('document_id', $document,
+    'ord', 0))
 
--- name: has_seq
-SELECT true FROM memory_store.sayings WHERE container = $1 AND seq = ANY ($2) LIMIT 1
+-- name: has_seq(container: &str, seqs: &[i64]) -> bool
+SELECT true FROM memory_store.sayings WHERE container = $container AND seq = ANY ($seqs) LIMIT 1
 
--- name: saying
+-- name: saying(container: &str, record: &Json, memory: Uuid, shift: i64) -> Option<Saying>
 INSERT INTO memory_store.sayings
 SELECT s.*
 FROM (SELECT) AS one
-LEFT JOIN memory_store.chunks c ON c.container = $1 AND c.id = ($2 ->> 'chunk_id')::uuid,
-LATERAL jsonb_populate_record(NULL::memory_store.sayings, $2 || jsonb_build_object(
-    'container', $1, 'memory_id', $3, 'seq', ($2 -> 'seq')::bigint + $4, 'chunk_ord', c.ord)) AS s
+LEFT JOIN memory_store.chunks c ON c.container = $container AND c.id = ($record ->> 'chunk_id')::uuid,
+LATERAL jsonb_populate_record(NULL::memory_store.sayings, $record || jsonb_build_object(
+    'container', $container, 'memory_id', $memory, 'seq', ($record -> 'seq')::bigint + $shift, 'chunk_ord', c.ord)) AS s
 WHERE (s.document_id IS NULL
-       OR EXISTS (SELECT FROM memory_store.documents d WHERE d.container = $1 AND d.id = s.document_id OFFSET 0))
-  AND ($2 ->> 'chunk_id' IS NULL
+       OR EXISTS (SELECT FROM memory_store.documents d WHERE d.container = $container AND d.id = s.document_id OFFSET 0))
+  AND ($record ->> 'chunk_id' IS NULL
        OR (c.document_id = s.document_id
            AND 0 <= s.span_start AND s.span_start <= s.span_end AND s.span_end <= octet_length(c.content)
            -- Raises an error if the span cuts a character.
@@ -33,48 +35,49 @@ WHERE (s.document_id IS NULL
                IS NOT NULL))
 RETURNING *
 
--- name: past_state
+-- name: past_state(container: &str, record: &Json, memory: Uuid) -> Option<State>
 INSERT INTO memory_store.past_states
 SELECT * FROM jsonb_populate_record(
-    NULL::memory_store.past_states, $2 || jsonb_build_object('container', $1, 'memory_id', $3))
+    NULL::memory_store.past_states, $record || jsonb_build_object('container', $container, 'memory_id', $memory))
 RETURNING *
 
--- name: memory
+-- name: memory(container: &str, record: &Json, ord: u32, shift: i64) -> Option<StoredMemory>
 INSERT INTO memory_store.memories
 SELECT m.*
-FROM jsonb_populate_record(NULL::memory_store.memories, $2 - '{sayings, past_states}'::text[] || jsonb_build_object(
-    'container', $1, 'ord', $3, 'claim_keys', '[]'::jsonb,
-    'born', ($2 ->> 'born')::bigint + $4,
-    'first_seq', ($2 ->> 'first_seq')::bigint + $4,
-    'replaced_seq', ($2 ->> 'replaced_seq')::bigint + $4,
-    'kept_through', ($2 ->> 'kept_through')::bigint + $4)) AS m
-WHERE $2 -> 'sayings' <> '[]'
+FROM jsonb_populate_record(NULL::memory_store.memories, $record - '{sayings, past_states}'::text[] || jsonb_build_object(
+    'container', $container, 'ord', $ord, 'claim_keys', '[]'::jsonb,
+    'born', ($record ->> 'born')::bigint + $shift,
+    'first_seq', ($record ->> 'first_seq')::bigint + $shift,
+    'replaced_seq', ($record ->> 'replaced_seq')::bigint + $shift,
+    'kept_through', ($record ->> 'kept_through')::bigint + $shift)) AS m
+WHERE $record -> 'sayings' <> '[]'
   AND m.source_count > 0
   AND num_nonnulls(m.replaced_at, m.replaced_seq, m.valid_until, m.superseded_at) = CASE WHEN m.is_latest THEN 0 ELSE 4 END
   AND CASE WHEN m.is_latest THEN m.replaced_by IS NULL ELSE m.replaced_by IS NOT NULL OR m.is_sealed END
 RETURNING *
 
--- name: file_memory
-UPDATE memory_store.memories SET claim_keys = $3 WHERE container = $1 AND id = $2
+-- name: file_memory(container: &str, id: Uuid, keys: &[i64])
+UPDATE memory_store.memories SET claim_keys = $keys WHERE container = $container AND id = $id
 
--- name: link
+-- name: link(container: &str, record: &Json) -> u64
 INSERT INTO memory_store.links
 SELECT l.*
-FROM jsonb_populate_record(NULL::memory_store.links, $2 || jsonb_build_object('container', $1)) AS l
-WHERE (SELECT count(*) FROM memory_store.memories WHERE container = $1 AND id = ANY (ARRAY[l.memory_id, l.target_id])) = 2
+FROM jsonb_populate_record(NULL::memory_store.links, $record || jsonb_build_object('container', $container)) AS l
+WHERE (SELECT count(*) FROM memory_store.memories WHERE container = $container
+  AND id = ANY (ARRAY[l.memory_id, l.target_id])) = 2
 ON CONFLICT DO NOTHING
 
--- name: tombstone
+-- name: tombstone(container: &str, record: &Json) -> u64
 INSERT INTO memory_store.tombstones
-SELECT * FROM jsonb_populate_record(NULL::memory_store.tombstones, $2 || jsonb_build_object('container', $1))
+SELECT * FROM jsonb_populate_record(NULL::memory_store.tombstones, $record || jsonb_build_object('container', $container))
 ON CONFLICT DO NOTHING
 
--- name: event
+-- name: event(container: &str, record: &Json) -> u64
 INSERT INTO memory_store.events
-SELECT * FROM jsonb_populate_record(NULL::memory_store.events, $2 || jsonb_build_object('container', $1))
+SELECT * FROM jsonb_populate_record(NULL::memory_store.events, $record || jsonb_build_object('container', $container))
 ON CONFLICT DO NOTHING
 
--- name: recall
+-- name: recall(container: &str, record: &Json) -> u64
 INSERT INTO memory_store.recalls
-SELECT * FROM jsonb_populate_record(NULL::memory_store.recalls, $2 || jsonb_build_object('container', $1))
+SELECT * FROM jsonb_populate_record(NULL::memory_store.recalls, $record || jsonb_build_object('container', $container))
 ON CONFLICT DO NOTHING

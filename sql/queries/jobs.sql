@@ -1,73 +1,70 @@
--- name: enqueue
+-- name: enqueue(container: &str, id: Uuid, kind: &str, subject: Uuid, payload: &Json, run_at: Time)
 -- A waiting twin is locked even if it is not changed, so nobody runs it before this transaction's writes can be seen.
 INSERT INTO memory_store.jobs AS j (container, id, kind, subject, payload, run_at, created_at, status, attempts, claims)
-VALUES ($1, $2, $3, $4, $5, $6, clock_timestamp(), 'queued', 0, 0)
+VALUES ($container, $id, $kind, $subject, $payload, $run_at, clock_timestamp(), 'queued', 0, 0)
 ON CONFLICT (container, kind, subject, payload) WHERE claims = 0
 DO UPDATE SET run_at = excluded.run_at WHERE excluded.run_at < j.run_at
 
--- name: earliest
+-- name: earliest(kinds: &[String]) -> Option<Time>
 -- Across containers.
 SELECT min((SELECT run_at FROM memory_store.jobs WHERE kind = k AND run_at IS NOT NULL ORDER BY run_at LIMIT 1))
-FROM unnest($1) k
+FROM unnest($kinds) k
 
--- name: next_container
+-- name: next_container(after: &str, now: Time, kinds: &[String]) -> Option<(String, String)>
 -- Across containers. The kind is hidden from the planner, which must walk the containers in order.
 SELECT container, kind FROM memory_store.jobs
-WHERE container > $1 AND run_at <= $2 AND kind || '' = ANY ($3)
+WHERE container > $after AND run_at <= $now AND kind || '' = ANY ($kinds)
 ORDER BY container, run_at LIMIT 1
 
--- name: claim
+-- name: claim(container: &str, kind: &str, now: Time, most: u32, lease_end: Time) -> Vec<ClaimedJob>
 UPDATE memory_store.jobs
 SET status = 'running', attempts = attempts + 1, claims = claims + 1, runner = pg_backend_pid(),
-    started_at = clock_timestamp(), run_at = $5
-WHERE container = $1 AND id = ANY (ARRAY(
-    SELECT id FROM memory_store.jobs WHERE container = $1 AND kind || '' = $2 AND run_at <= $3
-    ORDER BY run_at, id LIMIT $4 FOR UPDATE SKIP LOCKED))
+    started_at = clock_timestamp(), run_at = $lease_end
+WHERE container = $container AND id = ANY (ARRAY(
+    SELECT id FROM memory_store.jobs WHERE container = $container AND kind || '' = $kind AND run_at <= $now
+    ORDER BY run_at, id LIMIT $most FOR UPDATE SKIP LOCKED))
 RETURNING id, subject, payload, attempts, claims, created_at
 
--- name: settle
+-- name: settle(container: &str, id: Uuid, claim: u32, status: &str, run_at: Option<Time>, error: Option<&str>, refund: i32) -> u64
 UPDATE memory_store.jobs
-SET status = $4, run_at = $5, error = $6, attempts = attempts - $7, runner = NULL,
-    finished_at = CASE WHEN $5 IS NULL THEN clock_timestamp() END
-WHERE container = $1 AND id = $2 AND claims = $3 AND status = 'running'
+SET status = $status, run_at = $run_at, error = $error, attempts = attempts - $refund, runner = NULL,
+    finished_at = CASE WHEN $run_at IS NULL THEN clock_timestamp() END
+WHERE container = $container AND id = $id AND claims = $claim AND status = 'running'
 
--- name: drop_twins
+-- name: drop_twins(container: &str, id: Uuid, subject: Uuid, kind: &str, payload: &Json)
 DELETE FROM memory_store.jobs
-WHERE container = $1 AND id = ANY (ARRAY(
+WHERE container = $container AND id = ANY (ARRAY(
     SELECT id FROM memory_store.jobs
-    WHERE container = $1 AND subject = $3 AND id <> $2 AND kind || '' = $4 AND payload = $5
+    WHERE container = $container AND subject = $subject AND id <> $id AND kind || '' = $kind AND payload = $payload
       AND status = 'queued' AND claims > 0
     FOR UPDATE SKIP LOCKED))
 
--- name: abandoned
+-- name: abandoned() -> Vec<(String, Uuid, u32)>
 -- Across containers. Whoever asks is between jobs, so what it was running is abandoned too.
 SELECT container, id, claims FROM memory_store.jobs j
 WHERE runner IS NOT NULL
   AND (runner = pg_backend_pid()
        OR NOT EXISTS (SELECT FROM pg_stat_get_activity(j.runner) a WHERE a.backend_start <= j.started_at))
 
--- name: retry
+-- name: retry(container: &str, id: Option<Uuid>) -> Vec<String>
 UPDATE memory_store.jobs SET status = 'queued', attempts = 0, run_at = clock_timestamp(), finished_at = NULL
-WHERE container = $1 AND status = 'failed' AND ($2 IS NULL OR $2 IN (id, subject))
+WHERE container = $container AND status = 'failed' AND ($id IS NULL OR $id IN (id, subject))
 RETURNING kind
 
--- name: backlog
+-- name: backlog(kinds: &[String]) -> Vec<(i64, i64, Option<Time>, String)>
 -- Across containers.
 SELECT count(*) FILTER (WHERE status <> 'failed') AS due, count(*) FILTER (WHERE status = 'failed') AS failed,
        min(run_at) AS since, container
-FROM (SELECT container, status, run_at FROM memory_store.jobs WHERE kind = ANY ($1) AND run_at <= clock_timestamp()
+FROM (SELECT container, status, run_at FROM memory_store.jobs WHERE kind = ANY ($kinds) AND run_at <= clock_timestamp()
       UNION ALL
       SELECT container, status, NULL FROM memory_store.jobs WHERE status = 'failed') j
 GROUP BY container
 
--- name: erase_all
-DELETE FROM memory_store.jobs WHERE container = $1
+-- name: hold_container(container: &str) -> bool
+SELECT true FROM memory_store.containers WHERE container = $container FOR NO KEY UPDATE
 
--- name: hold_container
-SELECT true FROM memory_store.containers WHERE container = $1 FOR NO KEY UPDATE
-
--- name: launcher_runs
+-- name: launcher_runs() -> bool
 SELECT EXISTS (SELECT FROM pg_stat_get_activity(NULL) WHERE backend_type = 'memory launcher')
 
--- name: erase_about
-DELETE FROM memory_store.jobs WHERE container = $1 AND subject = ANY ($2)
+-- name: erase_about(container: &str, subjects: &[Uuid])
+DELETE FROM memory_store.jobs WHERE container = $container AND subject = ANY ($subjects)

@@ -1,75 +1,75 @@
--- name: unread
+-- name: unread(container: &str, document: Uuid, from: u32, most: i64) -> Vec<(Chunk, Author)>
 SELECT c.*, m.role, m.speaker
 FROM memory_store.chunks c,
      LATERAL (SELECT * FROM memory_store.messages m
-              WHERE m.container = $1 AND m.document_id = $2 AND m.turn = c.turn OFFSET 0) m
-WHERE c.container = $1 AND c.document_id = $2 AND c.is_unread AND c.position >= $3
+              WHERE m.container = $container AND m.document_id = $document AND m.turn = c.turn OFFSET 0) m
+WHERE c.container = $container AND c.document_id = $document AND c.is_unread AND c.position >= $from
 ORDER BY c.position
-LIMIT $4
+LIMIT $most
 
--- name: all_unread
+-- name: all_unread(container: &str) -> Vec<(Chunk, Author)>
 SELECT c.*, m.role, m.speaker
 FROM memory_store.chunks c,
      LATERAL (SELECT * FROM memory_store.messages m
-              WHERE m.container = $1 AND m.document_id = c.document_id AND m.turn = c.turn OFFSET 0) m
-WHERE c.container = $1 AND c.is_unread
+              WHERE m.container = $container AND m.document_id = c.document_id AND m.turn = c.turn OFFSET 0) m
+WHERE c.container = $container AND c.is_unread
 
--- name: passage_before
+-- name: passage_before(container: &str, document: Uuid, turn: u32, position: u32) -> Option<(Chunk, Author)>
 SELECT c.*, m.role, m.speaker
 FROM (SELECT * FROM memory_store.chunks
-      WHERE container = $1 AND document_id = $2 AND (turn, position) < ($3, $4)
+      WHERE container = $container AND document_id = $document AND (turn, position) < ($turn, $position)
       ORDER BY turn DESC, position DESC LIMIT 1) c
-JOIN memory_store.messages m ON m.container = $1 AND m.document_id = $2 AND m.turn = c.turn
+JOIN memory_store.messages m ON m.container = $container AND m.document_id = $document AND m.turn = c.turn
 
--- name: document_context
-SELECT context FROM memory_store.documents WHERE container = $1 AND id = $2
+-- name: document_context(container: &str, document: Uuid) -> Option<String>
+SELECT context FROM memory_store.documents WHERE container = $container AND id = $document
 
--- name: hidden_in
+-- name: hidden_in(container: &str, ord: u32) -> Vec<Option<Span>>
 SELECT s.chunk_ord, s.span_start, s.span_end
 FROM memory_store.sayings s
-JOIN memory_store.memories m ON m.container = $1 AND m.id = s.memory_id
-WHERE s.container = $1 AND s.chunk_ord = $2 AND m.forget_cause = 'caller'
+JOIN memory_store.memories m ON m.container = $container AND m.id = s.memory_id
+WHERE s.container = $container AND s.chunk_ord = $ord AND m.forget_cause = 'caller'
 
--- name: mark_read
-UPDATE memory_store.chunks SET is_unread = false WHERE container = $1 AND ord = $2
+-- name: mark_read(container: &str, ord: u32)
+UPDATE memory_store.chunks SET is_unread = false WHERE container = $container AND ord = $ord
 
--- name: standing_sayings
+-- name: standing_sayings(container: &str, document: Uuid) -> Vec<SayingInPassage>
 SELECT s.*, c.content AS passage
 FROM memory_store.sayings s
-JOIN memory_store.chunks c ON c.container = $1 AND c.ord = s.chunk_ord
-WHERE s.container = $1 AND s.document_id = $2
+JOIN memory_store.chunks c ON c.container = $container AND c.ord = s.chunk_ord
+WHERE s.container = $container AND s.document_id = $document
 ORDER BY s.seq
 
--- name: saying
-SELECT * FROM memory_store.sayings WHERE container = $1 AND seq = $2
+-- name: store_contradictions(container: &str, seq: i64, memories: &[Uuid])
+UPDATE memory_store.sayings SET contradicts = $memories WHERE container = $container AND seq = $seq
 
--- name: store_contradictions
-UPDATE memory_store.sayings SET contradicts = $3 WHERE container = $1 AND seq = $2
+-- name: chain_length(container: &str, root: Uuid) -> Option<i64>
+SELECT count(*) FROM memory_store.memories WHERE container = $container AND root_id = $root
 
--- name: chain_length
-SELECT count(*) FROM memory_store.memories WHERE container = $1 AND root_id = $2
-
--- name: stated_from
+-- name: stated_from(container: &str, from: u32, most: u32) -> Vec<StoredMemory>
 SELECT * FROM memory_store.memories
-WHERE container = $1 AND ord >= $2 AND is_latest AND forget_cause IS NULL AND forget_after IS NULL AND derivation IS NULL
-ORDER BY ord LIMIT $3
+WHERE container = $container AND ord >= $from AND is_latest AND forget_cause IS NULL AND forget_after IS NULL
+  AND derivation IS NULL
+ORDER BY ord LIMIT $most
 
--- name: stated_before
+-- name: stated_before(container: &str, before: u32, most: u32) -> Vec<StoredMemory>
 SELECT * FROM memory_store.memories
-WHERE container = $1 AND ord < $2 AND is_latest AND forget_cause IS NULL AND forget_after IS NULL AND derivation IS NULL
-ORDER BY ord DESC LIMIT $3
+WHERE container = $container AND ord < $before AND is_latest AND forget_cause IS NULL AND forget_after IS NULL
+  AND derivation IS NULL
+ORDER BY ord DESC LIMIT $most
 
--- name: mergeable_entities
+-- name: mergeable_entities(container: &str) -> Vec<MergeableEntity>
 SELECT id, name, entity_type, is_declared, is_compared FROM memory_store.shown_names
-WHERE container = $1 AND id = entity_id AND NOT is_apart
+WHERE container = $container AND id = entity_id AND NOT is_apart
 ORDER BY is_compared DESC, created_at, id
 
--- name: mark_compared
-UPDATE memory_store.names SET is_compared = true WHERE container = $1 AND id = ANY ($2)
+-- name: mark_compared(container: &str, ids: &[String])
+UPDATE memory_store.names SET is_compared = true WHERE container = $container AND id = ANY ($ids)
 
--- name: summary_basis
+-- name: summary_basis(container: &str, community: Option<Uuid>) -> Option<Vec<String>>
 SELECT edge_ids FROM memory_store.communities
-WHERE container = $1 AND id = $2 AND EXISTS (SELECT FROM memory.communities WHERE container = $1 AND id = $2)
+WHERE container = $container AND id = $community AND EXISTS (SELECT FROM memory.communities
+    WHERE container = $container AND id = $community)
 
--- name: set_summary
-UPDATE memory_store.communities SET summary = $3, updated_at = $4 WHERE container = $1 AND id = $2
+-- name: set_summary(container: &str, community: Option<Uuid>, summary: &str, at: Time)
+UPDATE memory_store.communities SET summary = $summary, updated_at = $at WHERE container = $container AND id = $community

@@ -1,64 +1,67 @@
--- name: active
+-- name: active() -> Option<ModelRow>
 SELECT * FROM memory_store.models WHERE is_active
 
--- name: of_container
-SELECT * FROM memory_store.models WHERE id = (SELECT model FROM memory_store.containers WHERE container = $1)
+-- name: of_container(container: &str) -> Option<ModelRow>
+SELECT * FROM memory_store.models WHERE id = (SELECT model FROM memory_store.containers WHERE container = $container)
 
--- name: lock
+-- name: lock()
 LOCK memory_store.models IN SHARE ROW EXCLUSIVE MODE
 
--- name: deactivate
+-- name: deactivate()
 UPDATE memory_store.models SET is_active = false WHERE is_active
 
--- name: reactivate
-UPDATE memory_store.models SET is_active = true WHERE (endpoint, name, dimensions) = ($1, $2, $3)
+-- name: reactivate(endpoint: &str, name: &str, dimensions: u32) -> u64
+UPDATE memory_store.models SET is_active = true WHERE (endpoint, name, dimensions) = ($endpoint, $name, $dimensions)
 
--- name: add
+-- name: add(endpoint: &str, name: &str, dimensions: u32, centre: &[f64])
 INSERT INTO memory_store.models (id, endpoint, name, dimensions, centre, is_active)
-SELECT max(id) + 1, $1, $2, $3, $4, true FROM memory_store.models
+SELECT max(id) + 1, $endpoint, $name, $dimensions, $centre, true FROM memory_store.models
 
--- name: in_use_at
+-- name: in_use_at(endpoint: &str) -> Option<String>
 -- Across containers.
 SELECT name FROM memory_store.models
-WHERE endpoint = $1 AND (is_active OR id IN (SELECT DISTINCT model FROM memory_store.containers))
+WHERE endpoint = $endpoint AND (is_active OR id IN (SELECT DISTINCT model FROM memory_store.containers))
 
--- name: containers
+-- name: containers() -> Vec<(String, i16)>
 -- Across containers.
 SELECT container, model FROM memory_store.containers
 
--- name: switch_container
-UPDATE memory_store.containers SET model = $2 WHERE container = $1 AND model <> $2
+-- name: switch_container(container: &str, model: i16)
+UPDATE memory_store.containers SET model = $model WHERE container = $container AND model <> $model
 
--- name: unembedded
+-- name: unembedded(container: &str, model: i16, from: u32, most: i64) -> Vec<Unembedded>
 (SELECT ord, content AS text, false AS has_chunk FROM memory_store.chunks c
- WHERE container = $1 AND ord >= $3
-   AND NOT EXISTS (SELECT FROM memory_store.vectors v WHERE v.container = $1 AND v.ord = c.ord AND v.model = $2 OFFSET 0)
- ORDER BY ord LIMIT $4)
+ WHERE container = $container AND ord >= $from
+   AND NOT EXISTS (SELECT FROM memory_store.vectors v WHERE v.container = $container AND v.ord = c.ord
+       AND v.model = $model OFFSET 0)
+ ORDER BY ord LIMIT $most)
 UNION ALL
 (SELECT ord, content, document_id IS NOT NULL FROM memory_store.memories m
- WHERE container = $1 AND ord >= $3
-   AND NOT EXISTS (SELECT FROM memory_store.vectors v WHERE v.container = $1 AND v.ord = m.ord AND v.model = $2 OFFSET 0)
- ORDER BY ord LIMIT $4)
+ WHERE container = $container AND ord >= $from
+   AND NOT EXISTS (SELECT FROM memory_store.vectors v WHERE v.container = $container AND v.ord = m.ord
+       AND v.model = $model OFFSET 0)
+ ORDER BY ord LIMIT $most)
 UNION ALL
 (SELECT ord, content, false FROM memory_store.edges e
- WHERE container = $1 AND ord >= $3
-   AND NOT EXISTS (SELECT FROM memory_store.vectors v WHERE v.container = $1 AND v.ord = e.ord AND v.model = $2 OFFSET 0)
- ORDER BY ord LIMIT $4)
-ORDER BY ord LIMIT $4
+ WHERE container = $container AND ord >= $from
+   AND NOT EXISTS (SELECT FROM memory_store.vectors v WHERE v.container = $container AND v.ord = e.ord
+       AND v.model = $model OFFSET 0)
+ ORDER BY ord LIMIT $most)
+ORDER BY ord LIMIT $most
 
--- name: embedded
-SELECT ord FROM memory_store.vectors WHERE container = $1 AND model = $2 ORDER BY ord
+-- name: embedded(container: &str, model: i16) -> Vec<u32>
+SELECT ord FROM memory_store.vectors WHERE container = $container AND model = $model ORDER BY ord
 
--- name: vectors
-SELECT ord, embedding FROM memory_store.vectors WHERE container = $1 AND ord = ANY ($2) AND model = $3
+-- name: vectors(container: &str, ords: &[u32], model: i16) -> Vec<(u32, StoredVector)>
+SELECT ord, embedding FROM memory_store.vectors WHERE container = $container AND ord = ANY ($ords) AND model = $model
 
--- name: delete_other_vectors
-DELETE FROM memory_store.vectors WHERE container = $1 AND model <> $2
+-- name: delete_other_vectors(container: &str, model: i16)
+DELETE FROM memory_store.vectors WHERE container = $container AND model <> $model
 
--- name: first_awaited
+-- name: first_awaited(container: &str) -> Option<u32>
 SELECT min((payload ->> 'from')::integer) FROM memory_store.jobs
-WHERE container = $1 AND kind || '' = 'embed' AND status <> 'done'
+WHERE container = $container AND kind || '' = 'embed' AND status <> 'done'
 
--- name: switching
+-- name: switching(model: i16) -> Option<i64>
 -- Across containers.
-SELECT count(*) FROM memory_store.containers WHERE model <> $1 AND EXISTS (SELECT FROM memory_store.models WHERE id > 0)
+SELECT count(*) FROM memory_store.containers WHERE model <> $model AND EXISTS (SELECT FROM memory_store.models WHERE id > 0)

@@ -3,10 +3,9 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
-use crate::pg::{self, Args, CopiedRow, Db, export, record};
-use crate::queries::api_keys as sql;
-use crate::write::new_id;
-use crate::{cluster, config};
+use crate::access;
+use crate::pg::{self, Args, CopiedRow, Db, citus, export, record};
+use crate::store::{self, ApiKey};
 
 export!(mem_create_api_key, mem_revoke_api_key, mem_check_api_key);
 
@@ -45,20 +44,29 @@ fn mem_create_api_key(args: &Args) -> Result<Vec<NewKey>> {
     }
     for wanted in &containers {
         pattern::check("containers", wanted)?;
-        if config::scope().is_some_and(|scope| !pattern::includes(&scope, wanted)) {
+        if pg::scope().is_some_and(|scope| !pattern::includes(&scope, wanted)) {
             let message = format!("\"{wanted}\" is outside memory.scope");
             return Err(Error::new(Code::Denied, message, "Name only containers inside the scope, or reset it."));
         }
     }
     Db::write(|db| {
-        cluster::require_coordinator(db, "make a key")?;
-        cluster::roles::reconcile(db);
-        let (id, secret) = (new_id(), db.value::<String>(&sql::MAKE_SECRET, &[]).ok_or_else(pg::out_of_date)?);
+        citus::require_coordinator(db, "make a key")?;
+        access::roles::reconcile(db);
+        let (id, secret) = (store::new_id(), store::api_keys::make_secret(db).ok_or_else(pg::out_of_date)?);
         let (digest, role, role_name) = (Sha256::digest(&secret).to_vec(), db.caller(), pg::role_name(db.caller()));
-        db.run(
-            &sql::CREATE,
-            &[&id, &digest, &role, &role_name, &name, &containers, &access, &rate_limit, &window, &expires_at],
-        );
+        let key = ApiKey {
+            id,
+            digest,
+            role,
+            role_name,
+            name,
+            containers,
+            access,
+            rate_limit,
+            rate_window_ms: window,
+            expires_at,
+        };
+        store::api_keys::create(db, &key);
         Ok(vec![NewKey { id, secret }])
     })
 }
@@ -66,9 +74,9 @@ fn mem_create_api_key(args: &Args) -> Result<Vec<NewKey>> {
 fn mem_revoke_api_key(args: &Args) -> Result<()> {
     args.no_options()?;
     let id: Uuid = args.get("id")?;
-    Db::write(|db| match db.value::<bool>(&sql::IS_HELD_BY, &[&id, &db.caller()]) {
+    Db::write(|db| match store::api_keys::is_held_by(db, id, db.caller()) {
         Some(is_held) if is_held || pg::owns_database(db.caller()) => {
-            db.run(&sql::REVOKE, &[&id, &pg::now()]);
+            store::api_keys::revoke(db, id, pg::now());
             Ok(())
         }
         _ => Err(Error::new(Code::NotFound, format!("there is no API key {id}"), "memory.api_keys lists yours.")),
@@ -78,5 +86,5 @@ fn mem_revoke_api_key(args: &Args) -> Result<()> {
 fn mem_check_api_key(args: &Args) -> Result<Vec<CopiedRow>> {
     args.no_options()?;
     let digest: Vec<u8> = args.get("digest")?;
-    Db::read(|db| Ok(db.all(&sql::CHECK, &[&digest, &db.caller()], pg::Row::copy)))
+    Db::read(|db| Ok(store::api_keys::check(db, &digest, db.caller())))
 }

@@ -2,12 +2,15 @@ use memory_core::{Json, Result, limits};
 use pgrx::pg_sys::Oid;
 use serde::Deserialize;
 
-use crate::access;
-use crate::cluster::{self, Step, roles};
-use crate::pg::{self, Args, Db, Regrole, Relay, export};
-use crate::queries::cluster as sql;
+use super::graph::AddEdges;
+use crate::access::{self, roles};
+use crate::follow::RowStep;
+use crate::pg::citus::{self, Relay, SentStep, Step};
+use crate::pg::{self, Args, Db, Regrole, export};
+use crate::transfer::MergeStep;
 
-export!(mem_distribute, mem_take_step, mem_view_rows, mem_grantee);
+export!(mem_distribute, mem_take_step);
+export!(AnyVersion: mem_view_rows, mem_grantee);
 
 const MOST_SHARDS: i64 = 64_000;
 
@@ -23,18 +26,24 @@ fn mem_distribute(args: &Args) -> Result<()> {
     let shard_count = shard_count.map(|count| limits::count("shard_count", count, MOST_SHARDS)).transpose()?;
     Db::write(|db| {
         roles::reconcile(db);
-        db.run(&sql::DISTRIBUTE, &[&shard_count.map(|count| count as i32)]);
+        citus::distribute(db, shard_count.map(|count| count as i32));
         Ok(())
     })
 }
 
 /// Only the storage's owner may call it, since it acts for any role.
 fn mem_take_step(args: &Args) -> Result<String> {
-    cluster::check_arrival()?;
+    citus::check_arrival()?;
     let (container, role): (String, String) = (args.get("container")?, args.get("role")?);
-    let step: Step = Json::trusted(args.get("step")?).parse("step")?;
+    let step: SentStep = Json::trusted(args.get("step")?).parse("step")?;
     let role = access::role(&role)?;
-    Db::write(|db| Ok(step.take_here(&db.acting_for(role), &container)?.text().to_owned()))
+    let take = match step.name.as_str() {
+        RowStep::NAME => SentStep::take::<RowStep>,
+        MergeStep::NAME => SentStep::take::<MergeStep>,
+        AddEdges::NAME => SentStep::take::<AddEdges>,
+        _ => return Err(pg::out_of_date()),
+    };
+    Db::write(|db| Ok(take(&step, &db.acting_for(role), &container)?.text().to_owned()))
 }
 
 fn mem_view_rows(args: &Args) -> Result<Relay> {
@@ -43,13 +52,13 @@ fn mem_view_rows(args: &Args) -> Result<Relay> {
 
 fn mem_grantee(args: &Args) -> Result<Oid> {
     let Regrole(role) = args.get("role")?;
-    if !pg::has_citus() {
+    if !citus::is_loaded() {
         return Ok(role);
     }
     let name: String = args.get("name")?;
     args.cached(
         |_| true,
         || Db::read(|db| Ok(db.is_worker_node())),
-        |is_worker| roles::grantee(*is_worker, role, &name),
+        |is_worker| citus::grantee(*is_worker, role, &name),
     )
 }

@@ -7,10 +7,9 @@ use serde::Deserialize;
 
 use super::status::Item;
 use crate::access::superuser;
-use crate::llm::endpoints::{self, invalid};
-use crate::llm::{Ask, Calls, models};
+use crate::endpoints::{self, Ask, Calls, invalid, models};
 use crate::pg::{self, Args, Db, export};
-use crate::queries::endpoints as sql;
+use crate::store;
 
 export!(mem_set_endpoint, mem_drop_endpoint, mem_test_endpoint, mem_set_embedding_model);
 
@@ -42,7 +41,7 @@ fn mem_set_endpoint(args: &Args) -> Result<()> {
         if embeds_with(db, name).is_some_and(|in_use| in_use != *model) {
             return Err(still_embeds(name));
         }
-        db.run(&sql::SET, &[name, &provider.name(), url, model, key_env, &options]);
+        store::endpoints::set(db, name, &provider.name(), url, model, key_env.as_deref(), &options);
         endpoints::resume(db, name);
         Ok(())
     })
@@ -54,7 +53,7 @@ fn mem_drop_endpoint(args: &Args) -> Result<()> {
     let name: String = args.get("name")?;
     Db::write(|db| {
         endpoints::named(db, &name)?;
-        if let Some(containers) = db.value::<String>(&sql::CHOSEN_BY, &[&name]) {
+        if let Some(containers) = store::endpoints::chosen_by(db, &name) {
             let message = format!("the settings of \"{containers}\" name endpoint \"{name}\"");
             return Err(Error::new(
                 Code::WrongState,
@@ -66,8 +65,8 @@ fn mem_drop_endpoint(args: &Args) -> Result<()> {
             return Err(still_embeds(&name));
         }
         endpoints::resume(db, &name);
-        db.run(&sql::DROP, &[&name]);
-        db.run(&sql::DROP_CALLS, &[&name]);
+        store::endpoints::remove(db, &name);
+        store::endpoints::drop_calls(db, &name);
         Ok(())
     })
 }
@@ -115,7 +114,7 @@ fn mem_set_embedding_model(args: &Args) -> Result<i64> {
 
 /// The model whose stored vectors this endpoint answers for.
 fn embeds_with(db: &Db, endpoint: &str) -> Option<String> {
-    db.value(&crate::queries::models::IN_USE_AT, &[&endpoint])
+    store::models::in_use_at(db, &endpoint)
 }
 
 fn still_embeds(endpoint: &str) -> Error {

@@ -2,15 +2,14 @@ use memory_core::{Access, Error, Importance, Result, Settings, Time, limits};
 use memory_evolve::vitality::Vitals;
 use uuid::Uuid;
 
-use crate::access;
+use super::write;
 use crate::evolve::{self, Action, Review};
-use crate::pg::{self, Args, CopiedRow, Db, Row, export};
-use crate::queries::{derived, evolve as sql};
-use crate::write::write;
+use crate::pg::{self, Args, CopiedRow, Db, export};
+use crate::{access, store};
 
 export!(Writes: mem_evolve, mem_review);
 export!(Reads: mem_inferred);
-export!(mem_strength, mem_importance);
+export!(AnyVersion: mem_strength, mem_importance);
 
 fn mem_evolve(args: &Args) -> Result<Vec<CopiedRow>> {
     args.no_options()?;
@@ -18,8 +17,9 @@ fn mem_evolve(args: &Args) -> Result<Vec<CopiedRow>> {
     limits::time("at", Some(at))?;
     Db::write(|db| {
         let settings = access::container(db, &container, Access::Write)?;
-        let clock = evolve::maintain(db, &container, &settings, |writer, _| writer.evolve(at).map(|()| writer.clock))?;
-        Ok(clock.map_or_else(Vec::new, |clock| db.all(&sql::EVENTS, &[&container, &clock], Row::copy)))
+        let clock =
+            evolve::maintain(db, &container, &settings, |writer, _| evolve::pass(writer, at).map(|()| writer.clock))?;
+        Ok(clock.map_or_else(Vec::new, |clock| store::evolve::events(db, &container, clock)))
     })
 }
 
@@ -28,7 +28,7 @@ fn mem_inferred(args: &Args) -> Result<Vec<CopiedRow>> {
     let container: String = args.get("container")?;
     Db::read(|db| {
         access::container(db, &container, Access::Read)?;
-        Ok(db.all(&derived::QUEUE, &[&container], Row::copy))
+        Ok(store::derived::queue(db, &container))
     })
 }
 
@@ -44,7 +44,7 @@ fn mem_review(args: &Args) -> Result<Vec<Review>> {
             return Err(Error::invalid(message, "Use one of: approve, decline, undo."));
         }
     };
-    write(&args.get::<String>("container")?, Access::Write, |writer| Ok(vec![writer.review(id, action)?]))
+    write(&args.get::<String>("container")?, Access::Write, |writer| Ok(vec![evolve::review(writer, id, action)?]))
 }
 
 /// Measures a row of a view by its container's settings and time, which are kept from one row to the next.
@@ -52,7 +52,7 @@ fn measure(args: &Args, measure: impl FnOnce(&Settings, Time) -> f64) -> Result<
     let container: String = args.get("container")?;
     let load = || {
         Db::read(|db| {
-            let at = evolve::evolved_at(db, &container).map_or(pg::now(), |at| at.max(pg::now()));
+            let at = store::evolve::evolved_at(db, &container).map_or(pg::now(), |at| at.max(pg::now()));
             Ok((container.clone(), access::settings(db, &container)?, at))
         })
     };

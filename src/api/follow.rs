@@ -4,7 +4,8 @@ use crate::follow;
 use crate::jobs::{Lane, wake};
 use crate::pg::{self, Args, Db, Regclass, export};
 
-export!(mem_follow, mem_unfollow, mem_wake_worker);
+export!(mem_follow, mem_unfollow);
+export!(AnyVersion: mem_wake_worker);
 
 fn mem_follow(args: &Args) -> Result<()> {
     let Regclass(source) = args.get("source")?;

@@ -2,9 +2,11 @@ use memory_core::{Access, Code, Error, Result};
 use serde::Deserialize;
 use uuid::Uuid;
 
+use super::write;
 use super::writing::VersionOptions;
+use crate::forgetting;
 use crate::pg::{Args, export};
-use crate::write::{Erased, write};
+use crate::write::{self, Erased};
 
 export!(Writes: mem_forget, mem_restore, mem_erase, mem_erase_container);
 
@@ -13,9 +15,9 @@ fn mem_forget(args: &Args) -> Result<Uuid> {
     let reason: Option<String> = args.get("reason")?;
     let (id, content): (Option<Uuid>, Option<String>) = (args.get("id")?, args.get("content")?);
     write(&args.get::<String>("container")?, Access::Write, |writer| {
-        writer.forgetting(reason.as_deref(), |writer, batch| match (id, content) {
-            (Some(id), None) => writer.forget(batch, writer.require(id, expect_latest)?),
-            (None, Some(content)) => writer.forget_content(batch, &content),
+        forgetting::in_batch(writer, reason.as_deref(), |writer, batch| match (id, content) {
+            (Some(id), None) => forgetting::forget(writer, batch, write::require(writer, id, expect_latest)?),
+            (None, Some(content)) => forgetting::forget_content(writer, batch, &content),
             (None, None) => Err(Error::new(Code::Invalid, "id and content are both null", "Give one of them.")),
             (Some(_), Some(_)) => Err(Error::invalid("both id and content are given", "Give one of them.")),
         })
@@ -25,7 +27,7 @@ fn mem_forget(args: &Args) -> Result<Uuid> {
 fn mem_restore(args: &Args) -> Result<i64> {
     args.no_options()?;
     let id = args.get("id")?;
-    write(&args.get::<String>("container")?, Access::Write, |writer| writer.restore(id))
+    write(&args.get::<String>("container")?, Access::Write, |writer| forgetting::restore(writer, id))
 }
 
 #[derive(Deserialize)]
@@ -39,11 +41,11 @@ fn mem_erase(args: &Args) -> Result<Vec<Erased>> {
     let EraseOptions { allow_resend } = args.options()?;
     let id = args.get("id")?;
     write(&args.get::<String>("container")?, Access::Admin, |writer| {
-        writer.erase_target(writer.require(id, false)?, allow_resend)
+        forgetting::erase_target(writer, write::require(writer, id, false)?, allow_resend)
     })
 }
 
 fn mem_erase_container(args: &Args) -> Result<Vec<Erased>> {
     args.no_options()?;
-    write(&args.get::<String>("container")?, Access::Admin, |writer| writer.erase_container())
+    write(&args.get::<String>("container")?, Access::Admin, |writer| forgetting::erase_container(writer))
 }

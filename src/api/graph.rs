@@ -1,13 +1,14 @@
 use std::collections::BTreeMap;
 
 use memory_core::{Access, Importance, Json, Result, limits};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use crate::access;
-use crate::cluster::{self, Step};
-use crate::graph::{self, Edge, Entity};
+use super::write;
+use crate::graph::{self, Edge, EdgeRecord, Entity};
+use crate::pg::citus::{self, Step};
 use crate::pg::{self, Args, CopiedRow, Db, export};
-use crate::write::{Erased, write};
+use crate::write::Erased;
+use crate::{access, evolve};
 
 export!(Writes: mem_add_entity, mem_add_entities, mem_add_edge, mem_add_edges, mem_supersede_edge);
 export!(Writes: mem_merge_entities, mem_split_entity, mem_erase_edge);
@@ -32,7 +33,7 @@ fn mem_add_entity(args: &Args) -> Result<String> {
         aliases: args.get("aliases")?,
         properties: args.get("properties")?,
     };
-    write(&args.get::<String>("container")?, Access::Write, |writer| writer.add_entity(entity))
+    write(&args.get::<String>("container")?, Access::Write, |writer| graph::add_entity(writer, entity))
 }
 
 fn mem_add_entities(args: &Args) -> Result<Vec<String>> {
@@ -40,7 +41,7 @@ fn mem_add_entities(args: &Args) -> Result<Vec<String>> {
     let entities = items(args, "entities")?;
     write(&args.get::<String>("container")?, Access::Write, |writer| {
         let add = |(number, json): (usize, &Json)| {
-            let added = json.parse_object("entity").and_then(|entity| writer.add_entity(entity));
+            let added = json.parse_object("entity").and_then(|entity| graph::add_entity(writer, entity));
             added.map_err(|error| error.about(format_args!("entity {number}")))
         };
         (1..).zip(&entities).map(add).collect()
@@ -73,7 +74,7 @@ fn mem_add_edge(args: &Args) -> Result<String> {
         memory_id,
     };
     write(&args.get::<String>("container")?, Access::Write, |writer| {
-        Ok(writer.add_edges([(None, Ok(edge))])?.remove(0))
+        Ok(graph::add_edges(writer, [(None, Ok(edge))])?.remove(0))
     })
 }
 
@@ -88,22 +89,45 @@ fn mem_add_edges(args: &Args) -> Result<Vec<String>> {
     for (number, json) in (1..).zip(edges) {
         let container = match &chosen {
             Some(chosen) => chosen.clone(),
-            None => graph::parse_record(number, &json)?.container(),
+            None => parse_record(number, &json)?.container(),
         };
         containers.entry(container).or_default().push((number, json));
     }
     for (container, records) in containers {
         let numbers: Vec<usize> = records.iter().map(|(number, _)| *number).collect();
-        let added: Vec<String> = Db::write(|db| cluster::take_step(db, &container, Step::AddEdges(records)))?;
+        let added = Db::write(|db| citus::take_step(db, &container, AddEdges(records)))?;
         numbers.into_iter().zip(added).for_each(|(number, id)| ids[number - 1] = id);
     }
     Ok(ids)
 }
 
+/// Edges as JSON, each with its number in the caller's array.
+#[derive(Deserialize, Serialize)]
+pub struct AddEdges(Vec<(usize, Json)>);
+
+impl Step for AddEdges {
+    const NAME: &str = "add edges";
+    /// Their ids, in order.
+    type Outcome = Vec<String>;
+
+    fn take(self, db: &Db, container: &str) -> Result<Vec<String>> {
+        let records = self.0.iter().map(|(number, json)| parse_record(*number, json)).collect::<Result<Vec<_>>>()?;
+        let settings = access::container(db, container, Access::Write)?;
+        let edge = |((number, json), record): (_, EdgeRecord)| (Some(number), record.into_edge(json, &settings));
+        evolve::write(db, container, &settings, |writer| {
+            graph::add_edges(writer, self.0.into_iter().zip(records).map(edge))
+        })
+    }
+}
+
+fn parse_record(number: usize, json: &Json) -> Result<EdgeRecord> {
+    json.parse_object("edge").map_err(|error| error.about(format_args!("edge {number}")))
+}
+
 fn mem_supersede_edge(args: &Args) -> Result<String> {
     args.no_options()?;
     let (id, end): (String, _) = (args.get("id")?, args.get_or("end_time", pg::now())?);
-    write(&args.get::<String>("container")?, Access::Write, |writer| writer.supersede_edge(&id, end))?;
+    write(&args.get::<String>("container")?, Access::Write, |writer| graph::supersede_edge(writer, &id, end))?;
     Ok(id)
 }
 
@@ -122,17 +146,17 @@ fn mem_edges(args: &Args) -> Result<Vec<CopiedRow>> {
 fn mem_merge_entities(args: &Args) -> Result<String> {
     args.no_options()?;
     let (keep, other): (String, String) = (args.get("keep")?, args.get("other")?);
-    write(&args.get::<String>("container")?, Access::Write, |writer| writer.merge_entities(&keep, &other))
+    write(&args.get::<String>("container")?, Access::Write, |writer| graph::merge_entities(writer, &keep, &other))
 }
 
 fn mem_split_entity(args: &Args) -> Result<String> {
     args.no_options()?;
     let alias: String = args.get("alias")?;
-    write(&args.get::<String>("container")?, Access::Write, |writer| writer.split_entity(&alias))
+    write(&args.get::<String>("container")?, Access::Write, |writer| graph::split_entity(writer, &alias))
 }
 
 fn mem_erase_edge(args: &Args) -> Result<Vec<Erased>> {
     args.no_options()?;
     let id: String = args.get("id")?;
-    write(&args.get::<String>("container")?, Access::Admin, |writer| writer.erase_edge(&id))
+    write(&args.get::<String>("container")?, Access::Admin, |writer| graph::erase_edge(writer, &id))
 }

@@ -3,9 +3,8 @@ use serde::Deserialize;
 use uuid::Uuid;
 
 use crate::jobs::{self, Runner};
-use crate::pg::{self, Args, Db, Transactions, export};
-use crate::queries::jobs as sql;
-use crate::{access, cluster, config};
+use crate::pg::{self, Args, Db, Transactions, citus, export};
+use crate::{access, config, store, worker};
 
 export!(mem_work, mem_work_here);
 export!(Writes: mem_retry);
@@ -17,9 +16,9 @@ struct WorkOptions {
 }
 
 fn mem_work(args: &Args) -> Result<()> {
-    work(args, config::scope())?;
+    work(args, pg::scope())?;
     let options = args.get_or("options", Json::default())?;
-    if pg::has_citus() { Db::read(|db| cluster::work_on_workers(db, &options)) } else { Ok(()) }
+    if citus::is_loaded() { Db::read(|db| citus::work_on_workers(db, &options)) } else { Ok(()) }
 }
 
 fn mem_work_here(args: &Args) -> Result<()> {
@@ -39,7 +38,7 @@ fn work(args: &Args, scope: Option<String>) -> Result<()> {
         }
         Ok(match pg::owns_database(db.caller()) {
             true => vec![pattern::EVERYTHING.to_owned()],
-            false => db.column(&crate::queries::access::WRITABLE_PATTERNS, &[&db.caller()]),
+            false => store::access::writable_patterns(db, db.caller()),
         })
     })?;
     let serves = |container: &str| {
@@ -47,7 +46,7 @@ fn work(args: &Args, scope: Option<String>) -> Result<()> {
             && patterns.iter().any(|granted| pattern::covers(granted, container))
     };
     Transactions::of_procedure(args, |transactions| {
-        let runner = Runner::new(transactions, &serves, at);
+        let runner = Runner::new(transactions, &worker::DUTIES, &serves, at);
         while runner.round()? {}
         Ok(())
     })
@@ -81,7 +80,7 @@ pub fn worker_status() -> Result<String> {
         )
     } else if config::is_paused() {
         problem("paused", "Turn the server setting memory.paused off.")
-    } else if Db::read(|db| Ok(db.value(&sql::LAUNCHER_RUNS, &[])))? == Some(true) {
+    } else if Db::read(|db| Ok(store::jobs::launcher_runs(db)))? {
         Ok("running".to_owned())
     } else {
         problem("not running", "It starts again within seconds. If not, raise max_worker_processes and see the log.")
@@ -92,7 +91,7 @@ pub fn worker_status() -> Result<String> {
 pub fn backlog_status(db: &Db) -> Result<String> {
     const LATE: chrono::TimeDelta = chrono::TimeDelta::minutes(15);
     let readable = access::Readable::load(db);
-    let backlog = jobs::backlog(db, |container| readable.covers(container) && access::in_scope(container));
+    let backlog = jobs::backlog(db, |container| readable.covers(container) && pg::in_scope(container));
     let summary = format!("{} due, {} failed", backlog.due, backlog.failed);
     if backlog.failed > 0 {
         Err(Error::new(Code::WrongState, summary, "See the errors in memory.jobs, then call mem_retry."))

@@ -3,10 +3,11 @@ use memory_topics::Topic;
 use serde::Deserialize;
 use uuid::Uuid;
 
+use super::write;
 use crate::access;
 use crate::matching::{self, Forgotten, Purpose, Selection};
 use crate::pg::{Args, Db, export};
-use crate::write::{Erased, write};
+use crate::write::Erased;
 
 export!(Writes: mem_forget_matching, mem_erase_matching);
 

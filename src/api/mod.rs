@@ -17,3 +17,13 @@ mod settings;
 mod status;
 mod transfer;
 mod writing;
+
+use memory_core::{Access, Result};
+
+use crate::pg::Db;
+use crate::write::Writer;
+
+/// Checks the caller's access, waits for the container's other writers, and runs `work`.
+fn write<T>(container: &str, wanted: Access, work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
+    Db::write(|db| crate::evolve::write(db, container, &crate::access::container(db, container, wanted)?, work))
+}

@@ -4,14 +4,14 @@ use memory_core::{Access, Json, Mode, Result, limits};
 use serde::Deserialize;
 use uuid::Uuid;
 
-use crate::llm::Model;
+use crate::endpoints::Model;
 use crate::pg::{self, Args, CopiedRow, Db, Vector, export};
-use crate::queries::chains;
 use crate::search::{self, Hit, Request};
-use crate::{access, stored};
+use crate::{access, store};
 
 export!(Reads: mem_search, mem_history);
-export!(mem_embed, mem_filter_matches);
+export!(mem_embed);
+export!(AnyVersion: mem_filter_matches);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -57,8 +57,8 @@ fn mem_history(args: &Args) -> Result<Vec<CopiedRow>> {
     let (container, id): (String, Uuid) = (args.get("container")?, args.get("id")?);
     Db::read(|db| {
         access::container(db, &container, Access::Read)?;
-        let versions = db.all(&chains::HISTORY, &[&container, &id], pg::Row::copy);
-        if versions.is_empty() { Err(stored::not_found("memory", &container, id)) } else { Ok(versions) }
+        let versions = store::chains::history(db, &container, id);
+        if versions.is_empty() { Err(store::not_found("memory", &container, id)) } else { Ok(versions) }
     })
 }
 

@@ -1,12 +1,11 @@
 use memory_core::{Access, Json, Result, Settings, pattern};
 
-use crate::access;
 use crate::pg::{Args, Db, export, record};
-use crate::queries::settings as sql;
+use crate::{access, endpoints, evolve, store};
 
 export!(Configures: mem_configure);
 export!(Reads: mem_settings);
-export!(mem_known_settings);
+export!(AnyVersion: mem_known_settings);
 
 fn mem_configure(args: &Args) -> Result<Json> {
     args.no_options()?;
@@ -14,17 +13,17 @@ fn mem_configure(args: &Args) -> Result<Json> {
     let changes: Json = args.get("settings")?;
     Db::write(|db| {
         access::pattern(db, &containers, Access::Admin)?;
-        crate::llm::endpoints::check_choice(db, &containers, &changes)?;
-        let (lock, set, drop) = match containers.ends_with('*') {
-            true => (&sql::LOCK_SHARED, &sql::SET_SHARED, &sql::DROP_SHARED),
-            false => (&sql::LOCK_OWN, &sql::SET_OWN, &sql::DROP_OWN),
-        };
-        let stored = db.value(lock, &[&containers]).unwrap_or_default();
-        match Settings::changed(&stored, &changes)? {
-            nothing if nothing == Json::default() => db.run(drop, &[&containers]),
-            settings => db.run(set, &[&containers, &settings]),
-        };
-        crate::evolve::reschedule(db, &containers, &changes)?;
+        endpoints::check_choice(db, &containers, &changes)?;
+        let is_prefix = containers.ends_with('*');
+        let lock = if is_prefix { store::settings::lock_shared } else { store::settings::lock_own };
+        let settings = Settings::changed(&lock(db, &containers).unwrap_or_default(), &changes)?;
+        match (is_prefix, settings == Json::default()) {
+            (true, true) => store::settings::drop_shared(db, &containers),
+            (true, false) => store::settings::set_shared(db, &containers, &settings),
+            (false, true) => store::settings::drop_own(db, &containers),
+            (false, false) => store::settings::set_own(db, &containers, &settings),
+        }
+        evolve::reschedule(db, &containers, &changes)?;
         Ok(Json::of(&access::pattern(db, &containers, Access::Admin)?))
     })
 }

@@ -1,8 +1,9 @@
 use memory_core::{Access, Error, Json, Result};
 
-use crate::access;
-use crate::pg::{self, Args, Db, export};
-use crate::write::{IMPORT_HINT, merge, write};
+use super::write;
+use crate::pg::{self, Args, Db, citus, export};
+use crate::transfer::{self, IMPORT_HINT};
+use crate::{access, store};
 
 export!(Reads: mem_export);
 export!(Writes: mem_import);
@@ -14,7 +15,7 @@ fn mem_export(args: &Args) -> Result<()> {
     args.stream(|emit| {
         Db::read(|db| {
             access::container(db, &container, Access::Read)?;
-            crate::export::records(db, &container, emit);
+            transfer::export(db, &container, emit);
             Ok(())
         })
     })
@@ -27,7 +28,7 @@ fn mem_import(args: &Args) -> Result<i64> {
     write(&args.get::<String>("container")?, Access::Admin, |writer| {
         let mut imported = 0;
         for (number, record) in (1..).zip(&records) {
-            let is_new = pg::with_hint(IMPORT_HINT, || writer.import(record));
+            let is_new = pg::with_hint(IMPORT_HINT, || transfer::import(writer, record));
             imported += i64::from(is_new.map_err(|error| error.about(format_args!("record {number}")))?);
         }
         Ok(imported)
@@ -43,9 +44,9 @@ fn mem_merge_containers(args: &Args) -> Result<i64> {
     Db::write(|db| {
         access::container(db, &keep, Access::Admin)?;
         access::container(db, &other, Access::Admin)?;
-        crate::cluster::require_coordinator(db, "merge containers")?;
-        let moved = merge(db, &keep, &other)?;
-        db.run(&crate::queries::follow::MOVE_ROWS, &[&other, &keep]);
+        citus::require_coordinator(db, "merge containers")?;
+        let moved = transfer::merge(db, &keep, &other)?;
+        store::follow::move_rows(db, &other, &keep);
         Ok(moved)
     })
 }

@@ -4,9 +4,10 @@ use memory_core::{Access, Code, Error, Importance, Json, Kind, OnConflict, Origi
 use serde::Deserialize;
 use uuid::Uuid;
 
+use super::write;
 use crate::pg::{self, Args, Vector, export, record};
-use crate::stored;
-use crate::write::{Target, write};
+use crate::store;
+use crate::write::{self, Target};
 
 export!(Writes: mem_ingest, mem_ingest_messages, mem_ingest_batch, mem_add, mem_patch, mem_undo);
 
@@ -35,7 +36,7 @@ fn ingest(args: &Args, body: Body) -> Result<Uuid> {
     .checked()?;
     write(&args.get::<String>("container")?, Access::Write, |writer| {
         incoming.messages = body.into_messages(writer.settings().time_zone.0)?;
-        writer.ingest(incoming)
+        write::ingest(writer, incoming)
     })
 }
 
@@ -50,15 +51,16 @@ fn mem_ingest_batch(args: &Args) -> Result<Vec<BatchItem>> {
     limits::at_most("a batch", items.len(), limits::BATCH_ITEMS, "documents")?;
     write(&args.get::<String>("container")?, Access::Write, |writer| {
         let zone = writer.settings().time_zone.0;
-        let ingest =
-            |(item, json)| match Incoming::from_batch_item(json, pg::now(), zone).and_then(|one| writer.ingest(one)) {
-                Ok(id) => Ok(BatchItem { item, id: Some(id), error: None }),
-                // These are found before anything of the item is stored. Any other fault is not the item's.
-                Err(Error { code: Code::Invalid | Code::TooLarge, message, .. }) => {
-                    Ok(BatchItem { item, id: None, error: Some(message) })
-                }
-                Err(error) => Err(error),
-            };
+        let ingest = |(item, json)| match Incoming::from_batch_item(json, pg::now(), zone)
+            .and_then(|one| write::ingest(writer, one))
+        {
+            Ok(id) => Ok(BatchItem { item, id: Some(id), error: None }),
+            // These are found before anything of the item is stored. Any other fault is not the item's.
+            Err(Error { code: Code::Invalid | Code::TooLarge, message, .. }) => {
+                Ok(BatchItem { item, id: None, error: Some(message) })
+            }
+            Err(error) => Err(error),
+        };
         (1..).zip(&items).map(ingest).collect()
     })
 }
@@ -81,7 +83,7 @@ fn mem_add(args: &Args) -> Result<Uuid> {
     let vector = args.get::<Option<Vector>>("embedding")?.map(|given| given.0);
 
     write(&args.get::<String>("container")?, Access::Write, |writer| {
-        let read = writer.describe(&content, speaker.as_deref(), Origin::Added, said_at);
+        let read = write::describe(writer, &content, speaker.as_deref(), Origin::Added, said_at);
         let (event_at, event_until) = if event == (None, None) { (read.event_at, read.event_until) } else { event };
         let saying = Saying {
             kind: kind.unwrap_or(read.kind),
@@ -96,7 +98,7 @@ fn mem_add(args: &Args) -> Result<Uuid> {
             metadata: args.get_or("metadata", Json::default())?,
             ..read
         };
-        writer.add(saying, vector)
+        write::add(writer, saying, vector)
     })
 }
 
@@ -114,18 +116,18 @@ fn mem_patch(args: &Args) -> Result<Uuid> {
     if content.is_none() && changes == Json::default() {
         return Err(Error::invalid("there is nothing to patch", "Give content, changes or both."));
     }
-    write(&args.get::<String>("container")?, Access::Write, |writer| match writer.require(id, expect_latest)? {
+    write(&args.get::<String>("container")?, Access::Write, |writer| match write::require(writer, id, expect_latest)? {
         Target::Memory(old) => {
             content.as_deref().map(limits::memory).transpose()?;
-            writer.patch(&old.memory, content, changes.parse_object("changes")?)
+            write::patch(writer, &old.memory, content, changes.parse_object("changes")?)
         }
-        Target::Document(old) => writer.patch_document(old, content, changes.parse_object("changes")?),
-        Target::Chunk(_) | Target::Edge(..) => Err(stored::not_found("memory or document", writer.container, id)),
+        Target::Document(old) => write::patch_document(writer, old, content, changes.parse_object("changes")?),
+        Target::Chunk(_) | Target::Edge(..) => Err(store::not_found("memory or document", writer.container, id)),
     })
 }
 
 fn mem_undo(args: &Args) -> Result<Uuid> {
     args.no_options()?;
     let id = args.get("id")?;
-    write(&args.get::<String>("container")?, Access::Write, |writer| writer.undo(id))
+    write(&args.get::<String>("container")?, Access::Write, |writer| write::undo(writer, id))
 }

@@ -5,27 +5,12 @@ use std::collections::{BTreeMap, HashMap};
 
 use memory_core::Result;
 use memory_evolve::alias::{self, Named};
-use uuid::Uuid;
 
-use crate::pg::Row;
-use crate::queries::names as sql;
-use crate::write::Writer;
+use super::conflicts::find_alias_conflicts;
+use crate::store;
+use crate::write::{self, Writer};
 
-/// A row of `memory_store.names`.
-pub(super) struct Name {
-    pub id: String,
-    pub entity: String,
-    key: String,
-    pub name: String,
-    pub full_name: Option<String>,
-    entity_type: Option<String>,
-    joined_by: Option<String>,
-    is_declared: bool,
-    is_apart: bool,
-    pub is_shown: bool,
-    pub rank: f64,
-    pub community: Option<Uuid>,
-}
+pub(super) use crate::store::SurveyedName as Name;
 
 impl Name {
     fn is_joined_by(&self, who: &str) -> bool {
@@ -33,69 +18,50 @@ impl Name {
     }
 }
 
-impl Writer<'_> {
-    fn names(&self) -> Vec<Name> {
-        self.db.all(&sql::ALL, &[&self.container], |row: &Row| Name {
-            id: row.get(c"id"),
-            entity: row.get(c"entity_id"),
-            key: row.get(c"key"),
-            name: row.get(c"name"),
-            full_name: row.get(c"full_name"),
-            entity_type: row.get(c"entity_type"),
-            joined_by: row.get(c"joined_by"),
-            is_declared: row.get(c"is_declared"),
-            is_apart: row.get(c"is_apart"),
-            is_shown: row.get(c"is_shown"),
-            rank: row.get(c"rank"),
-            community: row.get(c"community_id"),
+/// Merges aliases and settles the conflicts that this reveals. Returns all names as they are then.
+pub(super) fn merge_aliases(writer: &mut Writer) -> Result<Vec<Name>> {
+    let (db, container) = (writer.db, writer.container);
+    let mut names = store::names::all(db, container);
+    let wanted = guess(&names);
+    let mut doubted: Vec<String> = names
+        .iter()
+        .filter(|name| {
+            name.is_joined_by("evolution")
+                && wanted.get(&name.entity).is_none_or(|(members, _)| !members.contains(&name.id))
         })
+        .map(|name| name.entity.clone())
+        .collect();
+    doubted.sort();
+    doubted.dedup();
+    if !doubted.is_empty() {
+        write::revive_by_alias(writer, &doubted)?;
+        write::unguess_aliases(writer, &doubted);
     }
 
-    /// Merges aliases and settles the conflicts that this reveals. Returns all names as they are then.
-    pub(super) fn merge_aliases(&mut self) -> Result<Vec<Name>> {
-        let (db, container) = (self.db, self.container);
-        let mut names = self.names();
-        let wanted = guess(&names);
-        let mut doubted: Vec<String> = names
-            .iter()
-            .filter(|name| {
-                name.is_joined_by("evolution")
-                    && wanted.get(&name.entity).is_none_or(|(members, _)| !members.contains(&name.id))
-            })
-            .map(|name| name.entity.clone())
-            .collect();
-        doubted.sort();
-        doubted.dedup();
-        if !doubted.is_empty() {
-            self.revive_by_alias(&doubted)?;
-            self.unguess_aliases(&doubted);
+    let entity_of: HashMap<&String, &String> = names.iter().map(|name| (&name.id, &name.entity)).collect();
+    let mut has_changed = !doubted.is_empty();
+    for (entity, (members, full_name)) in &wanted {
+        let is_whole = !doubted.contains(entity) && members.iter().all(|member| entity_of[member] == entity);
+        if !is_whole {
+            members.iter().for_each(|member| _ = store::names::join(db, &container, entity, member, Some("evolution")));
+            writer.log("consolidation", &format!("Merged {} names into 1 entity.", members.len() + 1), None, &[]);
         }
-
-        let entity_of: HashMap<&String, &String> = names.iter().map(|name| (&name.id, &name.entity)).collect();
-        let mut has_changed = !doubted.is_empty();
-        for (entity, (members, full_name)) in &wanted {
-            let is_whole = !doubted.contains(entity) && members.iter().all(|member| entity_of[member] == entity);
-            if !is_whole {
-                members.iter().for_each(|member| _ = db.run(&sql::JOIN, &[&container, entity, member, &"evolution"]));
-                self.log("consolidation", &format!("Merged {} names into 1 entity.", members.len() + 1), None, &[]);
-            }
-            has_changed |= db.run(&sql::SET_FULL_NAME, &[&container, entity, full_name]) > 0 || !is_whole;
-        }
-        if doubted.iter().any(|entity| !wanted.contains_key(entity)) {
-            self.log("separation", "Separated names that are no longer clearly one entity's.", None, &[]);
-        }
-        if has_changed {
-            names = self.names();
-        }
-
-        let mut spellings: BTreeMap<&String, Vec<&Name>> = BTreeMap::new();
-        names.iter().for_each(|name| spellings.entry(&name.entity).or_default().push(name));
-        for (entity, spellings) in spellings.iter().filter(|(_, all)| all.iter().any(|name| name.key != all[0].key)) {
-            let own = spellings.iter().find(|name| name.id == **entity).unwrap_or(&spellings[0]);
-            self.find_alias_conflicts(entity, &own.name)?;
-        }
-        Ok(names)
+        has_changed |= store::names::set_full_name(db, &container, entity, full_name.as_deref()) > 0 || !is_whole;
     }
+    if doubted.iter().any(|entity| !wanted.contains_key(entity)) {
+        writer.log("separation", "Separated names that are no longer clearly one entity's.", None, &[]);
+    }
+    if has_changed {
+        names = store::names::all(db, container);
+    }
+
+    let mut spellings: BTreeMap<&String, Vec<&Name>> = BTreeMap::new();
+    names.iter().for_each(|name| spellings.entry(&name.entity).or_default().push(name));
+    for (entity, spellings) in spellings.iter().filter(|(_, all)| all.iter().any(|name| name.key != all[0].key)) {
+        let own = spellings.iter().find(|name| name.id == **entity).unwrap_or(&spellings[0]);
+        find_alias_conflicts(writer, entity, &own.name)?;
+    }
+    Ok(names)
 }
 
 /// For each entity that should take others in: their ids, and the name to show for it.

@@ -1,7 +1,7 @@
-//! Maintenance: the stages of a pass, what a write does for them at once, and the jobs that run them unasked.
+//! Maintenance: the stages of a pass, and the jobs that run them unasked.
 
 mod aliases;
-mod changes;
+
 mod conflicts;
 mod consolidate;
 mod examine;
@@ -12,9 +12,9 @@ mod ranking;
 mod schedule;
 mod summaries;
 
-pub use changes::Changes;
 pub use consolidate::are_compatible;
-pub use fade::vitals;
+pub use consolidate::consolidate;
 pub use inferences::{Action, Review};
-pub use pass::{evolved_at, maintain};
-pub use schedule::{EVOLVE, EXPIRE, TIDY, fold_uses, reschedule};
+pub use inferences::{infer, review};
+pub use pass::{maintain, pass, write, write_in_job};
+pub use schedule::{fold_uses, reschedule, run_expiry, run_passes, tidy};

@@ -2,13 +2,18 @@
 //! and the pass ends when none is, so a second pass finds nothing to do.
 
 use chrono::TimeDelta;
-use memory_core::{Json, Result, Settings, Time};
+use memory_core::{Access, Json, Result, Settings, Time};
 use memory_evolve::names::stable_key;
 
-use crate::pg::{self, Db, Row};
-use crate::queries::evolve as sql;
-use crate::stored;
-use crate::write::Writer;
+use super::examine::examine;
+use super::fade::{decay, expire};
+use super::ranking::survey_graph;
+use super::schedule::schedule_upkeep;
+use crate::access;
+use crate::jobs::{Runner, schedule};
+use crate::pg::{self, Db};
+use crate::store::{self, Progress};
+use crate::write::{self, Purpose, Writer, Written};
 
 /// Memories in one step.
 pub(super) const BATCH: u32 = 250;
@@ -17,40 +22,7 @@ const SMALL_GRAPH: i64 = 2000;
 /// Raise it when a release examines memories differently, so that each container is examined again.
 const RULES: &str = "1";
 
-/// A row of `memory_store.progress`.
-#[derive(Default)]
-pub(super) struct Progress {
-    pub next_ord: u32,
-    settings: i64,
-    pub ranked_at: Option<Time>,
-    pub ranked_edges: i64,
-    pub graph_changes: i64,
-    pub next_boundary: Option<Time>,
-    pub next_fading: Option<Time>,
-}
-
 impl Progress {
-    pub fn load(db: &Db, container: &str) -> Progress {
-        let read = |row: &Row| Progress {
-            next_ord: row.get(c"next_ord"),
-            settings: row.get(c"settings"),
-            ranked_at: row.get(c"ranked_at"),
-            ranked_edges: row.get(c"ranked_edges"),
-            graph_changes: row.get(c"graph_changes"),
-            next_boundary: row.get(c"next_boundary"),
-            next_fading: row.get(c"next_fading"),
-        };
-        db.first(&sql::PROGRESS, &[&container], read).unwrap_or_default()
-    }
-
-    fn save(&self, db: &Db, container: &str, at: Time) {
-        let Progress { next_ord, settings, ranked_at, ranked_edges, graph_changes, next_boundary, next_fading } = self;
-        db.run(
-            &sql::SAVE_PROGRESS,
-            &[&container, &at, next_ord, settings, ranked_at, ranked_edges, graph_changes, next_boundary, next_fading],
-        );
-    }
-
     fn is_ranking_due(&self, settings: &Settings, at: Time) -> bool {
         let is_worth_it = self.ranked_edges < SMALL_GRAPH
             || self.graph_changes * 100 >= self.ranked_edges
@@ -72,8 +44,32 @@ fn fingerprint(settings: &Settings) -> i64 {
     stable_key([RULES, Json::of(&(decay, others)).text()])
 }
 
-pub fn evolved_at(db: &Db, container: &str) -> Option<Time> {
-    db.first(&sql::PROGRESS, &[&container], |row| row.get(c"evolved_at")).flatten()
+/// Changes a container, and makes the pass that `auto_evolve` may ask for at once. The caller has checked access.
+pub fn write<T>(
+    db: &Db,
+    container: &str,
+    settings: &Settings,
+    work: impl FnOnce(&mut Writer) -> Result<T>,
+) -> Result<T> {
+    let Written { result, pass_due } = write::run(db, container, settings, Purpose::Change, work)?;
+    if let Some(settings) = pass_due {
+        maintain(db, container, &settings, |writer, _| pass(writer, pg::now()))?;
+    }
+    Ok(result)
+}
+
+/// The same in a transaction of its own. `None` if the container has been erased.
+pub fn write_in_job<T>(
+    runner: &Runner,
+    container: &str,
+    work: impl FnOnce(&mut Writer) -> Result<T>,
+) -> Result<Option<T>> {
+    runner.transaction(|db| {
+        if !write::hold(db, container) {
+            return Ok(None);
+        }
+        write(db, container, &access::container(db, container, Access::Write)?, work).map(Some)
+    })
 }
 
 /// Runs `work` as the container's writer, with the time of its last real write. `None` if there is no such container.
@@ -84,59 +80,53 @@ pub fn maintain<T>(
     work: impl FnOnce(&mut Writer, Time) -> Result<T>,
 ) -> Result<Option<T>> {
     // In a read-only transaction, the writer says what is wrong.
-    let claim = || db.value::<Time>(&sql::CLAIM_CONTAINER, &[&container, &pg::transaction_token()]);
+    let claim = || store::evolve::claim_container(db, &container, pg::transaction_token());
     let Some(written_at) = (if pg::is_read_only() { Some(pg::now()) } else { claim() }) else { return Ok(None) };
-    Writer::run(db, container, settings, |writer| {
-        writer.changes.is_maintenance = true;
-        work(writer, written_at).map(Some)
-    })
+    Ok(Some(write::run(db, container, settings, Purpose::Maintenance, |writer| work(writer, written_at))?.result))
 }
 
-impl Writer<'_> {
-    pub fn evolve(&mut self, at: Time) -> Result<()> {
-        self.changes.is_maintenance = true;
-        while self.evolve_step(at)? {}
-        Ok(())
-    }
+pub fn pass(writer: &mut Writer, at: Time) -> Result<()> {
+    while evolve_step(writer, at, writer.clock)? {}
+    Ok(())
+}
 
-    /// Returns whether there may be more to do.
-    pub(super) fn evolve_step(&mut self, at: Time) -> Result<bool> {
-        let (db, container) = (self.db, self.container);
-        self.settle()?;
-        super::schedule::take_uses(db, container, at.max(self.clock));
-        let mut progress = Progress::load(db, container);
-        let settings = fingerprint(self.settings());
-        if progress.settings != settings {
-            progress = Progress { settings, graph_changes: 1, next_fading: Some(at), ..Progress::default() };
-        }
-        let has_worked = self.expire(at) || self.next_stage(&mut progress, at)?;
-        progress.save(db, container, at);
-        self.settle()?;
-        if !has_worked {
-            self.schedule_upkeep(&progress);
-        }
-        Ok(has_worked)
+/// The next pass is counted from `due_since`. Returns whether there may be more to do.
+pub(super) fn evolve_step(writer: &mut Writer, at: Time, due_since: Time) -> Result<bool> {
+    let (db, container) = (writer.db, writer.container);
+    write::settle(writer)?;
+    super::schedule::take_uses(db, container, at.max(writer.clock));
+    let mut progress = store::evolve::progress(db, container).unwrap_or_default();
+    let settings = fingerprint(writer.settings());
+    if progress.settings != settings {
+        progress = Progress { settings, graph_changes: 1, next_fading: Some(at), ..Progress::default() };
     }
+    let has_worked = expire(writer, at) || next_stage(writer, &mut progress, at)?;
+    store::evolve::save_progress(db, container, at, &progress);
+    write::settle(writer)?;
+    if !has_worked {
+        schedule_upkeep(writer, &progress, due_since);
+    }
+    Ok(has_worked)
+}
 
-    fn next_stage(&mut self, progress: &mut Progress, at: Time) -> Result<bool> {
-        let (db, container) = (self.db, self.container);
-        let mut memories = db.all(&sql::UNEXAMINED, &[&container, &progress.next_ord, &BATCH], stored::memory);
-        if let Some(first) = memories.iter().find(|stored| stored.derivation.is_none()) {
-            self.queue_reflection(first.ord);
-        }
-        match memories.last() {
-            Some(last) => progress.next_ord = last.ord + 1,
-            None => memories = db.all(&sql::TAKE_REVISITS, &[&container, &BATCH], stored::memory),
-        }
-        if !memories.is_empty() {
-            self.examine(memories, progress)?;
-        } else if progress.is_ranking_due(self.settings(), at) {
-            self.survey_graph(progress, at)?;
-        } else if progress.next_fading.is_some_and(|fading| fading <= at) {
-            progress.next_fading = self.decay(at);
-        } else {
-            return Ok(false);
-        }
-        Ok(true)
+fn next_stage(writer: &mut Writer, progress: &mut Progress, at: Time) -> Result<bool> {
+    let (db, container) = (writer.db, writer.container);
+    let mut memories = store::evolve::unexamined(db, &container, progress.next_ord, BATCH);
+    if let Some(first) = memories.iter().find(|stored| stored.derivation.is_none()) {
+        schedule::reflection(db, container, writer.settings(), first.ord);
     }
+    match memories.last() {
+        Some(last) => progress.next_ord = last.ord + 1,
+        None => memories = store::evolve::take_revisits(db, &container, BATCH),
+    }
+    if !memories.is_empty() {
+        examine(writer, memories, progress)?;
+    } else if progress.is_ranking_due(writer.settings(), at) {
+        survey_graph(writer, progress, at)?;
+    } else if progress.next_fading.is_some_and(|fading| fading <= at) {
+        progress.next_fading = decay(writer, at);
+    } else {
+        return Ok(false);
+    }
+    Ok(true)
 }

@@ -2,16 +2,17 @@
 
 use std::time::{Duration, Instant};
 
-use chrono::TimeDelta;
-use memory_core::{Access, AutoEvolve, Json, Result, Settings, Time};
+use memory_core::{Access, AutoEvolve, Json, Result, Time};
 use serde_json::json;
 
+use super::fade::expire;
 use super::maintain;
-use super::pass::{Progress, interval};
+use super::pass::{evolve_step, interval};
 use crate::access;
-use crate::jobs::{self, Job, Kind, Lane, Runner};
-use crate::pg::{self, Db, Record, ToSql};
-use crate::queries::{erase, evolve as sql};
+use crate::jobs::schedule::{delay, retention, upkeep};
+use crate::jobs::{self, EVOLVE, EXPIRE, Job, Runner, TIDY};
+use crate::pg::{self, Db};
+use crate::store::{self, Progress};
 use crate::write::Writer;
 
 /// Constant writing puts a pass off by at most this many delays.
@@ -19,54 +20,15 @@ const MOST_DELAYS: i32 = 12;
 /// A transaction starts no new step after this long, since writers wait for it.
 const TURN: Duration = Duration::from_millis(50);
 
-pub static EVOLVE: Kind = Kind { name: "evolve", lane: Lane::Local, batch: 8, attempts: 5, run: evolve };
-pub static EXPIRE: Kind = Kind { name: "expire", lane: Lane::Local, batch: 8, attempts: 5, run: expire };
-pub static TIDY: Kind = Kind { name: "tidy", lane: Lane::Local, batch: 8, attempts: 5, run: tidy };
-
-fn delay(settings: &Settings) -> TimeDelta {
-    TimeDelta::milliseconds((settings.evolve_delay_seconds * 1000.0) as i64)
-}
-
-fn retention(settings: &Settings) -> TimeDelta {
-    TimeDelta::milliseconds((settings.retention_days * 86_400_000.0) as i64)
-}
-
-fn enqueue(db: &Db, container: &str, kind: &Kind, at: Time) {
-    jobs::enqueue(db, container, kind, None, &Json::default(), at);
-}
-
-impl Writer<'_> {
-    pub(super) fn schedule_pass(&mut self) -> Result<()> {
-        if self.db.value::<bool>(&sql::EXISTS, &[&self.container]).is_none() {
-            return Ok(());
-        }
-        match self.settings().auto_evolve {
-            AutoEvolve::Delayed => enqueue(self.db, self.container, &EVOLVE, self.clock + delay(self.settings())),
-            AutoEvolve::Immediate => return self.evolve(pg::now()),
-            AutoEvolve::Off => enqueue(self.db, self.container, &TIDY, self.clock + retention(self.settings())),
-        }
-        Ok(())
+/// After a pass. The daily one is skipped for as long as it could change nothing.
+pub(super) fn schedule_upkeep(writer: &Writer, progress: &Progress, due_since: Time) {
+    let settings = writer.settings();
+    let unranked = (progress.graph_changes > 0).then_some(writer.clock);
+    let next = [unranked, progress.next_boundary, progress.next_fading].into_iter().flatten().min();
+    if let Some(next) = next.filter(|_| settings.auto_evolve != AutoEvolve::Off) {
+        upkeep(writer.db, writer.container, &EVOLVE, next.max(due_since + interval(settings)));
     }
-
-    pub(super) fn schedule_expiry(&self, at: Time) {
-        enqueue(self.db, self.container, &EXPIRE, at);
-    }
-
-    /// After a pass. The daily one is skipped for as long as it could change nothing.
-    pub(super) fn schedule_upkeep(&self, progress: &Progress) {
-        let settings = self.settings();
-        let unranked = (progress.graph_changes > 0).then_some(self.clock);
-        let next = [unranked, progress.next_boundary, progress.next_fading].into_iter().flatten().min();
-        if let Some(next) = next.filter(|_| settings.auto_evolve != AutoEvolve::Off) {
-            enqueue(
-                self.db,
-                self.container,
-                &EVOLVE,
-                next.max(self.changes.due_since.unwrap_or(self.clock) + interval(settings)),
-            );
-        }
-        enqueue(self.db, self.container, &TIDY, self.clock + retention(settings));
-    }
+    upkeep(writer.db, writer.container, &TIDY, writer.clock + retention(settings));
 }
 
 /// Runs `work` for jobs of one container, with the time of its last write.
@@ -74,19 +36,15 @@ fn step(runner: &Runner, jobs: &[Job], work: impl FnOnce(&mut Writer, Time) -> R
     runner.transaction(|db| {
         let container = &jobs[0].container;
         let settings = access::container(db, container, Access::Write)?;
-        maintain(db, container, &settings, |writer, written_at| {
-            writer.changes.due_since = Some(runner.now());
-            work(writer, written_at)
-        })
-        .map(drop)
+        maintain(db, container, &settings, work).map(drop)
     })
 }
 
-fn evolve(runner: &Runner, jobs: &[Job]) -> Result<()> {
+pub fn run_passes(runner: &Runner, jobs: &[Job]) -> Result<()> {
     step(runner, jobs, |writer, written_at| {
         let (now, settings) = (runner.now(), writer.settings());
         if settings.auto_evolve == AutoEvolve::Off {
-            enqueue(writer.db, writer.container, &TIDY, writer.clock + retention(settings));
+            upkeep(writer.db, writer.container, &TIDY, writer.clock + retention(settings));
             return Ok(());
         }
         let quiet_at = written_at + delay(settings);
@@ -94,16 +52,16 @@ fn evolve(runner: &Runner, jobs: &[Job]) -> Result<()> {
             && settings.auto_evolve == AutoEvolve::Delayed
             && jobs.iter().all(|job| job.payload == Json::default())
         {
-            let since: Time = writer.db.value(&sql::PUT_OFF, &[&writer.container, &now]).unwrap_or(now);
+            let since: Time = store::evolve::put_off(writer.db, writer.container, now).unwrap_or(now);
             let latest = since + delay(settings) * MOST_DELAYS;
             if latest > now {
-                enqueue(writer.db, writer.container, &EVOLVE, quiet_at.min(latest));
+                upkeep(writer.db, writer.container, &EVOLVE, quiet_at.min(latest));
                 return Ok(());
             }
         }
         // Other containers get their turn between the steps of a long pass.
         let started = Instant::now();
-        while writer.evolve_step(now)? {
+        while evolve_step(writer, now, now)? {
             if started.elapsed() > TURN {
                 jobs::enqueue(writer.db, writer.container, &EVOLVE, None, &Json::of(&json!({"continued": true})), now);
                 break;
@@ -113,27 +71,27 @@ fn evolve(runner: &Runner, jobs: &[Job]) -> Result<()> {
     })
 }
 
-fn expire(runner: &Runner, jobs: &[Job]) -> Result<()> {
+pub fn run_expiry(runner: &Runner, jobs: &[Job]) -> Result<()> {
     step(runner, jobs, |writer, _| {
         let now = runner.now();
-        if writer.expire(now) && writer.settings().auto_evolve != AutoEvolve::Off {
-            enqueue(writer.db, writer.container, &EVOLVE, now + delay(writer.settings()));
+        if expire(writer, now) && writer.settings().auto_evolve != AutoEvolve::Off {
+            upkeep(writer.db, writer.container, &EVOLVE, now + delay(writer.settings()));
         }
-        if let Some(next) = writer.db.value(&sql::NEXT_EXPIRY, &[&writer.container]) {
-            writer.schedule_expiry(next);
+        if let Some(next) = store::evolve::next_expiry(writer.db, writer.container) {
+            upkeep(writer.db, writer.container, &EXPIRE, next);
         }
         Ok(())
     })
 }
 
 /// Deletes old events, recalls and finished jobs.
-fn tidy(runner: &Runner, jobs: &[Job]) -> Result<()> {
+pub fn tidy(runner: &Runner, jobs: &[Job]) -> Result<()> {
     runner.transaction(|db| {
         let (container, now) = (&jobs[0].container, runner.now());
         let settings = access::container(db, container, Access::Write)?;
-        db.run(&sql::TIDY, &[container, &(now - retention(&settings))]);
-        if let Some(oldest) = db.value::<Time>(&sql::OLDEST_LOG, &[container]) {
-            enqueue(
+        store::evolve::tidy(db, container, now - retention(&settings));
+        if let Some(oldest) = store::evolve::oldest_log(db, container) {
+            upkeep(
                 db,
                 container,
                 &TIDY,
@@ -146,8 +104,8 @@ fn tidy(runner: &Runner, jobs: &[Job]) -> Result<()> {
 
 /// In two statements, because the log is this node's and the container may be another's.
 pub(super) fn take_uses(db: &Db, container: &str, now: Time) {
-    for used in db.all(&sql::TAKE_USES, &[&container, &now], pg::Row::copy) {
-        db.run(&sql::FOLD_USES, &[&[&container as &dyn ToSql], &used.columns()[..]].concat());
+    if let Some((ids, uses, times)) = store::evolve::take_uses(db, container, now) {
+        store::evolve::fold_uses(db, container, &ids, &uses, &times);
     }
 }
 
@@ -155,19 +113,19 @@ pub(super) fn take_uses(db: &Db, container: &str, now: Time) {
 pub fn fold_uses(runner: &Runner) -> Result<bool> {
     let mut cursor = String::new();
     let fold = |db: &Db, container: &str| {
-        if db.value::<bool>(&sql::HOLD_QUIETLY, &[&container]).is_some() {
+        if store::evolve::hold_quietly(db, &container) {
             take_uses(db, container, runner.now());
             let settings = access::container(db, container, Access::Read)?;
             if settings.log_recalls {
-                enqueue(db, container, &TIDY, runner.now() + retention(&settings));
+                upkeep(db, container, &TIDY, runner.now() + retention(&settings));
             }
-        } else if db.value::<bool>(&sql::EXISTS, &[&container]).is_none() {
-            db.run(&erase::ALL_USES, &[&container]);
+        } else if !store::evolve::exists(db, &container) {
+            store::erase::all_uses(db, &container);
         }
         Ok(())
     };
     let mut outcome = Ok(false);
-    while let Some(container) = runner.transaction(|db| Ok(db.value::<String>(&sql::USED_CONTAINERS, &[&cursor])))? {
+    while let Some(container) = runner.transaction(|db| Ok(store::evolve::used_containers(db, &cursor)))? {
         // One that fails, because its node is down, does not hold up the rest.
         if let Err(error) = runner.transaction(|db| fold(db, &container)) {
             outcome = Err(error);
@@ -184,11 +142,11 @@ pub fn reschedule(db: &Db, containers: &str, changes: &Json) -> Result<()> {
     if changed.keys().any(|name| WORDS.iter().any(|word| name.contains(word))) {
         let now = pg::clock();
         let waiting = match containers.strip_suffix('*') {
-            Some(prefix) => db.column(&sql::WAITING_TO_TIDY, &[&prefix, &now]),
+            Some(prefix) => store::evolve::waiting_to_tidy(db, &prefix, now),
             None => vec![containers.to_owned()],
         };
-        for container in waiting.iter().filter(|container| db.run(&sql::HURRY, &[container, &now]) > 0) {
-            enqueue(db, container, &EVOLVE, now);
+        for container in waiting.iter().filter(|container| store::evolve::hurry(db, container, now) > 0) {
+            upkeep(db, container, &EVOLVE, now);
         }
     }
     Ok(())

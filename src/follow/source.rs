@@ -7,7 +7,9 @@ use pgrx::pg_sys::Oid;
 
 use super::Follow;
 use crate::pg::{self, Db};
-use crate::queries::follow as sql;
+use crate::store;
+
+pub use crate::store::SourceTable as Table;
 
 /// As in `memory_store.enqueue_changes`: a key has to read the same here as there.
 const SETTINGS: [(&CStr, &CStr); 5] = [
@@ -18,16 +20,6 @@ const SETTINGS: [(&CStr, &CStr); 5] = [
     (c"extra_float_digits", c"1"),
 ];
 pub const KEYS_PER_PAGE: usize = 200;
-
-pub struct Table {
-    pub name: String,
-    pub qualified_name: String,
-    is_followable: bool,
-    may_trigger: bool,
-    columns: Vec<String>,
-    key_columns: Vec<String>,
-    key_types: Vec<String>,
-}
 
 pub struct SourceRow {
     pub container: String,
@@ -42,20 +34,12 @@ fn identifier(name: &str) -> String {
 }
 
 impl Table {
-    pub fn open(db: &Db, source: Oid, role: Oid) -> Result<Table> {
-        let table = db.first(&sql::TABLE, &[&source, &role], |row| Table {
-            name: row.get(c"name"),
-            qualified_name: row.get(c"qualified_name"),
-            is_followable: row.get(c"is_followable"),
-            may_trigger: row.get(c"may_trigger"),
-            columns: row.get(c"columns"),
-            key_columns: row.get(c"key_columns"),
-            key_types: row.get(c"key_types"),
-        });
-        table.ok_or_else(|| Error::new(Code::NoSuchObject, "the table does not exist", "Name an existing table."))
+    pub(super) fn open(db: &Db, source: Oid, role: Oid) -> Result<Table> {
+        store::follow::table(db, source, role)
+            .ok_or_else(|| Error::new(Code::NoSuchObject, "the table does not exist", "Name an existing table."))
     }
 
-    pub fn require_followable(&self, role: Oid) -> Result<()> {
+    pub(super) fn require_followable(&self, role: Oid) -> Result<()> {
         let name = &self.qualified_name;
         if !self.may_trigger {
             let message = format!("permission denied for role \"{}\" to follow {name}", pg::role_name(role));
@@ -75,7 +59,7 @@ impl Table {
     }
 
     /// Finds a wrong column, type, condition or privilege now rather than in the background.
-    pub fn try_reading(&self, db: &Db, follow: &Follow) -> Result<()> {
+    pub(super) fn try_reading(&self, db: &Db, follow: &Follow) -> Result<()> {
         let hint = "Check the columns' types, the role's SELECT privilege, and the where option, \
                     in which names other than columns need their schema.";
         let query = self.row_query(follow)?;
@@ -84,7 +68,7 @@ impl Table {
     }
 
     /// `None` if the row is gone, fails the condition, or has no text or no container.
-    pub fn row(&self, db: &Db, follow: &Follow, key: &[String]) -> Result<Option<SourceRow>> {
+    pub(super) fn row(&self, db: &Db, follow: &Follow, key: &[String]) -> Result<Option<SourceRow>> {
         let mut found = None;
         db.select_as(follow.role, &SETTINGS, &self.row_query(follow)?, &[&key], |row| {
             let (container, content): (Option<String>, Option<String>) = (row.get(c"container"), row.get(c"content"));
@@ -100,7 +84,7 @@ impl Table {
     }
 
     /// The next page of keys, from the start if `after` is empty.
-    pub fn keys_after(&self, db: &Db, follow: &Follow, after: &[String]) -> Result<Vec<Vec<String>>> {
+    pub(super) fn keys_after(&self, db: &Db, follow: &Follow, after: &[String]) -> Result<Vec<Vec<String>>> {
         let (columns, given) = self.key()?;
         let texts: Vec<String> =
             self.key_columns.iter().map(|name| format!("format('%s', {})", identifier(name))).collect();

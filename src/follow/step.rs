@@ -5,12 +5,13 @@ use memory_core::{Access, Code, Error, Importance, Json, OnConflict, Result, Set
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::access;
 use crate::pg::Db;
-use crate::write::{Target, Writer};
+use crate::pg::citus::Step;
+use crate::write::{self, Target};
+use crate::{access, evolve, forgetting, store};
 
 #[derive(Deserialize, Serialize)]
-pub enum Step {
+pub enum RowStep {
     Store(Box<Storing>),
     Remove { erases: bool, document: Uuid },
 }
@@ -30,12 +31,15 @@ pub struct Storing {
     pub extract_facts: bool,
 }
 
-impl Step {
-    /// Returns the document that was stored.
-    pub fn take(self, db: &Db, container: &str) -> Result<Option<Uuid>> {
+impl Step for RowStep {
+    const NAME: &str = "followed row";
+    /// The document that was stored.
+    type Outcome = Option<Uuid>;
+
+    fn take(self, db: &Db, container: &str) -> Result<Option<Uuid>> {
         match self {
-            Step::Store(row) => store(db, container, *row).map(Some),
-            Step::Remove { erases, document } => remove(db, container, erases, document).map(|()| None),
+            RowStep::Store(row) => store(db, container, *row).map(Some),
+            RowStep::Remove { erases, document } => remove(db, container, erases, document).map(|()| None),
         }
     }
 }
@@ -60,24 +64,29 @@ fn store(db: &Db, container: &str, row: Storing) -> Result<Uuid> {
         extract_facts: row.extract_facts,
         on_conflict: OnConflict::Replace,
     };
-    Writer::run(db, container, &settings, |writer| {
+    evolve::write(db, container, &settings, |writer| {
         // The row is back after a delete that only forgot it.
-        if let Some(forgotten) =
-            writer.document_called(&row.custom_id).filter(|old| !row.is_known && old.forget_batch.is_some())
+        if let Some(forgotten) = store::documents::by_custom_id(writer.db, writer.container, &row.custom_id)
+            .filter(|old| !row.is_known && old.forget_batch.is_some())
         {
-            writer.restore(forgotten.id)?;
+            forgetting::restore(writer, forgotten.id)?;
         }
-        writer.ingest(incoming.checked()?)
+        write::ingest(writer, incoming.checked()?)
     })
 }
 
 fn remove(db: &Db, container: &str, erases: bool, document: Uuid) -> Result<()> {
-    Writer::run(db, container, &require_access(db, erases, container)?, |writer| {
-        let Some(document) = writer.document(document).map(Target::Document) else { return Ok(()) };
+    evolve::write(db, container, &require_access(db, erases, container)?, |writer| {
+        let Some(document) = store::documents::by_id(writer.db, writer.container, document).map(Target::Document)
+        else {
+            return Ok(());
+        };
         if erases {
-            return writer.erase_target(document, true).map(drop);
+            return forgetting::erase_target(writer, document, true).map(drop);
         }
-        match writer.forgetting(Some("its row was deleted"), |writer, batch| writer.forget(batch, document)) {
+        match forgetting::in_batch(writer, Some("its row was deleted"), |writer, batch| {
+            forgetting::forget(writer, batch, document)
+        }) {
             Err(already) if already.code == Code::WrongState => Ok(()),
             outcome => outcome.map(drop),
         }

@@ -2,17 +2,16 @@
 //! it does not matter how often or how late it is handled.
 
 use chrono::TimeDelta;
-use memory_core::{Code, Importance, Json, Result, Time};
+use memory_core::{Code, Importance, Json, Result};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
 use super::source::{KEYS_PER_PAGE, SourceRow, Table};
-use super::step::{Step, Storing, require_access};
+use super::step::{RowStep, Storing, require_access};
 use super::{Follow, follow};
-use crate::cluster;
 use crate::jobs::{Lane, Runner, wake};
-use crate::pg::{self, Db};
-use crate::queries::follow as sql;
+use crate::pg::{self, Db, citus};
+use crate::store::{self, KnownRow};
 use crate::write::{carry_tombstones, hold};
 
 /// Then other work gets a turn.
@@ -20,36 +19,20 @@ const ROWS_PER_ROUND: usize = 50;
 const FIRST_DELAY_SECONDS: i64 = 5;
 const LONGEST_DELAY: TimeDelta = TimeDelta::hours(1);
 
-struct Change {
-    due: Time,
-    id: Uuid,
-    follow: Uuid,
-    attempts: u32,
-    key: Option<Vec<String>>,
-}
-
-/// What was ingested of a row.
-struct Known {
-    container: String,
-    document: Uuid,
-    content: Vec<u8>,
-    labels: Vec<u8>,
-}
-
 /// Returns whether there is more to do at once.
 pub fn catch_up(runner: &Runner) -> Result<bool> {
-    if runner.transaction(|db| Ok(db.value(&sql::ANY, &[])))? != Some(true) {
+    if !runner.transaction(|db| Ok(store::follow::any(db)))? {
         return Ok(false);
     }
     runner.transaction(|db| {
-        db.column::<Uuid>(&sql::OF_DROPPED_TABLES, &[]).iter().for_each(|id| _ = db.run(&sql::REMOVE, &[id]));
+        store::follow::of_dropped_tables(db).iter().for_each(|id| store::follow::remove(db, *id));
         Ok(())
     })?;
     for _ in 0..ROWS_PER_ROUND {
         // A backfill goes on only when nothing else waits, so it never delays a live change by more than a page.
         if !handle_next(runner)? && !backfill(runner)? {
             return runner.transaction(|db| {
-                db.value(&sql::EARLIEST_DUE, &[]).inspect(|due| wake(Lane::Local, *due));
+                store::follow::earliest_due(db).inspect(|due| wake(Lane::Local, *due));
                 Ok(false)
             });
         }
@@ -58,32 +41,26 @@ pub fn catch_up(runner: &Runner) -> Result<bool> {
 }
 
 fn load(db: &Db, id: Uuid) -> Result<Option<Follow>> {
-    db.first(&sql::BY_ID, &[&id], follow).transpose()
+    store::follow::by_id(db, id).map(follow).transpose()
 }
 
 /// False if nothing is due.
 fn handle_next(runner: &Runner) -> Result<bool> {
     let mut taken = None;
     let outcome = runner.transaction(|db| {
-        db.run(&sql::LOCK, &[]);
-        taken = db.first(&sql::NEXT_CHANGE, &[&runner.now()], |row| Change {
-            due: row.get(c"due"),
-            id: row.get(c"id"),
-            follow: row.get(c"follow_id"),
-            attempts: row.get(c"attempts"),
-            key: row.get(c"key"),
-        });
+        store::follow::lock(db);
+        taken = store::follow::next_change(db, runner.now());
         let Some(change) = &taken else { return Ok(()) };
         let is_done = match (load(db, change.follow)?, &change.key) {
             (Some(follow), Some(key)) => sync(&db.acting_for(follow.role), &follow, key)?,
             (Some(follow), None) => {
-                db.run(&sql::ENQUEUE_KNOWN, &[&follow.id]);
+                store::follow::enqueue_known(db, follow.id);
                 true
             }
             (None, _) => true,
         };
         if is_done {
-            db.run(&sql::DEQUEUE, &[&change.due, &change.id]);
+            store::follow::dequeue(db, change.due, change.id);
         }
         Ok(())
     });
@@ -95,7 +72,7 @@ fn handle_next(runner: &Runner) -> Result<bool> {
         (Err(error), Some(change)) => runner.transaction(|db| {
             let failure = (error.code != Code::Stale).then_some(error.message);
             let delay = TimeDelta::seconds(FIRST_DELAY_SECONDS << change.attempts.min(10)).min(LONGEST_DELAY);
-            db.run(&sql::POSTPONE, &[&change.due, &change.id, &(runner.now() + delay), &failure]);
+            store::follow::postpone(db, change.due, change.id, runner.now() + delay, failure.as_deref());
             Ok(true)
         }),
     }
@@ -104,20 +81,20 @@ fn handle_next(runner: &Runner) -> Result<bool> {
 /// Queues a page of keys for each table that is being backfilled. False if there were none.
 fn backfill(runner: &Runner) -> Result<bool> {
     let mut has_queued = false;
-    for id in runner.transaction(|db| Ok(db.column::<Uuid>(&sql::SCANS, &[])))? {
+    for id in runner.transaction(|db| Ok(store::follow::scans(db)))? {
         let page = |db: &Db| {
-            db.run(&sql::LOCK, &[]);
-            let Some((follow, after)) = load(db, id)?.zip(db.value::<Vec<String>>(&sql::SCANNED_TO, &[&id])) else {
+            store::follow::lock(db);
+            let Some((follow, after)) = load(db, id)?.zip(store::follow::scanned_to(db, id)) else {
                 return Ok(false);
             };
             let keys = Table::open(db, follow.source, follow.role)?.keys_after(db, &follow, &after)?;
-            keys.iter().for_each(|key| _ = db.run(&sql::ENQUEUE, &[&id, key]));
-            db.run(&sql::ADVANCE_SCAN, &[&id, &keys.last().filter(|_| keys.len() == KEYS_PER_PAGE)]);
+            keys.iter().for_each(|key| store::follow::enqueue(db, id, Some(key)));
+            store::follow::advance_scan(db, id, keys.last().filter(|_| keys.len() == KEYS_PER_PAGE));
             Ok(!keys.is_empty())
         };
         has_queued |= runner.transaction(page).or_else(|error| {
             runner.transaction(|db| {
-                db.run(&sql::FAIL_SCAN, &[&id, &error.message]);
+                store::follow::fail_scan(db, id, &error.message);
                 wake(Lane::Local, runner.now() + TimeDelta::minutes(1));
                 Ok(false)
             })
@@ -130,16 +107,11 @@ fn backfill(runner: &Runner) -> Result<bool> {
 fn sync(db: &Db, follow: &Follow, key: &[String]) -> Result<bool> {
     let table = Table::open(db, follow.source, follow.role)?;
     let row = table.row(db, follow, key)?;
-    let known = db.first(&sql::KNOWN_ROW, &[&follow.id, &key], |row| Known {
-        container: row.get(c"target"),
-        document: row.get(c"document_id"),
-        content: row.get(c"content_digest"),
-        labels: row.get(c"labels_digest"),
-    });
+    let known = store::follow::known_row(db, follow.id, &key);
     match (known, row) {
-        (Some(known), row) if row.as_ref().is_none_or(|row| row.container != known.container) => {
+        (Some(known), row) if row.as_ref().is_none_or(|row| row.container != known.target) => {
             remove(db, follow, key, &known, row.as_ref().map(|row| row.container.as_str()))?;
-            db.run(&sql::DROP_ROW, &[&follow.id, &key]);
+            store::follow::drop_row(db, follow.id, &key);
             Ok(row.is_none())
         }
         (known, Some(row)) => store(db, follow, &table, key, known.as_ref(), row).map(|()| true),
@@ -148,34 +120,40 @@ fn sync(db: &Db, follow: &Follow, key: &[String]) -> Result<bool> {
 }
 
 /// `next` is the container that the row is moving to.
-fn remove(db: &Db, follow: &Follow, key: &[String], known: &Known, next: Option<&str>) -> Result<()> {
-    if !hold(db, &known.container) {
+fn remove(db: &Db, follow: &Follow, key: &[String], known: &KnownRow, next: Option<&str>) -> Result<()> {
+    if !hold(db, &known.target) {
         return Ok(());
     }
     let erases = follow.erases();
     if let Some(next) = next.filter(|next| require_access(db, erases, next).is_ok()) {
-        carry_tombstones(db, &custom_id(&follow.label, key), &known.container, next);
+        carry_tombstones(db, &custom_id(&follow.label, key), &known.target, next);
     }
-    let step = Step::Remove { erases, document: known.document };
-    cluster::take_step::<Option<Uuid>>(db, &known.container, cluster::Step::Follow(step)).map(drop)
+    let step = RowStep::Remove { erases, document: known.document_id };
+    citus::take_step(db, &known.target, step).map(drop)
 }
 
-fn store(db: &Db, follow: &Follow, table: &Table, key: &[String], known: Option<&Known>, row: SourceRow) -> Result<()> {
+fn store(
+    db: &Db,
+    follow: &Follow,
+    table: &Table,
+    key: &[String],
+    known: Option<&KnownRow>,
+    row: SourceRow,
+) -> Result<()> {
     let options = &follow.options;
     let digest = |text: &str| Sha256::new().chain_update(follow.id).chain_update(text).finalize().to_vec();
     let (content, labels) = (digest(&row.content), digest(Json::of(&(&row.speaker, &row.metadata, options)).text()));
-    if known.is_some_and(|known| (&known.content, &known.labels) == (&content, &labels)) {
+    if known.is_some_and(|known| (&known.content_digest, &known.labels_digest) == (&content, &labels)) {
         return Ok(());
     }
     let container = row.container;
     require_access(db, follow.erases(), &container)?;
-    let is_erased =
-        |known: &Known| db.first(&crate::queries::documents::BY_ID, &[&container, &known.document], |_| ()).is_none();
-    if known.is_some_and(|known| known.content == content && is_erased(known)) {
+    let is_erased = |known: &KnownRow| store::documents::by_id(db, &container, known.document_id).is_none();
+    if known.is_some_and(|known| known.content_digest == content && is_erased(known)) {
         return Ok(());
     }
 
-    let step = Step::Store(Box::new(Storing {
+    let step = RowStep::Store(Box::new(Storing {
         erases: follow.erases(),
         is_known: known.is_some(),
         content: row.content,
@@ -187,8 +165,9 @@ fn store(db: &Db, follow: &Follow, table: &Table, key: &[String], known: Option<
         metadata: row.metadata,
         extract_facts: options.extract_facts.unwrap_or(true),
     }));
-    let document: Uuid = cluster::take_step(db, &container, cluster::Step::Follow(step))?;
-    db.run(&sql::REMEMBER_ROW, &[&follow.id, &key, &container, &document, &content, &labels]);
+    let document_id = citus::take_step(db, &container, step)?.ok_or_else(pg::out_of_date)?;
+    let known = KnownRow { target: container, document_id, content_digest: content, labels_digest: labels };
+    store::follow::remember_row(db, follow.id, key, &known);
     Ok(())
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use memory_core::graphmem::{self, DEFAULT_ID};
-use memory_core::{Code, Error, Importance, Json, Result, Time, limits, time_from_json};
+use memory_core::{Code, Error, Importance, Json, Result, Settings, Time, limits, time_from_json};
 use memory_evolve::names::{relation_key, stable_id};
 use memory_evolve::rivalry::End;
 use memory_search::ItemKind;
@@ -11,10 +11,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::entities::check_name;
-use crate::pg::{self, Row};
-use crate::queries::edges as sql;
-use crate::write::{Item, Writer};
+use super::entities::{check_name, edge_end};
+use super::rivals::{contest, contest_of, settle_rivals};
+use crate::pg;
+use crate::store::{self, DatedEdge, LoadedEdge};
+use crate::write::{self, Item, Writer};
 
 const MOST_WEIGHT: f64 = 1e12;
 
@@ -60,8 +61,8 @@ impl EdgeRecord {
         graphmem::container(self.user_id.as_deref().unwrap_or(DEFAULT_ID), self.memory_id.as_deref())
     }
 
-    pub fn into_edge(self, record: Json, writer: &Writer) -> Result<Edge> {
-        let zone = writer.settings().time_zone.0;
+    pub fn into_edge(self, record: Json, settings: &Settings) -> Result<Edge> {
+        let zone = settings.time_zone.0;
         let time = |what, value: Option<Value>| value.map(|value| time_from_json(what, &value, zone)).transpose();
         Ok(Edge {
             id: self.id,
@@ -125,147 +126,129 @@ fn wording(source: &str, relation_type: &str, target: &str, description: &str) -
     }
 }
 
-impl Writer<'_> {
-    pub(super) fn index_edge(&mut self, text: &str, said_at: Time) -> Result<u32> {
-        let (kind, text) = (ItemKind::Edge, text.to_owned());
-        self.index(Item {
-            kind,
-            text,
-            encoding: None,
-            place: None,
-            speaker: None,
-            assistant: false,
-            said_at,
-            event: None,
+pub fn index_edge(writer: &mut Writer, text: &str, said_at: Time) -> Result<u32> {
+    let (kind, text) = (ItemKind::Edge, text.to_owned());
+    write::index_item(
+        writer,
+        Item { kind, text, encoding: None, place: None, speaker: None, assistant: false, said_at, event: None },
+    )
+}
+
+/// Stores the edges and returns their ids. One with a known id is replaced; so is one that has no id and is
+/// given again with the same ends, type and start. An error names the edge by the number that comes with it.
+pub fn add_edges(
+    writer: &mut Writer,
+    edges: impl IntoIterator<Item = (Option<usize>, Result<Edge>)>,
+) -> Result<Vec<String>> {
+    let mut contests = BTreeSet::new();
+    let add = |(number, edge): (Option<usize>, Result<Edge>)| {
+        let added = edge.and_then(|edge| add_edge(writer, edge, &mut contests));
+        added.map_err(|error| match number {
+            Some(number) => error.about(format_args!("edge {number}")),
+            None => error,
         })
-    }
+    };
+    let ids = edges.into_iter().map(add).collect::<Result<_>>()?;
+    contests.iter().for_each(|(relation, end, entity)| settle_rivals(writer, relation, *end, entity));
+    Ok(ids)
+}
 
-    /// Stores the edges and returns their ids. One with a known id is replaced; so is one that has no id and is
-    /// given again with the same ends, type and start. An error names the edge by the number that comes with it.
-    pub fn add_edges(&mut self, edges: impl IntoIterator<Item = (Option<usize>, Result<Edge>)>) -> Result<Vec<String>> {
-        let mut contests = BTreeSet::new();
-        let add = |(number, edge): (Option<usize>, Result<Edge>)| {
-            let added = edge.and_then(|edge| self.add_edge(edge, &mut contests));
-            added.map_err(|error| match number {
-                Some(number) => error.about(format_args!("edge {number}")),
-                None => error,
+fn add_edge(writer: &mut Writer, edge: Edge, contests: &mut BTreeSet<(String, End, String)>) -> Result<String> {
+    let (db, container) = (writer.db, writer.container);
+    edge.check()?;
+    let (source, target) = (edge_end(writer, &edge.source)?, edge_end(writer, &edge.target)?);
+    let relation = relation_key(&edge.relation_type);
+    let start = edge.valid_from.map(|start| start.to_rfc3339()).unwrap_or_default();
+    let id = edge
+        .id
+        .clone()
+        .unwrap_or_else(|| stable_id([&source.id, &relation, &target.id, &start].map(String::as_str)).to_string());
+    let content = wording(&source.name, &edge.relation_type, &target.name, &edge.description);
+
+    let ord = match store::edges::stored(db, &container, &id) {
+        Some((None, ..)) => {
+            let message = format!("edge \"{id}\" is stated by a memory");
+            return Err(Error::new(Code::WrongState, message, "Patch that memory, or give this edge another id."));
+        }
+        Some((Some(ord), _, old)) => {
+            contests.extend(contest_of(writer, &id));
+            store::edges::drop_summaries(db, &container, &[id.clone()]);
+            (old.as_ref() == Some(&content)).then_some(ord).or_else(|| {
+                write::unindex(writer, ord);
+                None
             })
-        };
-        let ids = edges.into_iter().map(add).collect::<Result<_>>()?;
-        contests.iter().for_each(|(relation, end, entity)| self.settle_rivals(relation, *end, entity));
-        Ok(ids)
-    }
-
-    fn add_edge(&mut self, edge: Edge, contests: &mut BTreeSet<(String, End, String)>) -> Result<String> {
-        let (db, container) = (self.db, self.container);
-        edge.check()?;
-        let (source, target) = (self.edge_end(&edge.source)?, self.edge_end(&edge.target)?);
-        let relation = relation_key(&edge.relation_type);
-        let start = edge.valid_from.map(|start| start.to_rfc3339()).unwrap_or_default();
-        let id = edge
-            .id
-            .clone()
-            .unwrap_or_else(|| stable_id([&source.id, &relation, &target.id, &start].map(String::as_str)).to_string());
-        let content = wording(&source.name, &edge.relation_type, &target.name, &edge.description);
-
-        let read = |row: &Row| (row.get::<Option<u32>>(c"ord"), row.get::<Option<String>>(c"content"));
-        let ord = match db.first(&sql::STORED, &[&container, &id], read) {
-            Some((None, _)) => {
-                let message = format!("edge \"{id}\" is stated by a memory");
-                return Err(Error::new(Code::WrongState, message, "Patch that memory, or give this edge another id."));
-            }
-            Some((Some(ord), old)) => {
-                contests.extend(self.contest_of(&id));
-                db.run(&sql::DROP_SUMMARIES, &[&container, &vec![id.clone()]]);
-                (old.as_ref() == Some(&content)).then_some(ord).or_else(|| {
-                    self.unindex(ord);
-                    None
-                })
-            }
-            None => None,
-        };
-        let ord = ord.map_or_else(|| self.index_edge(&content, edge.valid_from.unwrap_or_else(pg::now)), Ok)?;
-
-        let record = match &edge.record {
-            Some(record) if edge.id.is_some() => record.clone(),
-            Some(record) => record.merged(&Json::of(&json!({"id": id}))),
-            None => Json::of(&json!({
-                "id": id, "source_id": source.entity, "target_id": target.entity, "relation_type": edge.relation_type,
-                "description": edge.description, "weight": edge.weight, "valid_from": edge.valid_from,
-                "valid_until": edge.valid_until, "priority": edge.priority, "importance": edge.importance,
-                "user_id": edge.user_id.as_deref().unwrap_or(container),
-                "memory_id": edge.memory_id.as_deref().unwrap_or(DEFAULT_ID),
-            }))
-            .merged(&Json::trusted(format!("{{\"properties\": {}}}", edge.properties.text()))),
-        };
-        let hit_id: Uuid = id.parse().unwrap_or_else(|_| crate::write::new_id());
-        db.run(
-            &sql::UPSERT,
-            &[
-                &container,
-                &id,
-                &source.id,
-                &target.id,
-                &edge.relation_type,
-                &relation,
-                &pg::now(),
-                &edge.weight,
-                &edge.priority,
-                &edge.valid_from,
-                &edge.valid_until,
-                &hit_id,
-                &ord,
-                &content,
-                &edge.description,
-                &edge.importance,
-                &edge.properties,
-                &record,
-            ],
-        );
-        self.changes.graph += 1;
-        self.changes.may_fade |= edge.importance == Importance::Low;
-        contests.extend(self.contest(relation, source.entity, target.entity));
-        Ok(id)
-    }
-
-    pub fn supersede_edge(&mut self, id: &str, end: Time) -> Result<()> {
-        limits::time("end_time", Some(end))?;
-        let read = |row: &Row| (row.get(c"given_from"), row.get::<Option<Uuid>>(c"hit_id"));
-        let (start, hit_id) =
-            self.db.first(&sql::DATED, &[&self.container, &id], read).ok_or_else(|| self.no_edge(id))?;
-        in_order(start, "end_time", Some(end))?;
-        self.db.run(&sql::END, &[&self.container, &id, &end]);
-        if let Some((relation, end, entity)) = self.contest_of(id) {
-            self.settle_rivals(&relation, end, &entity);
         }
-        self.changes.graph += 1;
-        self.log("ended", "A caller ended an edge.", None, hit_id.as_slice());
-        Ok(())
-    }
+        None => None,
+    };
+    let ord = ord.map_or_else(|| index_edge(writer, &content, edge.valid_from.unwrap_or_else(pg::now)), Ok)?;
 
-    pub(super) fn no_edge(&self, id: &str) -> Error {
-        let message = format!("container \"{}\" has no edge with id \"{}\"", self.container, Error::excerpt(id));
-        Error::new(Code::NotFound, message, "The view memory.edges lists them.")
-    }
+    let record = match &edge.record {
+        Some(record) if edge.id.is_some() => record.clone(),
+        Some(record) => record.merged(&Json::of(&json!({"id": id}))),
+        None => Json::of(&json!({
+            "id": id, "source_id": source.entity, "target_id": target.entity, "relation_type": edge.relation_type,
+            "description": edge.description, "weight": edge.weight, "valid_from": edge.valid_from,
+            "valid_until": edge.valid_until, "priority": edge.priority, "importance": edge.importance,
+            "user_id": edge.user_id.as_deref().unwrap_or(container),
+            "memory_id": edge.memory_id.as_deref().unwrap_or(DEFAULT_ID),
+        }))
+        .merged(&Json::trusted(format!("{{\"properties\": {}}}", edge.properties.text()))),
+    };
+    let hit_id: Uuid = id.parse().unwrap_or_else(|_| store::new_id());
+    let loaded = LoadedEdge {
+        id: &id,
+        source: &source.id,
+        target: &target.id,
+        relation_type: &edge.relation_type,
+        relation: &relation,
+        weight: edge.weight,
+        priority: edge.priority,
+        valid_from: edge.valid_from,
+        valid_until: edge.valid_until,
+        hit_id,
+        ord,
+        content: &content,
+        description: &edge.description,
+        importance: edge.importance,
+        properties: &edge.properties,
+        record: &record,
+    };
+    store::edges::upsert(db, container, &loaded, pg::now());
+    writer.changes.graph += 1;
+    writer.changes.may_fade |= edge.importance == Importance::Low;
+    contests.extend(contest(writer, relation, source.entity, target.entity));
+    Ok(id)
+}
 
-    /// After a name has changed. Returns the ids of the loaded edges that end at it.
-    pub(super) fn reword_edges_at(&mut self, name: &str) -> Result<Vec<String>> {
-        let read = |row: &Row| {
-            let [source, relation_type, target, description] =
-                [c"source_name", c"relation_type", c"target_name", c"description"]
-                    .map(|column| row.get::<String>(column));
-            let content = wording(&source, &relation_type, &target, &description);
-            let is_new = content != row.get::<String>(c"content");
-            (row.get::<String>(c"id"), row.get::<u32>(c"ord"), row.get(c"said_at"), is_new.then_some(content))
-        };
-        let edges = self.db.all(&sql::LOADED_AT, &[&self.container, &name], read);
-        for (id, ord, said_at, content) in &edges {
-            if let Some(content) = content {
-                self.unindex(*ord);
-                let ord = self.index_edge(content, *said_at)?;
-                self.db.run(&sql::REWORD, &[&self.container, id, &ord, content]);
-            }
+pub fn supersede_edge(writer: &mut Writer, id: &str, end: Time) -> Result<()> {
+    limits::time("end_time", Some(end))?;
+    let DatedEdge { given_from: start, hit_id, .. } =
+        store::edges::dated(writer.db, writer.container, &id).ok_or_else(|| no_edge(writer, id))?;
+    in_order(start, "end_time", Some(end))?;
+    store::edges::end(writer.db, writer.container, &id, end);
+    if let Some((relation, end, entity)) = contest_of(writer, id) {
+        settle_rivals(writer, &relation, end, &entity);
+    }
+    writer.changes.graph += 1;
+    writer.log("ended", "A caller ended an edge.", None, hit_id.as_slice());
+    Ok(())
+}
+
+pub(super) fn no_edge(writer: &Writer, id: &str) -> Error {
+    let message = format!("container \"{}\" has no edge with id \"{}\"", writer.container, Error::excerpt(id));
+    Error::new(Code::NotFound, message, "The view memory.edges lists them.")
+}
+
+/// After a name has changed. Returns the ids of the loaded edges that end at it.
+pub(super) fn reword_edges_at(writer: &mut Writer, name: &str) -> Result<Vec<String>> {
+    let edges = store::edges::loaded_at(writer.db, writer.container, name);
+    for edge in &edges {
+        let content = wording(&edge.source_name, &edge.relation_type, &edge.target_name, &edge.description);
+        if content != edge.content {
+            write::unindex(writer, edge.ord);
+            let ord = index_edge(writer, &content, edge.said_at)?;
+            store::edges::reword(writer.db, writer.container, &edge.id, ord, &content);
         }
-        Ok(edges.into_iter().map(|(id, ..)| id).collect())
     }
+    Ok(edges.into_iter().map(|edge| edge.id).collect())
 }

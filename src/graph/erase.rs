@@ -5,9 +5,11 @@ use std::collections::HashSet;
 use memory_core::{Code, Error, Result};
 use uuid::Uuid;
 
-use crate::pg::{Db, Row};
-use crate::queries::{edges, names};
-use crate::write::{Erased, Writer};
+use super::edges::no_edge;
+use super::rivals::{contest_of, settle_rivals};
+use crate::pg::Db;
+use crate::store;
+use crate::write::{self, Erased, Writer};
 
 /// The loaded names and edges that spell out a topic, and the edges at those names.
 #[derive(Default)]
@@ -17,23 +19,20 @@ pub struct Matches {
 }
 
 pub fn matching(db: &Db, container: &str, is_spelled_in: impl Fn(&str) -> bool) -> Matches {
-    let is_match = |row: &Row| is_spelled_in(&row.get::<String>(c"words").replace('_', " "));
-    let read = |row: &Row| {
-        (row.get::<String>(c"id"), row.get::<String>(c"entity_id"), row.get::<String>(c"name"), is_match(row))
-    };
-    let declared = db.all(&names::DECLARED, &[&container], read);
+    let is_match = |words: &str| is_spelled_in(&words.replace('_', " "));
+    let declared = store::names::declared(db, container);
     let entities: HashSet<&String> =
-        declared.iter().filter(|(.., is_match)| *is_match).map(|(_, entity, ..)| entity).collect();
+        declared.iter().filter(|(.., words)| is_match(words)).map(|(_, entity, ..)| entity).collect();
     let named = declared.iter().filter(|(_, entity, ..)| entities.contains(entity));
     let mut found =
         Matches { names: named.map(|(id, _, name, _)| (id.clone(), name.clone())).collect(), edges: Vec::new() };
 
     let ids: HashSet<&String> = found.names.iter().map(|(id, _)| id).collect();
-    db.each(&edges::LOADED, &[&container], |row| {
-        if is_match(row) || [c"source", c"target"].iter().any(|end| ids.contains(&row.get::<String>(end))) {
-            found.edges.push((row.get(c"hit_id"), row.get(c"content")));
+    for row in store::edges::loaded(db, &container) {
+        if is_match(&row.words) || ids.contains(&row.source) || ids.contains(&row.target) {
+            found.edges.push((row.hit_id, row.content));
         }
-    });
+    }
     found
 }
 
@@ -58,45 +57,45 @@ impl Matches {
     }
 }
 
-impl Writer<'_> {
-    /// Call it once the matching memories are gone. A name that other memories still mention stays, as theirs.
-    pub fn erase_loaded(&mut self, found: &Matches) {
-        self.erase_edges(&found.edge_ids().filter_map(|id| self.loaded_edge(id)).collect::<Vec<_>>());
-        let ids: Vec<String> = found.names.iter().map(|(id, _)| id.clone()).collect();
-        if !ids.is_empty() {
-            self.db.run(&names::UNDECLARE, &[&self.container, &ids]);
-            self.mend_entities(self.db.column(&names::DROP_UNUSED, &[&self.container, &ids]));
-            self.changes.graph += ids.len() as i64;
-        }
+/// Call it once the matching memories are gone. A name that other memories still mention stays, as theirs.
+pub fn erase_loaded(writer: &mut Writer, found: &Matches) {
+    erase_edges(
+        writer,
+        &found.edge_ids().filter_map(|id| store::edges::by_hit_id(writer.db, writer.container, id)).collect::<Vec<_>>(),
+    );
+    let ids: Vec<String> = found.names.iter().map(|(id, _)| id.clone()).collect();
+    if !ids.is_empty() {
+        store::names::undeclare(writer.db, writer.container, &ids);
+        write::mend_entities(writer, store::names::drop_unused(writer.db, writer.container, &ids));
+        writer.changes.graph += ids.len() as i64;
     }
+}
 
-    pub fn erase_edge(&mut self, id: &str) -> Result<Vec<Erased>> {
-        match self.db.first(&edges::STORED, &[&self.container, &id], |row| row.get::<Option<Uuid>>(c"hit_id")) {
-            None => Err(self.no_edge(id)),
-            Some(None) => {
-                let message = format!("edge \"{id}\" is stated by a memory");
-                Err(Error::new(Code::WrongState, message, "Erase that memory: its id is in memory.edges.memory_id."))
-            }
-            Some(hit_id) => {
-                self.erase_edges(&[id.to_owned()]);
-                Ok(vec![Erased { id: hit_id, kind: "edge", content: None, count: 1 }])
-            }
+pub fn erase_edge(writer: &mut Writer, id: &str) -> Result<Vec<Erased>> {
+    match store::edges::stored(writer.db, writer.container, &id).map(|(_, hit_id, _)| hit_id) {
+        None => Err(no_edge(writer, id)),
+        Some(None) => {
+            let message = format!("edge \"{id}\" is stated by a memory");
+            Err(Error::new(Code::WrongState, message, "Erase that memory: its id is in memory.edges.memory_id."))
+        }
+        Some(hit_id) => {
+            erase_edges(writer, &[id.to_owned()]);
+            Ok(vec![Erased { id: hit_id, kind: "edge", content: None, count: 1 }])
         }
     }
+}
 
-    fn erase_edges(&mut self, ids: &[String]) {
-        if ids.is_empty() {
-            return;
-        }
-        let contests: Vec<_> = ids.iter().filter_map(|id| self.contest_of(id)).collect();
-        let gone: Vec<(u32, Uuid)> =
-            self.db.all(&edges::DROP, &[&self.container, &ids], |row| (row.get(c"ord"), row.get(c"hit_id")));
-        gone.iter().for_each(|(ord, _)| self.unindex(*ord));
-        self.db.run(&edges::DROP_SUMMARIES, &[&self.container, &ids]);
-        self.db.run(&edges::FORGET_WINNERS, &[&self.container, &ids]);
-        contests.iter().for_each(|(relation, end, entity)| self.settle_rivals(relation, *end, entity));
-        self.changes.graph += gone.len() as i64;
-        let hit_ids: Vec<Uuid> = gone.into_iter().map(|(_, hit_id)| hit_id).collect();
-        self.log("erased", &format!("A caller erased {} edge(s).", hit_ids.len()), None, &hit_ids);
+fn erase_edges(writer: &mut Writer, ids: &[String]) {
+    if ids.is_empty() {
+        return;
     }
+    let contests: Vec<_> = ids.iter().filter_map(|id| contest_of(writer, id)).collect();
+    let gone: Vec<(u32, Uuid)> = store::edges::remove(writer.db, writer.container, &ids);
+    gone.iter().for_each(|(ord, _)| write::unindex(writer, *ord));
+    store::edges::drop_summaries(writer.db, writer.container, &ids);
+    store::edges::forget_winners(writer.db, writer.container, &ids);
+    contests.iter().for_each(|(relation, end, entity)| settle_rivals(writer, relation, *end, entity));
+    writer.changes.graph += gone.len() as i64;
+    let hit_ids: Vec<Uuid> = gone.into_iter().map(|(_, hit_id)| hit_id).collect();
+    writer.log("erased", &format!("A caller erased {} edge(s).", hit_ids.len()), None, &hit_ids);
 }

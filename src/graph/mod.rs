@@ -1,19 +1,18 @@
-//! Entities and the edges between them: those that memories state, and those that callers load.
+//! The entities and edges that callers load, and conflicts between edges. `write` stores those that memories state.
 
 mod edges;
-mod emerge;
 mod entities;
 mod erase;
 mod forget;
 mod read;
-mod records;
 mod rivals;
-mod transfer;
 
 pub use edges::{Edge, EdgeRecord};
-pub use emerge::Emerging;
+pub use edges::{add_edges, index_edge, supersede_edge};
 pub use entities::{Entity, lookup};
+pub use entities::{add_entity, merge_entities, split_entity};
 pub use erase::{Matches, matching};
-pub use read::{SearchedEdge, edges_at, vitals};
-pub use records::{add_records, parse_record};
-pub use transfer::RECORDS;
+pub use erase::{erase_edge, erase_loaded};
+pub use forget::{hide_edge, restore_edges};
+pub use read::edges_at;
+pub use rivals::settle_all_rivals;

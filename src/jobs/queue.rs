@@ -4,10 +4,10 @@ use chrono::TimeDelta;
 use memory_core::{Json, Time};
 use uuid::Uuid;
 
-use super::{Job, Kind, Lane, Outcome, kind_named, kinds_in, wake};
+use super::kinds::kind_named;
+use super::{Job, Kind, Lane, Outcome, kinds_in, wake};
 use crate::pg::{self, Db};
-use crate::queries::jobs as sql;
-use crate::write::new_id;
+use crate::store::{self, ClaimedJob};
 
 /// A job whose process is gone is taken back at once. This is for one whose process lives and has stopped working.
 const LEASE: TimeDelta = TimeDelta::minutes(30);
@@ -18,13 +18,13 @@ const STOPPED: &str = "the process that was running it stopped";
 /// Queues a job, unless the same one is still waiting for its first try: that then runs at the earlier of the times.
 /// `payload` must be small, and hold none of a user's words.
 pub fn enqueue(db: &Db, container: &str, kind: &Kind, subject: Option<Uuid>, payload: &Json, run_at: Time) {
-    db.run(&sql::ENQUEUE, &[&container, &new_id(), &kind.name, &subject.unwrap_or_default(), payload, &run_at]);
+    store::jobs::enqueue(db, &container, store::new_id(), &kind.name, subject.unwrap_or_default(), payload, run_at);
     wake(kind.lane, run_at);
 }
 
 /// Queues failed jobs again, and returns how many.
 pub fn retry(db: &Db, container: &str, id: Option<Uuid>) -> usize {
-    let kinds: Vec<String> = db.column(&sql::RETRY, &[&container, &id]);
+    let kinds: Vec<String> = store::jobs::retry(db, &container, id);
     kinds.iter().filter_map(|name| kind_named(name)).for_each(|kind| wake(kind.lane, pg::clock()));
     kinds.len()
 }
@@ -39,52 +39,52 @@ pub struct Backlog {
 
 pub fn backlog(db: &Db, counts: impl Fn(&str) -> bool) -> Backlog {
     let mut all = Backlog::default();
-    db.each(&sql::BACKLOG, &[&kinds_in(&Lane::ALL)], |row| {
-        if counts(&row.get::<String>(c"container")) {
-            all.due += row.get::<i64>(c"due");
-            all.failed += row.get::<i64>(c"failed");
-            all.since = all.since.into_iter().chain(row.get::<Option<Time>>(c"since")).min();
+    for (due, failed, since, container) in store::jobs::backlog(db, &kinds_in(&Lane::ALL)) {
+        if counts(&container) {
+            all.due += due;
+            all.failed += failed;
+            all.since = all.since.into_iter().chain(since).min();
         }
-    });
+    }
     all
 }
 
-pub(super) fn earliest(db: &Db, lanes: &[Lane]) -> Option<Time> {
-    db.on_each_shard(|db| db.value(&sql::EARLIEST, &[&kinds_in(lanes)])).into_iter().flatten().min()
+pub fn earliest(db: &Db, lanes: &[Lane]) -> Option<Time> {
+    db.on_each_shard(|db| store::jobs::earliest(db, &kinds_in(lanes))).into_iter().flatten().min()
 }
 
 /// The first container after `after` with a due job, and the kind of its oldest.
 pub(super) fn next_container(db: &Db, after: &str, lanes: &[Lane], now: Time) -> Option<(String, &'static Kind)> {
-    let read = |row: &pg::Row| (row.get(c"container"), row.get::<String>(c"kind"));
-    let firsts = db.on_each_shard(|db| db.first(&sql::NEXT_CONTAINER, &[&after, &now, &kinds_in(lanes)], read));
+    let firsts = db.on_each_shard(|db| store::jobs::next_container(db, &after, now, &kinds_in(lanes)));
     let (container, kind) = firsts.into_iter().flatten().min()?;
     Some((container, kind_named(&kind)?))
 }
 
 /// Oldest first.
 pub(super) fn claim(db: &Db, container: &str, kind: &'static Kind, now: Time) -> Vec<Job> {
-    let mut jobs = db.all(&sql::CLAIM, &[&container, &kind.name, &now, &kind.batch, &(now + LEASE)], |row| Job {
+    let job = |row: ClaimedJob| Job {
         container: container.to_owned(),
-        id: row.get(c"id"),
-        subject: Some(row.get::<Uuid>(c"subject")).filter(|subject| !subject.is_nil()),
-        payload: row.get(c"payload"),
-        created_at: row.get(c"created_at"),
-        attempt: row.get(c"attempts"),
-        claim: row.get(c"claims"),
+        id: row.id,
+        subject: Some(row.subject).filter(|subject| !subject.is_nil()),
+        payload: row.payload,
+        created_at: row.created_at,
+        attempt: row.attempts,
+        claim: row.claims,
         kind,
-    });
+    };
+    let claimed = store::jobs::claim(db, container, kind.name, now, kind.batch, now + LEASE);
+    let mut jobs: Vec<Job> = claimed.into_iter().map(job).collect();
     jobs.sort_by_key(|job| (job.created_at, job.id));
     // Its last attempt never reported back, so it may be what brings its process down.
     for job in jobs.extract_if(.., |job| job.attempt > kind.attempts) {
-        db.run(&sql::SETTLE, &[&container, &job.id, &job.claim, &"failed", &None::<Time>, &Some(STOPPED), &1]);
+        store::jobs::settle(db, &container, job.id, job.claim, "failed", None, Some(STOPPED), 1);
     }
     jobs
 }
 
 pub(super) fn take_back_abandoned(db: &Db, now: Time) {
-    let read = |row: &pg::Row| (row.get::<String>(c"container"), row.get::<Uuid>(c"id"), row.get::<u32>(c"claims"));
-    for (container, id, claim) in db.on_each_shard(|db| db.all(&sql::ABANDONED, &[], read)).concat() {
-        db.run(&sql::SETTLE, &[&container, &id, &claim, &"queued", &Some(now), &Some(STOPPED), &0]);
+    for (container, id, claim) in db.on_each_shard(|db| store::jobs::abandoned(db)).concat() {
+        store::jobs::settle(db, &container, id, claim, "queued", Some(now), Some(STOPPED), 0);
     }
 }
 
@@ -98,12 +98,12 @@ pub(super) fn settle(db: &Db, job: &Job, outcome: &Outcome, now: Time) -> bool {
     };
     let refund = i32::from(matches!(outcome, Outcome::Later(..)));
     let error = error.map(|error| error.replace('\0', ""));
-    if db.run(&sql::SETTLE, &[&job.container, &job.id, &job.claim, &status, &run_at, &error, &refund]) == 0 {
+    if store::jobs::settle(db, &job.container, job.id, job.claim, &status, run_at, error.as_deref(), refund) == 0 {
         return false;
     }
     if let Some(run_at) = run_at {
         let subject = job.subject.unwrap_or_default();
-        db.run(&sql::DROP_TWINS, &[&job.container, &job.id, &subject, &job.kind.name, &job.payload]);
+        store::jobs::drop_twins(db, &job.container, job.id, subject, &job.kind.name, &job.payload);
         wake(job.kind.lane, run_at);
     }
     true

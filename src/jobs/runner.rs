@@ -3,16 +3,22 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use memory_core::{Access, Code, Result, Time};
+use memory_core::{Code, Result, Time};
 
-use super::{HOOKS, Job, Kind, Lane, Outcome, queue};
-use crate::access;
+use super::{Handler, Job, Kind, Lane, Outcome, queue};
 use crate::pg::{self, Db, Transactions};
-use crate::write::{Writer, hold};
 
 const HOOK_INTERVAL: Duration = Duration::from_secs(1);
 
+/// What there is to do.
+pub struct Duties {
+    pub handlers: &'static [(&'static Kind, Handler)],
+    /// Run at the start of each round, and every second in a long one. Each returns whether it has more to do at once.
+    pub hooks: &'static [fn(&Runner) -> Result<bool>],
+}
+
 pub struct Runner<'a> {
+    duties: &'static Duties,
     transactions: &'a Transactions,
     /// A worker's lane. `mem_work` serves them all.
     lane: Option<Lane>,
@@ -23,13 +29,18 @@ pub struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub(super) fn of_worker(transactions: &'a Transactions, lane: Lane) -> Self {
-        Runner { lane: Some(lane), ..Runner::new(transactions, &|_| true, None) }
+    pub fn of_worker(transactions: &'a Transactions, duties: &'static Duties, lane: Lane) -> Self {
+        Runner { lane: Some(lane), ..Runner::new(transactions, duties, &|_| true, None) }
     }
 
     /// With `at`, it acts as if that time had come.
-    pub fn new(transactions: &'a Transactions, serves: &'a dyn Fn(&str) -> bool, at: Option<Time>) -> Self {
-        Runner { transactions, lane: None, serves, not_before: at, round_began: Cell::new(pg::clock()) }
+    pub fn new(
+        transactions: &'a Transactions,
+        duties: &'static Duties,
+        serves: &'a dyn Fn(&str) -> bool,
+        at: Option<Time>,
+    ) -> Self {
+        Runner { duties, transactions, lane: None, serves, not_before: at, round_began: Cell::new(pg::clock()) }
     }
 
     /// The time by which jobs are due.
@@ -51,17 +62,6 @@ impl<'a> Runner<'a> {
         self.transactions.run(|| Db::write(work))
     }
 
-    /// A transaction as the container's writer. `None` if the container has been erased.
-    pub fn write<T>(&self, container: &str, work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<Option<T>> {
-        self.transaction(|db| {
-            if !hold(db, container) {
-                return Ok(None);
-            }
-            let settings = access::container(db, container, Access::Write)?;
-            Writer::run(db, container, &settings, work).map(Some)
-        })
-    }
-
     /// Settles a job, in the transaction that stores its result. If this returns false, the job was erased or has
     /// been claimed again since: store nothing.
     #[must_use]
@@ -69,7 +69,7 @@ impl<'a> Runner<'a> {
         queue::settle(db, job, outcome, self.now())
     }
 
-    pub(super) fn round_began(&self) -> Time {
+    pub fn round_began(&self) -> Time {
         self.round_began.get()
     }
 
@@ -126,7 +126,9 @@ impl<'a> Runner<'a> {
         if self.lane.is_some() {
             pg::report_activity(Some(kind.name));
         }
-        let outcome = match pg::catching(|| (kind.run)(self, jobs)) {
+        let handlers = self.duties.handlers;
+        let (_, handle) = handlers.iter().find(|(own, _)| own.name == kind.name).expect("each kind has a handler");
+        let outcome = match pg::catching(|| handle(self, jobs)) {
             Ok(()) => Outcome::Done,
             Err(error) => Outcome::after(error, self.now()),
         };
@@ -148,6 +150,6 @@ impl<'a> Runner<'a> {
                 false
             })
         };
-        self.lane != Some(Lane::Network) && HOOKS.iter().map(run).fold(false, |any, more| any | more)
+        self.lane != Some(Lane::Network) && self.duties.hooks.iter().map(run).fold(false, |any, more| any | more)
     }
 }

@@ -1,27 +1,19 @@
 //! The job that gives a container's items vectors from the database's active model. When a container that is still on
 //! another model has them all, it switches over in one transaction.
 
-use memory_core::{Json, Result, Settings};
+use memory_core::{Result, Settings};
 use memory_llm::Endpoint;
 
-use super::Model;
-use super::calls::Ask;
-use super::endpoints::{self, Stored};
-use super::steps::{self, Cursor, Planned, Step};
-use crate::jobs::{self, Job, Kind};
+use super::steps::{Planned, Step};
+use crate::endpoints::{self, Ask, Model, Stored};
+use crate::jobs::{Cursor, Job, schedule};
 use crate::pg::Db;
-use crate::write::{Unembedded, Writer};
+use crate::store::{self, Unembedded};
+use crate::write::{self, Writer};
 
-pub static EMBED: Kind = steps::kind(Embed::NAME, |runner, jobs| steps::run::<Embed>(runner, Cursor::earliest(jobs)));
+pub struct Embed;
 
-/// Has the items from this ordinal on embedded.
-pub fn queue_embedding(db: &Db, container: &str, from: u32, at: memory_core::Time) {
-    jobs::enqueue(db, container, &EMBED, None, &Json::of(&Cursor { from }), at);
-}
-
-struct Embed;
-
-struct Plan {
+pub struct Plan {
     model: Model,
     items: Vec<Unembedded>,
     per_request: usize,
@@ -34,12 +26,11 @@ impl Plan {
     fn queue_rest(&self, db: &Db, job: &Job, done: usize) -> bool {
         let after_all = self.items.last().filter(|_| self.is_partial).map(|last| last.ord + 1);
         let from = self.items.get(done).map(|next| next.ord).or(after_all);
-        from.inspect(|from| queue_embedding(db, &job.container, *from, crate::pg::clock())).is_some()
+        from.inspect(|from| schedule::embedding(db, &job.container, *from)).is_some()
     }
 }
 
 impl Step for Embed {
-    const NAME: &str = "embed";
     type Plan = Plan;
     type Reply = Vec<Vec<f32>>;
 
@@ -58,7 +49,8 @@ impl Step for Embed {
             2 => (Endpoint::EMBEDDING_BATCH / 8, 1),
             _ => (1, 1),
         };
-        let items = Unembedded::load(db, &job.container, model.id, Cursor::of(job), per_request * share);
+        let items =
+            store::models::unembedded(db, &job.container, model.id, Cursor::of(job), (per_request * share) as i64);
         let ask = |endpoint: &Endpoint, batch: &[Unembedded]| {
             let (texts, model): (Vec<&str>, _) = (batch.iter().map(|item| item.text.as_str()).collect(), model.clone());
             Ask::new(endpoint.embed(&texts, false), move |output| model.fitting(output))
@@ -69,14 +61,14 @@ impl Step for Embed {
 
     fn store(writer: &mut Writer, job: &Job, plan: &Plan, replies: &[Self::Reply]) -> Result<()> {
         // Whoever chose another model meanwhile queued a job for it.
-        if writer.active_model().id != plan.model.id {
+        if writer.index.active.id != plan.model.id {
             return Ok(());
         }
         let vectors = plan.model.endpoint.as_ref().map(|_| replies.concat());
         let done = vectors.as_ref().map_or(plan.items.len(), Vec::len);
-        writer.store_vectors(&plan.items[..done], vectors)?;
+        write::store_vectors(writer, &plan.items[..done], vectors)?;
         if !plan.queue_rest(writer.db, job, done) {
-            writer.switch_model_if_ready()?;
+            write::switch_model_if_ready(writer)?;
         }
         Ok(())
     }

@@ -3,73 +3,26 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use memory_core::document::ERASED;
-use memory_core::{Origin, Result, Role, Settings, Task};
+use memory_core::{Origin, Result, Settings, Task};
 use memory_language::Turn;
 use memory_llm::Endpoint;
 use memory_llm::tasks::extract::{self, Extraction, Guidance};
 use uuid::Uuid;
 
-use super::calls::Ask;
-use super::endpoints::{self, Stored};
-use super::steps::{self, Cursor, Planned, Step};
-use crate::jobs::{Job, Kind};
-use crate::pg::{self, Db, Row};
-use crate::queries::llm as sql;
-use crate::stored::{self, Chunk};
-use crate::write::{self, Writer};
-
-pub static EXTRACT: Kind =
-    steps::kind(Extract::NAME, |runner, jobs| steps::run::<Extract>(runner, Cursor::earliest(jobs)));
+use super::steps::{Planned, Step};
+use crate::endpoints::{self, Ask, Stored};
+use crate::jobs::{Cursor, Job, schedule};
+use crate::pg::{self, Db};
+use crate::store::{self, Author, Chunk};
+use crate::write::{self, Passage, Writer};
 
 const MOST_PASSAGES: usize = 24;
 
-/// Has the document's unread chunks read, from this position on.
-pub fn queue_extraction(db: &Db, container: &str, document: Uuid, from: u32) {
-    Cursor::queue(db, container, &EXTRACT, Some(document), from);
-}
-
-/// A chunk with its author.
-#[derive(Clone)]
-pub struct Passage {
-    pub chunk: Chunk,
-    pub role: Role,
-    pub speaker: Option<String>,
-    /// The chunk's text, byte for byte, with blanks for what was forgotten or erased.
-    text: String,
-}
-
-impl Passage {
-    pub fn as_stored(row: &Row) -> Passage {
-        let (chunk, role) = (stored::chunk(row), row.get::<Option<Role>>(c"role").unwrap_or(Role::User));
-        Passage {
-            text: chunk.content.replace(ERASED, &" ".repeat(ERASED.len())),
-            chunk,
-            role,
-            speaker: row.get(c"speaker"),
-        }
-    }
-
-    fn as_shown(db: &Db, container: &str, row: &Row) -> Passage {
-        let mut passage = Passage::as_stored(row);
-        let said = db.all(&sql::HIDDEN_IN, &[&container, &passage.chunk.ord], stored::span);
-        let forgotten = passage.chunk.forgotten.iter().map(|span| span.start..span.end);
-        let hidden: Vec<Range<usize>> = forgotten.chain(said.into_iter().flatten().map(|span| span.bytes)).collect();
-        for span in hidden {
-            let span = passage.text.floor_char_boundary(span.start)..passage.text.ceil_char_boundary(span.end);
-            passage.text.replace_range(span.clone(), &" ".repeat(span.len()));
-        }
-        passage
-    }
-
-    pub fn turn(&self, settings: &Settings) -> Turn<'_> {
-        let anchor = settings.anchor(self.chunk.said_at);
-        Turn { text: &self.text, role: self.role.into(), speaker: self.speaker.as_deref(), anchor }
-    }
-
-    fn is_evidence(&self) -> bool {
-        write::is_evidence(self.role, &self.text)
-    }
+/// With blanks for what a caller forgot.
+fn as_shown(db: &Db, container: &str, (chunk, author): (Chunk, Author)) -> Passage {
+    let said = store::llm::hidden_in(db, container, chunk.ord).into_iter().flatten().map(|span| span.bytes);
+    let hidden: Vec<Range<usize>> = chunk.forgotten.iter().map(|span| span.start..span.end).chain(said).collect();
+    Passage::new(chunk, author).without(hidden)
 }
 
 /// What one request reads.
@@ -103,9 +56,9 @@ impl Batch {
     }
 }
 
-struct Extract;
+pub struct Extract;
 
-struct Plan {
+pub struct Plan {
     document: Uuid,
     batches: Vec<Rc<Batch>>,
     /// Where to go on after the last batch, if there may be more.
@@ -116,13 +69,12 @@ struct Plan {
 impl Plan {
     fn queue_from(&self, db: &Db, job: &Job, batch: usize) {
         if let Some(from) = self.batches.get(batch).map(|batch| batch.passages[0].chunk.position).or(self.next) {
-            queue_extraction(db, &job.container, self.document, from);
+            schedule::extraction(db, &job.container, self.document, from);
         }
     }
 }
 
 impl Step for Extract {
-    const NAME: &str = "extract";
     type Plan = Plan;
     type Reply = Extraction;
 
@@ -138,12 +90,13 @@ impl Step for Extract {
         share: usize,
     ) -> Result<Planned<Self>> {
         let (container, document) = (&job.container, job.subject.unwrap_or_default());
-        let shown = |row: &Row| Passage::as_shown(db, container, row);
+        let shown = |row| as_shown(db, container, row);
         let limit = share * MOST_PASSAGES;
-        let mut unread = db.all(&sql::UNREAD, &[container, &document, &Cursor::of(job), &(limit as i64)], shown);
+        let unread = store::llm::unread(db, container, document, Cursor::of(job), limit as i64);
+        let mut unread: Vec<Passage> = unread.into_iter().map(shown).collect();
         let next = unread.get(limit - 1).map(|last| last.chunk.position + 1);
         unread.retain(Passage::is_evidence);
-        let context = db.value(&sql::DOCUMENT_CONTEXT, &[container, &document]).or_else(|| settings.context.clone());
+        let context = store::llm::document_context(db, container, document).or_else(|| settings.context.clone());
 
         // After a failure the first passage goes alone, so that a bad one takes no other down with it.
         let (share, most) = if job.attempt > 1 { (1, 1) } else { (share, MOST_PASSAGES) };
@@ -153,7 +106,7 @@ impl Step for Extract {
             let mut batch = Batch {
                 settings: settings.clone(),
                 context: context.clone(),
-                earlier: db.first(&sql::PASSAGE_BEFORE, &[container, &document, turn, position], shown),
+                earlier: store::llm::passage_before(db, container, document, *turn, *position).map(shown),
                 passages: unread.iter().take(most).cloned().collect(),
             };
             batch.earlier.take_if(|passage| !passage.is_evidence());
@@ -177,15 +130,15 @@ impl Step for Extract {
         for (done, (batch, extraction)) in plan.batches.iter().zip(replies).enumerate() {
             // A fact may draw on any passage that was shown with its own, so all must still stand as they were.
             let shown = || batch.earlier.iter().chain(&batch.passages);
-            if !shown().all(|passage| writer.still_stands(passage)) {
-                if writer.document(plan.document).is_some() {
+            if !shown().all(|passage| write::still_stands(writer, passage)) {
+                if store::documents::by_id(writer.db, writer.container, plan.document).is_some() {
                     plan.queue_from(writer.db, job, done);
                 }
                 return Ok(());
             }
             for (at, passage) in batch.passages.iter().enumerate() {
                 let own = extraction.statements.iter().filter(|(passage, _)| *passage == at);
-                writer.read_passage(passage, own.map(|(_, statement)| statement.clone()), origin)?;
+                write::read_passage(writer, passage, own.map(|(_, statement)| statement.clone()), origin)?;
             }
             if extraction.unsupported > 0 {
                 let description =

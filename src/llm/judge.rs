@@ -1,43 +1,27 @@
 //! The job that asks how a new memory bears on those nearest to it. The built-in judge has already had its say.
 
 use memory_core::chain::Memory;
-use memory_core::{ForgetCause, Json, Result, Settings, Task};
+use memory_core::{ForgetCause, Result, Settings, Task};
 use memory_llm::Endpoint;
 use memory_llm::tasks::judge::{self, Verdicts};
-use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::calls::Ask;
-use super::dated;
-use super::endpoints::{self, Stored};
-use super::steps::{self, Planned, Step};
-use crate::jobs::{self, Job, Kind};
-use crate::pg::{self, Db};
-use crate::queries::chains;
-use crate::write::{Ruling, Writer};
-use crate::{search, stored};
-
-pub static JUDGE: Kind = steps::kind(Judge::NAME, |runner, jobs| steps::run::<Judge>(runner, jobs.iter().collect()));
+use super::rulings::{Ruling, rule};
+use super::steps::{Planned, Step};
+use crate::endpoints::{self, Ask, Stored, dated};
+use crate::jobs::{Job, Judged};
+use crate::pg::Db;
+use crate::write::Writer;
+use crate::{search, store};
 
 const CANDIDATES: usize = 8;
 /// Memories that came later are found too, and dropped: each pair is judged once, by the later one's job.
 const SOUGHT: usize = 40;
 const LEAST_SCORE: f64 = 0.2;
 
-#[derive(Deserialize, Serialize)]
-struct Payload {
-    memory: Uuid,
-}
-
-/// A document's status follows the jobs whose subject it is.
-pub fn queue_judging(db: &Db, container: &str, memory: Uuid, document: Option<Uuid>) {
-    jobs::enqueue(db, container, &JUDGE, document.or(Some(memory)), &Json::of(&Payload { memory }), pg::clock());
-}
-
-struct Judge;
+pub struct Judge;
 
 impl Step for Judge {
-    const NAME: &str = "judge";
     /// The new memory, and the candidates that are shown with it.
     type Plan = Option<(Memory, Vec<Memory>)>;
     type Reply = Verdicts;
@@ -47,7 +31,7 @@ impl Step for Judge {
     }
 
     fn plan(db: &Db, job: &Job, settings: &Settings, endpoint: Option<&Endpoint>, _: usize) -> Result<Planned<Self>> {
-        let load = |id: Uuid| db.first(&chains::MEMORY, &[&job.container, &id], stored::memory);
+        let load = |id: Uuid| store::chains::memory(db, &job.container, id);
         let forgotten_at = |memory: &Memory| {
             memory
                 .forgotten
@@ -55,7 +39,7 @@ impl Step for Judge {
                 .filter(|forgotten| forgotten.cause == ForgetCause::Caller)
                 .map(|forgotten| forgotten.at)
         };
-        let new = load(job.payload.parse::<Payload>("payload")?.memory);
+        let new = load(job.payload.parse::<Judged>("payload")?.memory);
         let Some((endpoint, new)) = endpoint.zip(new.filter(|new| forgotten_at(&new.memory).is_none())) else {
             return Ok((None, Vec::new()));
         };
@@ -87,6 +71,6 @@ impl Step for Judge {
             repeats: those(&verdicts.duplicates),
             extends: those(&verdicts.extends),
         };
-        writer.rule(new, &ruling)
+        rule(writer, new, &ruling)
     }
 }

@@ -1,32 +1,20 @@
 //! What every job that calls an endpoint does: plan in one transaction, call with none open, and store in another.
 
-use memory_core::{Access, Code, Error, Json, Result, Settings};
+use memory_core::{Access, Code, Error, Result, Settings};
 use memory_llm::{Endpoint, Failure, Fault};
-use serde::{Deserialize, Serialize};
-use uuid::Uuid;
 
-use super::calls::{Answer, Ask, Calls};
-use super::endpoints::{Pause, Stored};
-use crate::access;
-use crate::jobs::{self, Job, Kind, Lane, Outcome, Runner};
-use crate::pg::{self, Db};
-use crate::queries::endpoints as sql;
+use crate::endpoints::{self, Answer, Ask, Calls, Pause, Stored};
+use crate::jobs::{Cursor, Job, Outcome, Runner};
+use crate::pg::Db;
 use crate::write::Writer;
+use crate::{access, evolve, store};
 
-/// How many jobs a kind is given at once.
-const BATCH: u32 = 64;
-const ATTEMPTS: u32 = 4;
 /// A reply has been paid for, so it waits for a busy container this many times over.
 const LOCK_TRIES: usize = 10;
-
-pub const fn kind(name: &'static str, run: fn(&Runner, &[Job]) -> Result<()>) -> Kind {
-    Kind { name, lane: Lane::Network, batch: BATCH, attempts: ATTEMPTS, run }
-}
 
 pub type Planned<S> = (<S as Step>::Plan, Vec<Ask<'static, <S as Step>::Reply>>);
 
 pub trait Step: Sized {
-    const NAME: &str;
     /// What the requests were made from.
     type Plan;
     type Reply;
@@ -54,39 +42,22 @@ pub trait Step: Sized {
     fn skip(_: &Db, _: &Job, _: &Self::Plan) {}
 }
 
-/// The payload of a job that works through items in order: where to start.
-#[derive(Deserialize, Serialize)]
-pub struct Cursor {
-    pub from: u32,
+pub fn run_each<S: Step>(runner: &Runner, jobs: &[Job]) -> Result<()> {
+    run::<S>(runner, jobs.iter().collect())
 }
 
-impl Cursor {
-    pub fn queue(db: &Db, container: &str, kind: &Kind, subject: Option<Uuid>, from: u32) {
-        jobs::enqueue(db, container, kind, subject, &Json::of(&Cursor { from }), pg::clock());
-    }
-
-    pub fn of(job: &Job) -> u32 {
-        job.payload.parse::<Cursor>("payload").map_or(0, |cursor| cursor.from)
-    }
-
-    /// Of the jobs with one subject, the one that starts earliest covers the others, which are left to end as done.
-    pub fn earliest(jobs: &[Job]) -> Vec<&Job> {
-        let covers = |one: &Job, other: &Job| {
-            (&one.container, one.subject) == (&other.container, other.subject)
-                && (Cursor::of(one), one.id) < (Cursor::of(other), other.id)
-        };
-        jobs.iter().filter(|job| !jobs.iter().any(|other| covers(other, job))).collect()
-    }
+pub fn run_from_cursor<S: Step>(runner: &Runner, jobs: &[Job]) -> Result<()> {
+    run::<S>(runner, Cursor::earliest(jobs))
 }
 
 /// The jobs may be of several containers. Those that share an endpoint go in waves that keep it busy.
-pub fn run<S: Step>(runner: &Runner, mut jobs: Vec<&Job>) -> Result<()> {
-    while !jobs.is_empty() {
+fn run<S: Step>(runner: &Runner, mut jobs: Vec<&Job>) -> Result<()> {
+    while let Some(task) = jobs.first().map(|job| job.kind.name) {
         let Wave { stored, plans, asks } = runner.transaction(|db| Wave::<S>::take(runner, db, &mut jobs))?;
         let mut answers = Vec::new();
         let mut pause = None;
         if let Some(stored) = stored.as_ref().filter(|_| !asks.is_empty()) {
-            let mut calls = Calls::new(&stored.endpoint, S::NAME);
+            let mut calls = Calls::new(&stored.endpoint, task);
             answers = calls.ask(asks, &mut || runner.poll());
             let outage = answers.iter().filter_map(|answer| answer.as_ref().err()).find(|failure| is_outage(failure));
             pause = outage.map(|failure| stored.pause_for(failure, runner.now()));
@@ -118,9 +89,9 @@ fn note(db: &Db, stored: &Stored, calls: &Calls, pause: Option<&Pause>, runner: 
     calls.record(db);
     match pause {
         Some(Pause { until, reason, is_misconfigured, .. }) => {
-            db.run(&sql::PAUSE, &[name, &runner.now(), until, reason, is_misconfigured]);
+            store::endpoints::pause(db, name, runner.now(), *until, reason, *is_misconfigured);
         }
-        None if stored.pause.is_some() => super::endpoints::resume(db, name),
+        None if stored.pause.is_some() => endpoints::resume(db, name),
         None => {}
     }
 }
@@ -182,7 +153,7 @@ fn settle<S: Step>(
     if let Some(Err(failure)) = answers.first() {
         let outcome = match outage.filter(|_| is_outage(failure)) {
             Some((stored, pause)) => waiting(stored, pause),
-            None if job.attempt < ATTEMPTS && (failure.fault != Fault::Rejected || S::can_split(plan)) => {
+            None if job.attempt < job.kind.attempts && (failure.fault != Fault::Rejected || S::can_split(plan)) => {
                 Outcome::Error(failure.to_string())
             }
             None => Outcome::Failed(failure.to_string()),
@@ -196,7 +167,7 @@ fn settle<S: Step>(
     }
     let replies: Vec<S::Reply> = answers.into_iter().map_while(|answer| answer.ok()).collect();
     let store = || {
-        runner.write(&job.container, |writer| match runner.finish(writer.db, job, &Outcome::Done) {
+        evolve::write_in_job(runner, &job.container, |writer| match runner.finish(writer.db, job, &Outcome::Done) {
             true => S::store(writer, job, plan, &replies),
             false => Ok(()),
         })

@@ -4,10 +4,10 @@ use memory_core::Result;
 use uuid::Uuid;
 
 use super::{Match, Part, Selection};
-use crate::pg::{Db, Query, record};
-use crate::queries::{documents, matching as sql};
-use crate::write::{Erased, Erasure, Writer};
-use crate::{graph, stored};
+use crate::forgetting::{self, Erasure};
+use crate::pg::{Db, record};
+use crate::write::{Erased, Writer};
+use crate::{graph, store};
 
 record! {
     /// `memory.forgotten`
@@ -19,15 +19,6 @@ record! {
         batch_id: Option<Uuid>,
     }
 }
-
-static NOTE_TABLES: [&Query; 6] = [
-    &sql::CLEAR_DOCUMENTS,
-    &sql::CLEAR_MESSAGES,
-    &sql::CLEAR_SAYINGS,
-    &sql::CLEAR_MEMORIES,
-    &sql::CLEAR_EVENTS,
-    &sql::CLEAR_RECALLS,
-];
 
 fn rows(matches: Vec<Match>, batch_id: Option<Uuid>) -> Vec<Forgotten> {
     matches
@@ -41,15 +32,19 @@ pub fn preview_forgetting(matches: Vec<Match>) -> Vec<Forgotten> {
 }
 
 pub fn forget(writer: &mut Writer, matches: Vec<Match>, reason: Option<&str>) -> Result<Vec<Forgotten>> {
-    writer.forgetting(reason, |writer, batch| {
+    forgetting::in_batch(writer, reason, |writer, batch| {
         for found in &matches {
             match &found.part {
                 Part::Words(ord, spans) => {
-                    let chunk = writer.db.first(&documents::CHUNK_AT, &[&writer.container, ord], stored::chunk);
-                    chunk.iter().for_each(|chunk| writer.forget_words(batch, chunk, spans.iter().cloned()));
+                    let chunk = store::documents::chunk_at(writer.db, writer.container, *ord);
+                    chunk
+                        .iter()
+                        .for_each(|chunk| forgetting::forget_words(writer, batch, chunk, spans.iter().cloned()));
                 }
-                Part::Memory => writer.memory(found.id).iter().for_each(|memory| writer.forget_memory(batch, memory)),
-                Part::Edge => writer.forget_edge(batch, found.id),
+                Part::Memory => store::chains::memory(writer.db, writer.container, found.id)
+                    .iter()
+                    .for_each(|memory| forgetting::forget_memory(writer, batch, memory)),
+                Part::Edge => forgetting::forget_edge(writer, batch, found.id),
             }
         }
         Ok(rows(matches, Some(batch.id)))
@@ -58,7 +53,7 @@ pub fn forget(writer: &mut Writer, matches: Vec<Match>, reason: Option<&str>) ->
 
 /// Metadata entries, contexts, labels, reasons and logged queries that spell out the topic.
 fn notes(db: &Db, container: &str, selection: &Selection) -> Vec<String> {
-    let mut notes: Vec<String> = db.column(&sql::NOTES, &[&container]);
+    let mut notes: Vec<String> = store::matching::notes(db, &container);
     notes.retain(|note| selection.is_spelled_in(note));
     notes
 }
@@ -89,8 +84,11 @@ pub fn erase(
     // Notes go first, so that a redacted passage is not indexed again under its speaker's name.
     let notes = notes(writer.db, writer.container, selection);
     if !notes.is_empty() {
-        for table in NOTE_TABLES {
-            writer.db.run(table, &[&writer.container, &notes]);
+        use store::matching::{
+            clear_documents, clear_events, clear_memories, clear_messages, clear_recalls, clear_sayings,
+        };
+        for clear in [clear_documents, clear_messages, clear_sayings, clear_memories, clear_events, clear_recalls] {
+            clear(writer.db, writer.container, &notes);
         }
     }
     let mut erasure = Erasure { allow_resend, ..Erasure::default() };
@@ -101,9 +99,9 @@ pub fn erase(
             Part::Edge => {}
         }
     }
-    let mut report = writer.erase(erasure)?;
+    let mut report = forgetting::erase(writer, erasure)?;
     let loaded = loaded(writer.db, writer.container, selection, &matches);
-    writer.erase_loaded(&loaded);
+    graph::erase_loaded(writer, &loaded);
     report.extend(loaded.report(false));
     report.extend((!notes.is_empty()).then_some(Erased {
         id: None,

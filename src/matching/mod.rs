@@ -7,16 +7,16 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-pub use apply::{Forgotten, erase, forget, preview_erasure, preview_forgetting};
 use memory_core::{Result, Settings, Task};
 use memory_topics::{Text, Topic};
 use scan::{Candidate, Place};
 use uuid::Uuid;
 
-use crate::llm::{self, Model};
+use crate::endpoints::{self, Model};
 use crate::model;
 use crate::pg::{self, Db};
-pub use crate::write::stored_vector;
+
+pub use apply::{Forgotten, erase, forget, preview_erasure, preview_forgetting};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
@@ -80,12 +80,12 @@ impl Selection {
         settings: &Settings,
         candidates: &[Candidate],
     ) -> Result<Option<Vec<Option<f32>>>> {
-        let endpoint = llm::endpoints::chosen(db, container, settings, Task::Pick)?;
+        let endpoint = endpoints::chosen(db, container, settings, Task::Pick)?;
         let Some(endpoint) = endpoint.filter(|_| self.has_llm_picker(settings)) else { return Ok(None) };
         let is_previewed = |candidate: &Candidate| matches!((&candidate.place, &self.only_ids), (Place::Memory(id) | Place::Edge(id), Some(ids)) if ids.contains(id));
         if self.asked.picked.get().is_none() {
             let texts = candidates.iter().filter(|candidate| !is_previewed(candidate)).map(|c| c.text.as_str());
-            _ = self.asked.picked.set(llm::reads::pick(db, &endpoint, &self.query, texts.collect())?);
+            _ = self.asked.picked.set(endpoints::reads::pick(db, &endpoint, &self.query, texts.collect())?);
         }
         let is_picked =
             |candidate: &Candidate| self.asked.picked.get().is_some_and(|all| all.contains(&candidate.text));

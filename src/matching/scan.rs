@@ -10,10 +10,8 @@ use uuid::Uuid;
 
 use super::{Probe, Purpose};
 use crate::graph;
-use crate::pg::{Db, Row};
-use crate::queries::{chains, matching as sql};
-use crate::stored::{self, Chunk};
-use crate::write::stored_vector;
+use crate::pg::Db;
+use crate::store::{self, Chunk, StoredVector};
 
 const ORDINALS_PER_PAGE: u32 = 2_000;
 /// Items without a telling word are candidates if they are among this many nearest the topic, and this near.
@@ -61,14 +59,14 @@ pub fn candidates(db: &Db, container: &str, topic: &Topic, purpose: Purpose, pro
     let (mut clued, mut near): (Vec<Scanned>, Vec<Scanned>) = Default::default();
     let at_the_topic: HashSet<Uuid> =
         graph::matching(db, container, |words| topic.is_spelled_in(words)).edge_ids().collect();
-    let last: u32 = db.value(&sql::LAST_ORD, &[&container]).unwrap_or(0);
+    let last: u32 = store::matching::last_ord(db, &container).unwrap_or(0);
     for first in (0..=last).step_by(ORDINALS_PER_PAGE as usize) {
-        let mut consider = |item: Item, row: &Row| {
-            let vector = probe.as_ref().and_then(|_| stored_vector(row));
+        let mut consider = |item: Item, speaker: Option<String>, StoredVector(vector)| {
+            let vector = vector.filter(|_| probe.is_some());
             let cosine = probe.as_ref().zip(vector.as_ref()).map_or(0.0, |(probe, own)| cosine(probe, own));
             let is_certain = match &item {
                 Item::Whole(Place::Edge(id), _) => at_the_topic.contains(id),
-                _ => row.get::<Option<String>>(c"speaker").is_some_and(|name| topic.is_person(&name)),
+                _ => speaker.is_some_and(|name| topic.is_person(&name)),
             };
             let (Item::Whole(_, text) | Item::Chunk(Chunk { content: text, .. })) = &item;
             let has_clue = is_certain || topic.has_clue(text);
@@ -76,18 +74,20 @@ pub fn candidates(db: &Db, container: &str, topic: &Topic, purpose: Purpose, pro
                 if has_clue { &mut clued } else { &mut near }.push(Scanned { item, vector, cosine, is_certain });
             }
         };
-        let page = [&container as _, &first as _, &(first + ORDINALS_PER_PAGE) as _, model as _];
-        db.each(&sql::MEMORIES, &page, |row| {
-            if purpose == Purpose::Erase || !is_forgotten(row) {
-                consider(Item::Whole(Place::Memory(row.get(c"id")), row.get(c"content")), row);
+        let end = first + ORDINALS_PER_PAGE;
+        for row in store::matching::memories(db, container, first, end, *model) {
+            if purpose == Purpose::Erase || row.forget_cause != Some(ForgetCause::Caller) {
+                consider(Item::Whole(Place::Memory(row.id), row.content), row.speaker, row.vector);
             }
-        });
-        db.each(&sql::CHUNKS, &page, |row| consider(Item::Chunk(stored::chunk(row)), row));
-        db.each(&sql::EDGES, &page, |row| {
-            if purpose == Purpose::Erase || !row.get::<bool>(c"is_forgotten") {
-                consider(Item::Whole(Place::Edge(row.get(c"hit_id")), row.get(c"content")), row);
+        }
+        for row in store::matching::chunks(db, container, first, end, *model) {
+            consider(Item::Chunk(row.chunk), row.speaker, row.vector);
+        }
+        for (hit_id, content, is_forgotten, vector) in store::matching::edges(db, container, first, end, *model) {
+            if purpose == Purpose::Erase || !is_forgotten {
+                consider(Item::Whole(Place::Edge(hit_id), content), None, vector);
             }
-        });
+        }
         near.sort_by(|a, b| b.cosine.total_cmp(&a.cosine));
         near.truncate(NEAREST);
     }
@@ -118,12 +118,12 @@ pub fn candidates(db: &Db, container: &str, topic: &Topic, purpose: Purpose, pro
         }
     }
     if purpose == Purpose::Erase {
-        db.each(&sql::OTHER_WORDINGS, &[&container], |row| {
-            let (place, text): (_, String) = (Place::Memory(row.get(c"memory_id")), row.get(c"content"));
+        for (memory, text) in store::matching::other_wordings(db, container) {
             if topic.has_clue(&text) {
+                let place = Place::Memory(memory);
                 candidates.push(Candidate { place, text, vector: None, is_certain: false, refers_back: false });
             }
-        });
+        }
     }
     candidates
 }
@@ -133,11 +133,15 @@ fn sentences(db: &Db, container: &str, chunk: &Chunk, purpose: Purpose) -> Vec<(
     let text = &chunk.content;
     let mut gone: Vec<Range<usize>> = text.match_indices(ERASED).map(|(at, _)| at..at + ERASED.len()).collect();
     let mut said: Vec<(Range<usize>, Uuid)> = Vec::new();
-    db.each(&sql::SAID_IN, &[&container, &chunk.ord], |row| match stored::span(row) {
-        Some(span) if purpose == Purpose::Forget && is_forgotten(row) => gone.push(span.bytes),
-        Some(span) => said.push((span.bytes, row.get(c"memory_id"))),
-        None => {}
-    });
+    for row in store::matching::said_in(db, container, chunk.ord) {
+        match row.span {
+            Some(span) if purpose == Purpose::Forget && row.forget_cause == Some(ForgetCause::Caller) => {
+                gone.push(span.bytes)
+            }
+            Some(span) => said.push((span.bytes, row.memory_id)),
+            None => {}
+        }
+    }
     if purpose == Purpose::Forget {
         gone.extend(chunk.forgotten.iter().map(|span| span.start..span.end));
     }
@@ -151,10 +155,6 @@ fn sentences(db: &Db, container: &str, chunk: &Chunk, purpose: Purpose) -> Vec<(
     pieces.filter(|piece| !gone.iter().any(|span| covers(span, piece))).map(with_memories).collect()
 }
 
-fn is_forgotten(row: &Row) -> bool {
-    row.get::<Option<ForgetCause>>(c"forget_cause") == Some(ForgetCause::Caller)
-}
-
 pub fn content(db: &Db, container: &str, memory: Uuid) -> Option<String> {
-    db.first(&chains::MEMORY, &[&container, &memory], |row| row.get(c"content"))
+    store::chains::memory(db, &container, memory).map(|stored| stored.memory.summary.content)
 }

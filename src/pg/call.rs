@@ -10,13 +10,20 @@ use serde::de::DeserializeOwned;
 use super::value::{FromSql, ToSql, same_type};
 
 /// Makes each `fn name(args: &Args) -> Result<impl Reply>` callable as `AS 'MODULE_PATHNAME', 'name'`.
-/// On Citus, those listed after a kind of `Delegated` run on the node that holds their container.
+/// On Citus, those listed after a kind of `Delegated` run on the node that holds their container. Only those listed
+/// after `AnyVersion` run before `ALTER EXTENSION memory UPDATE`.
 macro_rules! export {
+    (AnyVersion: $($name:ident),* $(,)?) => {
+        $crate::pg::export!(@each |_| None; $($name),*);
+    };
     ($kind:ident: $($name:ident),* $(,)?) => {
-        $crate::pg::export!(@each |args| $crate::cluster::delegate(args, $crate::cluster::Delegated::$kind); $($name),*);
+        $crate::pg::export!(@each |args| match $crate::pg::require_current_schema() {
+            Ok(()) => $crate::pg::citus::delegate(args, $crate::pg::citus::Delegated::$kind),
+            Err(error) => Some(Err(error)),
+        }; $($name),*);
     };
     ($($name:ident),* $(,)?) => {
-        $crate::pg::export!(@each |_| None; $($name),*);
+        $crate::pg::export!(@each |_| $crate::pg::require_current_schema().err().map(Err); $($name),*);
     };
     (@each $elsewhere:expr; $($name:ident),*) => {$(
         #[allow(unsafe_code)]

@@ -7,11 +7,11 @@ use std::rc::Rc;
 use memory_core::Result;
 use pgrx::pg_sys::{self, Oid};
 
+use super::citus::rewrite::Planning;
+use super::citus::shards::{Node, Shard};
 use super::planner::FixedPlans;
 use super::plans::{self, Query, Route, execute, plan};
-use super::rewrite::Planning;
 use super::row::Row;
-use super::shards::{Node, Shard};
 use super::value::{FromSql, ToSql, c_text};
 
 /// With `FixedPlans`, these leave index scans and nested loops, which cost the same however large the tables grow.
@@ -37,7 +37,7 @@ impl Drop for Open {
     }
 }
 
-/// Access to all storage. Whoever holds one checks the caller's grants first: see `crate::access`.
+/// Access to all storage. Whoever holds one checks the caller's grants first: see the module `access`.
 pub struct Db {
     caller: Oid,
     one_snapshot: bool,
@@ -166,11 +166,6 @@ impl Db {
 
     pub fn first<T>(&self, query: &'static Query, values: &[&dyn ToSql], read: impl FnMut(&Row) -> T) -> Option<T> {
         self.all(query, values, read).into_iter().next()
-    }
-
-    /// The first column of every row.
-    pub fn column<T: FromSql>(&self, query: &'static Query, values: &[&dyn ToSql]) -> Vec<T> {
-        self.all(query, values, |row| row.at(0))
     }
 
     /// The first column of the first row, unless there is none or it is NULL.

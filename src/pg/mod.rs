@@ -2,21 +2,18 @@
 #![allow(unsafe_code)]
 
 mod call;
+pub mod citus;
 mod db;
-mod detach;
 mod heap;
 mod list;
 mod planner;
 mod plans;
-mod relay;
-mod rewrite;
-mod role_changes;
 mod row;
+mod scope;
 mod server;
-mod shards;
-mod survey;
 mod transaction;
 mod value;
+mod version;
 mod worker;
 
 pub use call::{Args, Record, Reply, dispatch};
@@ -24,16 +21,10 @@ pub(crate) use call::{export, record};
 pub use db::{Db, is_in_storage};
 pub use planner::install_planner_hooks;
 pub use plans::Query;
-pub use relay::Relay;
 pub use row::{CopiedRow, Row};
+pub use scope::{define_scope, in_scope, scope};
 pub use server::*;
-pub use shards::has_citus;
 pub use transaction::{Transactions, catching};
-pub use value::{Regclass, Regrole, ToSql, Vector};
+pub use value::{FromSql, Regclass, Regrole, ToSql, Vector};
+pub use version::{out_of_date, require_current_schema};
 pub use worker::*;
-
-/// Call it once, when the library is loaded into a server that has Citus.
-pub fn install_citus_hooks(role_changed: fn()) {
-    rewrite::install();
-    role_changes::install(role_changed);
-}

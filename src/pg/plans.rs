@@ -7,8 +7,8 @@ use std::slice;
 
 use pgrx::pg_sys::{self, Datum, Oid, SPIPlanPtr};
 
+use super::citus::shards::Shard;
 use super::row::Row;
-use super::shards::Shard;
 use super::value::ToSql;
 
 /// Each shard has plans of its own. Past this many they are dropped, so that a connection stays small.

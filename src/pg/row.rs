@@ -71,7 +71,7 @@ impl Row {
         CopiedRow((0..self.columns.len()).map(copy).collect())
     }
 
-    pub(super) fn at<T: FromSql>(&self, position: usize) -> T {
+    pub fn at<T: FromSql>(&self, position: usize) -> T {
         let (oid, name) = (self.column(position).atttypid, || self.name(position).to_string_lossy());
         assert!(same_type(T::OID, oid), "column {} is of type {oid:?}, not {}", name(), std::any::type_name::<T>());
         match self.value(position) {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use memory_core::{Code, Error, Result, Time};
 use pgrx::pg_sys::panic::{CaughtError, ErrorReport};
 use pgrx::pg_sys::{self, Oid};
-use pgrx::{GucContext, GucFlags, GucRegistry, GucSetting, PgLogLevel, PgSqlErrorCode};
+use pgrx::{PgLogLevel, PgSqlErrorCode};
 
 use super::value::time_from_server;
 
@@ -36,14 +36,6 @@ pub fn raise(error: Error) -> ! {
 pub fn warn(error: Error) {
     let report = ErrorReport::new(PgSqlErrorCode::ERRCODE_WARNING, error.message, "memory");
     report.set_hint(error.hint).report(PgLogLevel::WARNING);
-}
-
-pub fn out_of_date() -> Error {
-    Error::new(
-        Code::WrongState,
-        "the memory extension in this database does not match the installed library",
-        "Run ALTER EXTENSION memory UPDATE.",
-    )
 }
 
 /// Obeys a cancel request or a timeout, by unwinding.
@@ -116,7 +108,7 @@ pub(super) fn storage_owner() -> Result<Oid> {
     unsafe {
         let tuple = pg_sys::SearchSysCache1(cache, storage_schema().into());
         if tuple.is_null() {
-            return Err(out_of_date());
+            return Err(super::out_of_date());
         }
         let owner = pg_sys::SysCacheGetAttr(cache, tuple, pg_sys::Anum_pg_namespace_nspowner as i16, &mut false);
         pg_sys::ReleaseSysCache(tuple);
@@ -164,12 +156,7 @@ pub fn with_hint<T>(hint: &str, work: impl FnOnce() -> T) -> T {
     rewording(&USERS_FAULTS, &str::to_owned, hint, work)
 }
 
-/// Runs `work`, and rewords the error if Citus cannot reach a node.
-pub fn explaining_lost_connection<T>(message: &dyn Fn(&str) -> String, hint: &str, work: impl FnOnce() -> T) -> T {
-    rewording(&[PgSqlErrorCode::ERRCODE_CONNECTION_EXCEPTION], message, hint, work)
-}
-
-fn rewording<T>(
+pub(super) fn rewording<T>(
     classes: &[PgSqlErrorCode],
     message: &dyn Fn(&str) -> String,
     hint: &str,
@@ -187,43 +174,10 @@ fn rewording<T>(
     })
 }
 
-/// Whether this connection was opened by Citus, on another node, to run part of a query.
-pub fn serves_citus() -> bool {
-    // SAFETY: reads a setting that always has a value.
-    unsafe { CStr::from_ptr(pg_sys::application_name).to_bytes().starts_with(b"citus_internal") }
-}
-
-/// Whether the statement that is running is one in which another node has sent on a call.
-pub fn is_delegated() -> bool {
-    // SAFETY: it is null, or the text of the client's statement.
-    let statement = unsafe { pg_sys::debug_query_string.as_ref().map(|text| CStr::from_ptr(text).to_bytes()) };
-    const ROUTE: &[u8] = b" memory_store.routes_";
-    statement.is_some_and(|text| text.windows(ROUTE.len()).any(|part| part == ROUTE))
-}
-
 /// Whether a setting that every server has comes from somewhere other than the server's configuration.
 pub(super) fn is_set_by_session(name: &CStr) -> bool {
     // SAFETY: the setting exists, so there is a handle.
     unsafe { (*pg_sys::get_config_handle(name.as_ptr())).source > pg_sys::GucSource::PGC_S_ARGV }
-}
-
-/// Defines `memory.scope`, on which the plans of distributed queries depend.
-pub fn define_scope(short: &'static CStr, long: &'static CStr, setting: &'static GucSetting<Option<CString>>) {
-    let (context, flags, changes) = (GucContext::Userset, GucFlags::default(), super::rewrite::scope_changes);
-    // SAFETY: the hook is guarded, and raises no error.
-    unsafe {
-        GucRegistry::define_string_guc_with_hooks(
-            c"memory.scope",
-            short,
-            long,
-            setting,
-            context,
-            flags,
-            None,
-            Some(changes),
-            None,
-        );
-    }
 }
 
 /// Changes settings until the current nesting level ends.

@@ -86,6 +86,7 @@ sql_type!(str, pg_sys::TEXTOID, |value| varlena(value.as_bytes()));
 sql_type!(String, pg_sys::TEXTOID, |value| varlena(value.as_bytes()), |datum| Ok(with_bytes(datum, |bytes| {
     String::from_utf8_lossy(bytes).into_owned()
 })));
+sql_type!([u8], pg_sys::BYTEAOID, |value| varlena(value));
 sql_type!(Vec<u8>, pg_sys::BYTEAOID, |value| varlena(value), |datum| Ok(with_bytes(datum, <[u8]>::to_vec)));
 sql_type!(Uuid, pg_sys::UUIDOID, |value| fixed(value.as_bytes()), |datum| Ok(Uuid::from_bytes(
     datum.cast_mut_ptr::<[u8; 16]>().read()
@@ -135,6 +136,7 @@ sql_array!(f32, pg_sys::FLOAT4ARRAYOID);
 sql_array!(f64, pg_sys::FLOAT8ARRAYOID, elements);
 sql_array!(String, pg_sys::TEXTARRAYOID, elements);
 sql_array!(Json, pg_sys::JSONBARRAYOID, elements);
+sql_array!(Time, pg_sys::TIMESTAMPTZARRAYOID, elements);
 sql_array!(Uuid, pg_sys::UUIDARRAYOID, elements);
 
 /// Stores the enums of `memory_core` by name.

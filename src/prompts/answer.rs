@@ -3,7 +3,7 @@
 use memory_core::{Result, Task};
 use uuid::Uuid;
 
-use crate::llm;
+use crate::endpoints::{self, dated, day};
 use crate::pg::{self, Db, record};
 use crate::search::{self, Found, Request};
 
@@ -20,8 +20,11 @@ record! {
 
 pub fn answer(db: &Db, request: &Request) -> Result<Answer> {
     let (mut evidence, settings) = search::search(db, request)?;
-    let answer = match llm::endpoints::chosen(db, &request.container, &settings, Task::Answer)? {
-        Some(endpoint) => match llm::reads::answer(db, &endpoint, request, &settings, &evidence) {
+    let today = day(request.lens.moment(), &settings);
+    let items =
+        || evidence.iter().map(|Found { hit, .. }| dated(&hit.content, hit.said_at, &settings)).collect::<Vec<_>>();
+    let answer = match endpoints::chosen(db, &request.container, &settings, Task::Answer)? {
+        Some(endpoint) => match endpoints::reads::answer(db, &endpoint, &request.query, &today, &items()) {
             Ok(written) => cited(written, &evidence),
             Err(error) => {
                 pg::warn(error.about("answering with the best match"));

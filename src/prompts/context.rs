@@ -9,8 +9,8 @@ use uuid::Uuid;
 
 use super::profile::{Part, newest};
 use crate::pg::Db;
-use crate::queries::prompts as sql;
 use crate::search::{self, Found, Hit, Request};
+use crate::store;
 
 const MOST_STATIC: usize = 50;
 const MOST_RECENT: usize = 10;
@@ -86,7 +86,7 @@ impl Block<'_> {
     }
 
     fn label(&self, hit: &Hit) -> String {
-        let speaker = (hit.hit == "chunk").then(|| self.db.value::<String>(&sql::SPEAKER, &[&hit.container, &hit.id]));
+        let speaker = (hit.hit == "chunk").then(|| store::prompts::speaker(self.db, &hit.container, hit.id));
         let notes = [
             Some(self.day(hit.said_at)),
             speaker.flatten().map(|speaker| format!("{speaker} said")),

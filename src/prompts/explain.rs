@@ -6,12 +6,11 @@ use memory_core::visibility::Standing;
 use memory_core::{ForgetCause, Json, Mode, Result, Settings, Time, limits};
 use uuid::Uuid;
 
-use crate::pg::{Db, Row, record};
-use crate::queries::{chains, forget, prompts as sql};
+use crate::pg::{Db, record};
 use crate::search::rivals::Rivals;
 use crate::search::visible::{believed, passes};
 use crate::search::{self, Found, Request};
-use crate::stored;
+use crate::store::{self, LabelledChunk, StoredMemory};
 
 const FILTERED: &str = "Filtered out: its metadata does not pass the filter.";
 
@@ -44,7 +43,7 @@ pub fn explain(db: &Db, mut request: Request, id: Uuid) -> Result<Explanation> {
     }
     let subject =
         request.containers().into_iter().find_map(|container| subject(db, &request, &settings, container, id));
-    let subject = subject.ok_or_else(|| stored::not_found("memory or passage", &request.container, id))?;
+    let subject = subject.ok_or_else(|| store::not_found("memory or passage", &request.container, id))?;
     let unranked = |reason| Explanation { returned: false, rank: None, score: None, reason, signals: Json::default() };
     if let Some(reason) = subject.hidden {
         return Ok(unranked(reason));
@@ -90,47 +89,44 @@ fn ranked(returned: bool, at: usize, found: &Found, reason: String) -> Explanati
 }
 
 fn subject(db: &Db, request: &Request, settings: &Settings, container: &str, id: Uuid) -> Option<Subject> {
-    let memory = |row: &Row| {
+    let memory = |stored: StoredMemory| {
         let is_overruled = || Rivals::new(db, &request.containers(), settings, request.lens).overrule(container, id);
-        let hidden = hidden_memory(db, request, container, row).or_else(|| {
+        let hidden = hidden_memory(db, request, container, &stored).or_else(|| {
             is_overruled().then(|| "Overruled by a conflicting memory in another container of this search.".to_owned())
         });
         Subject { hidden, says: None, is_partly_hidden: false }
     };
-    let passage = |row: &Row| {
-        let (chunk, lens) = (stored::chunk(row), &request.lens);
+    let passage = |LabelledChunk { chunk, metadata, .. }| {
+        let lens = &request.lens;
         let hidden = if request.mode == Mode::Memories {
             Some("It is a passage, and mode is memories.")
         } else if !lens.shows_passage(chunk.said_at, chunk.created_at) {
             Some("It had not been said or stored yet at that time.")
         } else {
-            request.filter.as_ref().filter(|filter| !filter.matches(&row.get(c"metadata"))).map(|_| FILTERED)
+            request.filter.as_ref().filter(|filter| !filter.matches(&metadata)).map(|_| FILTERED)
         };
-        let said =
-            db.all(&forget::SAID_IN_CHUNK, &[&container, &chunk.ord], |row| (row.get(c"id"), stored::state(row)));
+        let said = store::forget::said_in_chunk(db, container, chunk.ord);
         Subject {
             hidden: hidden.map(str::to_owned),
-            is_partly_hidden: !chunk.forgotten.is_empty() || said.iter().any(|(_, state)| !lens.shows(state)),
-            says: Some(said.into_iter().map(|(id, _)| id).collect()),
+            is_partly_hidden: !chunk.forgotten.is_empty()
+                || said.iter().any(|stored| !lens.shows(&stored.memory.state())),
+            says: Some(said.into_iter().map(|stored| stored.memory.id).collect()),
         }
     };
-    db.first(&chains::MEMORY, &[&container, &id], memory)
-        .or_else(|| db.first(&sql::PASSAGE, &[&container, &id], passage))
+    let found = store::chains::memory(db, container, id).map(memory);
+    found.or_else(|| store::prompts::passage(db, container, id).map(passage))
 }
 
-fn hidden_memory(db: &Db, request: &Request, container: &str, row: &Row) -> Option<String> {
+fn hidden_memory(db: &Db, request: &Request, container: &str, stored: &StoredMemory) -> Option<String> {
     let lens = &request.lens;
-    let Some(state) = believed(db, container, lens, row) else {
+    let Some(state) = believed(db, container, lens, &stored.belief()) else {
         return Some("It had not been stored yet at known_at.".to_owned());
     };
     let time = |time: Option<Time>| time.map_or_else(String::new, |time| format!(" at {}", time.format("%F %R UTC")));
     Some(match lens.standing(&state) {
         Standing::Superseded => {
-            let successor = row.get::<Option<Uuid>>(c"replaced_by").and_then(|by| {
-                db.first(&chains::MEMORY, &[&container, &by], |row| {
-                    format!("memory {by}: {}", row.get::<String>(c"reason"))
-                })
-            });
+            let successor = stored.place().replaced_by.and_then(|by| store::chains::memory(db, container, by));
+            let successor = successor.map(|by| format!("memory {}: {}", by.memory.id, by.memory.reason));
             let successor = successor.unwrap_or_else(|| "a memory that has been erased".to_owned());
             format!("Superseded{} by {}.", time(state.valid_until), successor.trim_end_matches('.'))
         }
@@ -142,10 +138,10 @@ fn hidden_memory(db: &Db, request: &Request, container: &str, row: &Row) -> Opti
                 ForgetCause::Replaced => "because the text that said it was replaced",
                 ForgetCause::Expired | ForgetCause::Decayed => "through decay",
             };
-            format!("Forgotten {how}{}.", time(row.get(c"forgotten_at")))
+            format!("Forgotten {how}{}.", time(stored.memory.forgotten.as_ref().map(|forgotten| forgotten.at)))
         }
         _ if request.mode == Mode::Documents => "It is a memory, and mode is documents.".to_owned(),
-        _ if !passes(db, container, request.filter.as_ref(), row) => FILTERED.to_owned(),
+        _ if !passes(db, container, request.filter.as_ref(), &stored.labels()) => FILTERED.to_owned(),
         _ => return None,
     })
 }

@@ -8,10 +8,10 @@ use memory_topics::{Text, Topic};
 use uuid::Uuid;
 
 use crate::pg::{Db, record};
-use crate::queries::{models::VECTORS, prompts as sql};
 use crate::search::rivals::Rivals;
 use crate::search::visible::{believed, memory_hit, passes};
 use crate::search::{Found, Request, record_read};
+use crate::store::{self, Belief};
 use crate::{access, matching, model};
 
 /// The bucket that needs no setting.
@@ -101,23 +101,23 @@ pub fn newest(db: &Db, request: &Request, settings: &Settings, part: Part, count
         let (enough, mut skip, mut page) = (all.len() + count, 0, count as i64);
         loop {
             let mut read = 0;
-            db.each(&sql::PROFILE, &[container, &is_static, &looks_back, &kind, &page, &skip], |row| {
+            for row in store::prompts::profile(db, container, &is_static, looks_back, kind, page, skip) {
                 read += 1;
-                let id = row.get(c"id");
+                let Belief { id, ord, .. } = row.belief;
                 if all.len() < enough
-                    && let Some(state) = believed(db, container, lens, row).filter(|state| lens.shows(state))
-                    && passes(db, container, request.filter.as_ref(), row)
+                    && let Some(state) = believed(db, container, lens, &row.belief).filter(|state| lens.shows(state))
+                    && passes(db, container, request.filter.as_ref(), &row.labels)
                     && !rivals.as_mut().is_some_and(|rivals| rivals.overrule(container, id))
                 {
-                    let is_critical = row.get::<Importance>(c"importance") == Importance::Critical;
+                    let order = Reverse((row.importance == Importance::Critical, row.last_said_at));
                     let found = Found {
                         hit: memory_hit(container, lens, &state, row),
                         memories: vec![id],
                         signals: Vec::new(),
                     };
-                    all.push((Reverse((is_critical, row.get::<Time>(c"last_said_at"))), (row.get(c"ord"), found)));
+                    all.push((order, (ord, found)));
                 }
-            });
+            }
             if read < page || all.len() >= enough {
                 break;
             }
@@ -133,9 +133,10 @@ fn vectors(db: &Db, request: &Request, memories: &[(u32, Found)]) -> HashMap<Uui
     for container in request.containers() {
         let own = memories.iter().filter(|(_, found)| found.hit.container == container);
         let ids: HashMap<u32, Uuid> = own.map(|(ord, found)| (*ord, found.hit.id)).collect();
-        db.each(&VECTORS, &[&container, &ids.keys().copied().collect::<Vec<_>>(), &model::ID], |row| {
-            vectors.extend(ids.get(&row.get(c"ord")).copied().zip(matching::stored_vector(row)));
-        });
+        let ords: Vec<u32> = ids.keys().copied().collect();
+        for (ord, vector) in store::models::vectors(db, container, &ords, model::ID) {
+            vectors.extend(ids.get(&ord).copied().zip(vector.0));
+        }
     }
     vectors
 }

@@ -3,7 +3,7 @@
 use memory_core::{Code, Result};
 use memory_embed::Embedding;
 
-use crate::llm::Model;
+use crate::endpoints::Model;
 use crate::model;
 use crate::pg::{self, Db};
 

@@ -1,11 +1,13 @@
 //! The one read path: understand the query → gather candidates → score → hide what is stale.
 
+mod container;
+mod edges;
 mod encoding;
 mod nearest;
 mod passage;
 mod related;
 pub mod rivals;
-mod store;
+
 mod usage;
 pub mod visible;
 
@@ -18,14 +20,15 @@ use memory_core::{Access, Error, Json, Mode, Result, Settings, Time, limits};
 use memory_search::Query;
 use uuid::Uuid;
 
+use self::container::ContainerStore;
 use self::encoding::Encoded;
-pub use self::nearest::nearest_memories;
 use self::rivals::Rivals;
-use self::store::ContainerStore;
-pub use self::usage::record_read;
-use crate::llm::{self, Model};
+use crate::endpoints::{self, Model};
 use crate::pg::{Db, record};
-use crate::{access, model, stored};
+use crate::{access, model, store};
+
+pub use self::nearest::nearest_memories;
+pub use self::usage::record_read;
 
 record! {
     /// `memory.hit`
@@ -113,7 +116,11 @@ pub fn search(db: &Db, request: &Request) -> Result<(Vec<Found>, Settings)> {
 
     let active = || if settings.has_remote_models { Model::active(db) } else { Model::default() };
     let supplied = request.embedding.as_ref().map(|vector| Encoded::supplied(&active(), vector)).transpose()?;
-    let rewrites = if request.rewrite { llm::reads::rewrites(db, request, &settings)? } else { Vec::new() };
+    let rewrites = if request.rewrite {
+        endpoints::reads::rewrites(db, &request.container, &settings, &request.query)?
+    } else {
+        Vec::new()
+    };
     let mut rivals = (containers.len() > 1).then(|| Rivals::new(db, &containers, &settings, request.lens));
     let mut found = Vec::new();
     for text in std::iter::once(&request.query).chain(&rewrites) {
@@ -167,6 +174,6 @@ fn rank(
         exact: request.exact,
     };
     let reranker = request.rerank.then(model::reranker).transpose()?;
-    let ranked = memory_search::search(&mut store, &query, reranker.as_deref()).map_err(stored::corrupt)?;
+    let ranked = memory_search::search(&mut store, &query, reranker.as_deref()).map_err(store::corrupt)?;
     Ok(ranked.iter().filter_map(|ranked| store.take(ranked)).collect())
 }

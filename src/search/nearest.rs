@@ -5,11 +5,9 @@ use memory_core::{Mode, Result, Settings};
 use uuid::Uuid;
 
 use super::{ContainerStore, Encoded, Request, rank};
-use crate::llm::Model;
+use crate::endpoints::Model;
 use crate::pg::{self, Db};
-use crate::queries::models as sql;
-use crate::stored::StoredMemory;
-use crate::write::stored_vector;
+use crate::store::{self, StoredMemory};
 
 /// Best first, the forgotten and expired among them. It calls no endpoint.
 pub fn nearest_memories(
@@ -41,7 +39,8 @@ pub fn nearest_memories(
     let encoded = match model.endpoint {
         None => Encoded::text(db, &model, &request.query)?,
         Some(_) => {
-            let vector = db.first(&sql::VECTORS, &[&container, &vec![to.ord], &model.id], stored_vector).flatten();
+            let vector =
+                store::models::vectors(db, container, &[to.ord], model.id).pop().and_then(|(_, vector)| vector.0);
             Encoded { model: model.id, vector, tokens: None }
         }
     };

@@ -10,9 +10,8 @@ use uuid::Uuid;
 
 use super::Request;
 use super::visible::believed;
-use crate::pg::{Db, Row};
-use crate::queries::{chains, search as sql};
-use crate::stored::{self, Chunk};
+use crate::pg::Db;
+use crate::store::{self, Chunk, SaidMemory};
 
 /// What the sayings in one chunk mean for it.
 #[derive(Default)]
@@ -35,9 +34,9 @@ impl Said {
     ) -> HashMap<u32, Said> {
         let (lens, as_written) = (&request.lens, request.mode == Mode::Documents);
         let mut said: HashMap<u32, Said> = HashMap::new();
-        db.each(&sql::SAID_IN, &[&container, &chunks], |row| {
-            let (Some(span), Some((id, ord, state))) = (stored::span(row), meant(db, container, lens, row)) else {
-                return;
+        for row in store::search::said_in(db, &container, &chunks) {
+            let (Some(span), Some((id, ord, state))) = (row.span.clone(), meant(db, container, lens, &row)) else {
+                continue;
             };
             let said = said.entry(span.chunk).or_default();
             if lens.masks(&state, as_written) || (!as_written && is_overruled(id)) {
@@ -47,7 +46,7 @@ impl Said {
                 said.memories.push(id);
                 said.has_forgotten |= lens.standing(&state) != Standing::Current;
             }
-        });
+        }
         said
     }
 
@@ -62,14 +61,14 @@ impl Said {
 
 /// The id, ordinal and state of the memory that a saying stands for. The words of a merged original, or of a version
 /// that was only relabelled, are as true as their successor.
-fn meant(db: &Db, container: &str, lens: &Lens, row: &Row) -> Option<(Uuid, u32, State)> {
-    let (id, state): (Uuid, _) = (row.get(c"id"), believed(db, container, lens, row)?);
+fn meant(db: &Db, container: &str, lens: &Lens, row: &SaidMemory) -> Option<(Uuid, u32, State)> {
+    let (id, state) = (row.belief.id, believed(db, container, lens, &row.belief)?);
     let successor = (lens.standing(&state) == Standing::Superseded).then(|| {
-        let merged: Option<Uuid> = row.get(c"merged_into");
-        let relabelled: Option<Uuid> = db.value(&sql::SAME_WORDS_SUCCESSOR, &[&container, &merged.unwrap_or(id)]);
+        let merged = row.merged_into;
+        let relabelled: Option<Uuid> = store::search::same_words_successor(db, &container, merged.unwrap_or(id));
         let successor = relabelled.filter(|_| state.forget_cause.is_none()).or(merged)?;
-        let read = |row: &Row| (successor, row.get(c"ord"), believed(db, container, lens, row).unwrap_or(state));
-        db.first(&chains::MEMORY, &[&container, &successor], read)
+        let belief = store::chains::memory(db, container, successor)?.belief();
+        Some((successor, belief.ord, believed(db, container, lens, &belief).unwrap_or(state)))
     });
-    Some(successor.flatten().unwrap_or_else(|| (id, row.get(c"ord"), state)))
+    Some(successor.flatten().unwrap_or((id, row.belief.ord, state)))
 }

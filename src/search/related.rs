@@ -7,7 +7,7 @@ use uuid::Uuid;
 use super::Request;
 use super::visible::{believed, passes};
 use crate::pg::Db;
-use crate::queries::search as sql;
+use crate::store;
 
 const MOST_RELATED: usize = 20;
 
@@ -25,23 +25,23 @@ struct Related {
 /// The memories linked to any of `memories` that this read may see, newest first.
 pub fn linked(db: &Db, container: &str, memories: &[Uuid], request: &Request) -> Json {
     let mut related: Vec<Related> = Vec::new();
-    db.each(&sql::LINKED, &[&container, &memories], |row| {
-        let id = row.get(c"id");
+    for row in store::search::linked(db, &container, &memories) {
+        let id = row.belief.id;
         if related.len() < MOST_RELATED
             && !memories.contains(&id)
             && related.iter().all(|known| known.id != id)
-            && believed(db, container, &request.lens, row).is_some_and(|state| request.lens.shows(&state))
-            && passes(db, container, request.filter.as_ref(), row)
+            && believed(db, container, &request.lens, &row.belief).is_some_and(|state| request.lens.shows(&state))
+            && passes(db, container, request.filter.as_ref(), &row.labels)
         {
             related.push(Related {
                 id,
-                relation: row.get(c"relation"),
-                direction: row.get(c"direction"),
-                content: row.get(c"content"),
-                said_at: row.get(c"said_at"),
-                metadata: row.get(c"metadata"),
+                relation: row.relation,
+                direction: row.direction,
+                content: row.content,
+                said_at: row.said_at,
+                metadata: row.labels.metadata,
             });
         }
-    });
+    }
     Json::of(&related)
 }

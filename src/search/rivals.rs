@@ -9,8 +9,7 @@ use uuid::Uuid;
 
 use super::visible::believed;
 use crate::pg::Db;
-use crate::queries::chains as sql;
-use crate::stored;
+use crate::store;
 
 pub struct Rivals<'a> {
     db: &'a Db,
@@ -32,18 +31,19 @@ impl<'a> Rivals<'a> {
             return *known;
         }
         let (db, containers, lens) = (self.db, self.containers, self.lens);
-        let Some(own) = db.first(&sql::MEMORY, &[&container, &id], stored::memory) else { return false };
+        let Some(own) = store::chains::memory(db, &container, id) else { return false };
         let sought: Vec<i64> = own.claim_keys.iter().copied().map(Judge::partner).collect();
         let position = |name: &str| containers.iter().position(|known| *known == name);
         let mut is_overruled = false;
         for other in containers.iter().filter(|other| **other != container) {
-            db.each(&sql::CANDIDATES, &[other, &sought], |row| {
-                if believed(db, other, &lens, row).is_some_and(|state| lens.standing(&state) == Standing::Current) {
+            for row in store::chains::candidates(db, other, &sought) {
+                if believed(db, other, &lens, &row.belief())
+                    .is_some_and(|state| lens.standing(&state) == Standing::Current)
+                {
                     let is_listed_first = position(other) < position(container);
-                    is_overruled |=
-                        self.beats(&stored::memory(row).memory.summary, &own.memory.summary, is_listed_first);
+                    is_overruled |= self.beats(&row.memory.summary, &own.memory.summary, is_listed_first);
                 }
-            });
+            }
         }
         self.overruled.insert(id, is_overruled);
         is_overruled

@@ -7,8 +7,7 @@ use uuid::Uuid;
 
 use super::{Found, Request};
 use crate::pg::{self, Db};
-use crate::queries::search as sql;
-use crate::write::new_id;
+use crate::store::{self, Recall};
 
 /// Only appends, so it waits for nobody. Does nothing where it cannot write.
 pub fn record_read(db: &Db, function: &str, request: &Request, settings: &Settings, found: &[Found]) {
@@ -21,27 +20,23 @@ pub fn record_read(db: &Db, function: &str, request: &Request, settings: &Settin
             used.entry(&hit.container).or_default().extend(memories);
         }
         for (container, memories) in used {
-            db.run(&sql::RECORD_USE, &[&container, &request.lens.asked_at.max(pg::clock()), &memories]);
+            store::search::record_use(db, &container, request.lens.asked_at.max(pg::clock()), &memories);
         }
     }
     if settings.log_recalls {
         let (ids, scores): (Vec<Uuid>, Vec<f64>) = found.iter().map(|found| (found.hit.id, found.hit.score)).unzip();
         // An empty use tells maintenance that there is a recall to delete one day.
-        db.run(&sql::RECORD_USE, &[&request.container, &pg::clock(), &Vec::<Uuid>::new()]);
-        let actor = pg::role_name(db.caller());
-        db.run(
-            &sql::LOG_RECALL,
-            &[
-                &request.container,
-                &new_id(),
-                &pg::clock(),
-                &function,
-                &actor,
-                &Some(&request.query).filter(|query| !query.is_empty()),
-                &request.request_id,
-                &ids,
-                &scores,
-            ],
-        );
+        store::search::record_use(db, &request.container, pg::clock(), &[]);
+        let recall = Recall {
+            id: store::new_id(),
+            at: pg::clock(),
+            function,
+            actor: pg::role_name(db.caller()),
+            query: Some(request.query.as_str()).filter(|query| !query.is_empty()),
+            request_id: request.request_id.as_deref(),
+            ids,
+            scores,
+        };
+        store::search::log_recall(db, &request.container, &recall);
     }
 }

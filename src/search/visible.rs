@@ -1,51 +1,46 @@
-//! Whether a read may see a memory, given its row.
+//! Whether a read may see a memory.
 
-use memory_core::Json;
 use memory_core::filter::Filter;
 use memory_core::visibility::{Lens, Standing, State};
-use uuid::Uuid;
 
 use super::Hit;
-use crate::pg::{Db, Row};
-use crate::queries::search as sql;
-use crate::stored;
+use crate::pg::Db;
+use crate::store::{self, Belief, Labels, Shown};
 
 /// Whether a memory passes the filter. One that was said several times does if any of its sources does.
-pub fn passes(db: &Db, container: &str, filter: Option<&Filter>, row: &Row) -> bool {
+pub fn passes(db: &Db, container: &str, filter: Option<&Filter>, labels: &Labels) -> bool {
     let Some(filter) = filter else { return true };
-    let sources = || db.column::<Json>(&sql::SOURCE_METADATA, &[&container, &row.get::<Uuid>(c"id")]);
-    filter.matches(&row.get(c"metadata"))
-        || (row.get::<u32>(c"source_count") > 1 && sources().iter().any(|metadata| filter.matches(metadata)))
+    let sources = || store::search::source_metadata(db, container, labels.id);
+    filter.matches(&labels.metadata)
+        || (labels.source_count > 1 && sources().iter().any(|metadata| filter.matches(metadata)))
 }
 
 /// A memory's state as the lens sees it: for `known_at`, the one believed then, if it was known at all.
-pub fn believed(db: &Db, container: &str, lens: &Lens, row: &Row) -> Option<State> {
+pub fn believed(db: &Db, container: &str, lens: &Lens, belief: &Belief) -> Option<State> {
     match lens.known_at {
-        Some(at) if at < row.get(c"known_from") => {
-            db.first(&sql::PAST_STATE, &[&container, &row.get::<Uuid>(c"id"), &at], stored::state)
-        }
-        _ => Some(stored::state(row)),
+        Some(at) if at < belief.known_from => store::search::past_state(db, container, belief.id, at),
+        _ => Some(belief.state),
     }
 }
 
 /// A memory as a result, without a score.
-pub fn memory_hit(container: &str, lens: &Lens, state: &State, row: &Row) -> Hit {
+pub fn memory_hit(container: &str, lens: &Lens, state: &State, row: Shown) -> Hit {
     Hit {
         container: container.to_owned(),
-        id: row.get(c"id"),
+        id: row.belief.id,
         hit: "memory",
-        content: row.get(c"content"),
+        content: row.content,
         score: 0.0,
-        source: row.get(c"source"),
-        document_id: row.get(c"document_id"),
-        custom_id: row.get(c"custom_id"),
-        message_id: row.get(c"message_id"),
-        said_at: row.get(c"said_at"),
-        event_at: row.get(c"event_at"),
+        source: row.source,
+        document_id: row.document_id,
+        custom_id: row.custom_id,
+        message_id: row.message_id,
+        said_at: row.said_at,
+        event_at: row.event_at,
         is_latest: state.is_latest,
-        is_inference: row.get(c"is_inference"),
+        is_inference: row.is_inference,
         is_forgotten: lens.standing(state) != Standing::Current,
-        metadata: row.get(c"metadata"),
+        metadata: row.labels.metadata,
         related: None,
     }
 }

@@ -6,9 +6,9 @@ use memory_core::{Result, Time};
 use memory_search::{Entry, ItemKind, build_segment, encode_tokens, merge_segments, segment_ords};
 
 use super::Writer;
-use crate::llm::{self, Model};
-use crate::queries::index as sql;
-use crate::{model, pg, stored};
+use crate::endpoints::Model;
+use crate::jobs::schedule;
+use crate::{model, pg, store};
 
 /// When the ordinals pass a multiple of the first number, the segments since the last multiple of the second become
 /// one. So a write stores little, and a search reads one row for each 4,096 items and usually three or four more.
@@ -23,7 +23,7 @@ pub struct Item {
     pub text: String,
     /// Given when the text need not be embedded.
     pub encoding: Option<Encoding>,
-    pub place: Option<Passage>,
+    pub place: Option<ChunkPlace>,
     pub speaker: Option<String>,
     pub assistant: bool,
     pub said_at: Time,
@@ -32,7 +32,7 @@ pub struct Item {
 
 /// Where a chunk, or the chunk that a memory came from, stands.
 #[derive(Clone, Copy)]
-pub struct Passage {
+pub struct ChunkPlace {
     pub ord: u32,
     pub document_number: u32,
     pub turn: u32,
@@ -52,7 +52,7 @@ pub struct Pending {
     added: Vec<(u32, Item)>,
     removed: BTreeSet<u32>,
     /// The chunk that is being ingested, which saves its memories a query.
-    pub passage: Option<Passage>,
+    pub passage: Option<ChunkPlace>,
     /// A caller's own vector for the memory with this text.
     pub supplied: Option<(String, Vec<f32>)>,
     /// The model that the container is searched with, and the one that it is on or moving to.
@@ -81,96 +81,90 @@ impl Pending {
     }
 }
 
-impl Writer<'_> {
-    /// Returns the item's ordinal.
-    pub fn index(&mut self, item: Item) -> Result<u32> {
-        let ord = self.index.next_ord;
-        self.index.next_ord += 1;
-        self.index.added.push((ord, item));
-        if self.index.added.len() == MOST_PENDING {
-            self.store_added()?;
+/// Returns the item's ordinal.
+pub fn index_item(writer: &mut Writer, item: Item) -> Result<u32> {
+    let ord = writer.index.next_ord;
+    writer.index.next_ord += 1;
+    writer.index.added.push((ord, item));
+    if writer.index.added.len() == MOST_PENDING {
+        store_added(writer)?;
+    }
+    Ok(ord)
+}
+
+/// Takes away an item's vector and every trace of it in its segment.
+pub fn unindex(writer: &mut Writer, ord: u32) {
+    if ord >= writer.index.first_ord {
+        writer.index.added.retain(|(pending, _)| *pending != ord);
+    } else {
+        writer.index.removed.insert(ord);
+    }
+}
+
+pub(super) fn flush_index(writer: &mut Writer) -> Result<()> {
+    store_added(writer)?;
+    store_removed(writer)
+}
+
+pub(super) fn chunk_place(writer: &Writer, chunk: u32) -> Option<ChunkPlace> {
+    writer.index.passage.filter(|passage| passage.ord == chunk).or_else(|| {
+        let (document_number, turn) = store::index::passage(writer.db, writer.container, chunk)?;
+        Some(ChunkPlace { ord: chunk, document_number, turn })
+    })
+}
+
+fn store_added(writer: &mut Writer) -> Result<()> {
+    let mut items = std::mem::take(&mut writer.index.added);
+    if items.is_empty() {
+        return Ok(());
+    }
+    let (first, next) = (writer.index.first_ord, writer.index.next_ord);
+    writer.index.first_ord = next;
+    if writer.index.own_model == model::ID {
+        embed(items.iter_mut().map(|(_, item)| item))?;
+    }
+    if (writer.index.own_model, writer.index.active.id) != (model::ID, model::ID) {
+        schedule::embedding(writer.db, writer.container, first);
+    }
+    for (ord, item) in &items {
+        if let Some(Encoding { model, vector, tokens }) = &item.encoding {
+            store::index::insert_vector(writer.db, writer.container, *ord, *model, vector, tokens);
         }
-        Ok(ord)
     }
 
-    /// Takes away an item's vector and every trace of it in its segment.
-    pub fn unindex(&mut self, ord: u32) {
-        if ord >= self.index.first_ord {
-            self.index.added.retain(|(pending, _)| *pending != ord);
+    let mut segment = build_segment(&items.iter().map(|(ord, item)| entry(*ord, item)).collect::<Vec<_>>());
+    let mut start = first;
+    if let Some((_, size)) = MERGES.into_iter().find(|(step, _)| first / step != next / step) {
+        let older = store::index::segments_from(writer.db, writer.container, first / size * size);
+        if let Some((oldest, _)) = older.first() {
+            start = *oldest;
+            let parts: Vec<&[u8]> = older.iter().map(|(_, data)| data.as_slice()).chain([&*segment]).collect();
+            segment = merge_segments(&parts, &[]).map_err(store::corrupt)?;
+            store::index::delete_segments(writer.db, writer.container, start, next);
+        }
+    }
+    store::index::insert_segment(writer.db, writer.container, start, next - 1, &segment);
+    Ok(())
+}
+
+fn store_removed(writer: &mut Writer) -> Result<()> {
+    let mut ords: Vec<u32> = std::mem::take(&mut writer.index.removed).into_iter().collect();
+    if !ords.is_empty() {
+        store::index::delete_vectors(writer.db, writer.container, &ords);
+    }
+
+    while let Some((first, data)) =
+        ords.last().and_then(|last| store::index::segment_holding(writer.db, writer.container, *last))
+    {
+        let without = ords.split_off(ords.partition_point(|ord| *ord < first));
+        let segment = merge_segments(&[&data], &without).map_err(store::corrupt)?;
+        if segment_ords(&segment).map_err(store::corrupt)?.is_empty() {
+            store::index::delete_segments(writer.db, writer.container, first, first + 1);
         } else {
-            self.index.removed.insert(ord);
+            store::index::rewrite_segment(writer.db, writer.container, first, &segment);
         }
     }
-
-    pub fn flush_index(&mut self) -> Result<()> {
-        self.store_added()?;
-        self.store_removed()
-    }
-
-    pub(super) fn passage(&self, chunk: u32) -> Option<Passage> {
-        self.index.passage.filter(|passage| passage.ord == chunk).or_else(|| {
-            self.db.first(&sql::PASSAGE, &[&self.container, &chunk], |row| Passage {
-                ord: chunk,
-                document_number: row.get(c"number"),
-                turn: row.get(c"turn"),
-            })
-        })
-    }
-
-    fn store_added(&mut self) -> Result<()> {
-        let mut items = std::mem::take(&mut self.index.added);
-        if items.is_empty() {
-            return Ok(());
-        }
-        let (first, next) = (self.index.first_ord, self.index.next_ord);
-        self.index.first_ord = next;
-        if self.index.own_model == model::ID {
-            embed(items.iter_mut().map(|(_, item)| item))?;
-        }
-        if (self.index.own_model, self.index.active.id) != (model::ID, model::ID) {
-            llm::queue_embedding(self.db, self.container, first, self.clock);
-        }
-        for (ord, item) in &items {
-            if let Some(Encoding { model, vector, tokens }) = &item.encoding {
-                self.db.run(&sql::INSERT_VECTOR, &[&self.container, ord, model, vector, tokens]);
-            }
-        }
-
-        let mut segment = build_segment(&items.iter().map(|(ord, item)| entry(*ord, item)).collect::<Vec<_>>());
-        let mut start = first;
-        if let Some((_, size)) = MERGES.into_iter().find(|(step, _)| first / step != next / step) {
-            let read = |row: &pg::Row| (row.get::<u32>(c"first_ord"), row.get::<Vec<u8>>(c"data"));
-            let older = self.db.all(&sql::SEGMENTS_FROM, &[&self.container, &(first / size * size)], read);
-            if let Some((oldest, _)) = older.first() {
-                start = *oldest;
-                let parts: Vec<&[u8]> = older.iter().map(|(_, data)| data.as_slice()).chain([&*segment]).collect();
-                segment = merge_segments(&parts, &[]).map_err(stored::corrupt)?;
-                self.db.run(&sql::DELETE_SEGMENTS, &[&self.container, &start, &next]);
-            }
-        }
-        self.db.run(&sql::INSERT_SEGMENT, &[&self.container, &start, &(next - 1), &segment]);
-        Ok(())
-    }
-
-    fn store_removed(&mut self) -> Result<()> {
-        let mut ords: Vec<u32> = std::mem::take(&mut self.index.removed).into_iter().collect();
-        if !ords.is_empty() {
-            self.db.run(&sql::DELETE_VECTORS, &[&self.container, &ords]);
-        }
-        let read = |row: &pg::Row| (row.get::<u32>(c"first_ord"), row.get::<Vec<u8>>(c"data"));
-        while let Some((first, data)) =
-            ords.last().and_then(|last| self.db.first(&sql::SEGMENT_HOLDING, &[&self.container, last], read))
-        {
-            let without = ords.split_off(ords.partition_point(|ord| *ord < first));
-            let segment = merge_segments(&[&data], &without).map_err(stored::corrupt)?;
-            if segment_ords(&segment).map_err(stored::corrupt)?.is_empty() {
-                self.db.run(&sql::DELETE_SEGMENTS, &[&self.container, &first, &(first + 1)]);
-            } else {
-                self.db.run(&sql::REWRITE_SEGMENT, &[&self.container, &first, &segment]);
-            }
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 fn embed<'a>(items: impl Iterator<Item = &'a mut Item>) -> Result<()> {

@@ -8,9 +8,10 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use super::Writer;
+use super::chains::{replay, say};
+use super::derived::undo_merge;
 use super::resolve::stale;
-use crate::queries::chains as sql;
-use crate::{pg, stored};
+use crate::{pg, store};
 
 /// `None` leaves a column as it is, and `Some(None)` clears it.
 pub type Change<T> = Option<Option<T>>;
@@ -48,89 +49,88 @@ pub struct MemoryChanges {
     metadata: Change<Json>,
 }
 
-impl Writer<'_> {
-    /// A saying of `content` word for word, with the kind and dates that its words give.
-    pub fn describe(&self, content: &str, speaker: Option<&str>, origin: Origin, said_at: Time) -> Saying {
-        let turn =
-            Turn { text: content, role: memory_language::Role::User, speaker, anchor: self.settings().anchor(said_at) };
-        let saying = Saying::new(memory_language::describe(&turn), origin, said_at);
-        Saying { content: content.to_owned(), speaker: speaker.map(String::from), ..saying }
-    }
+/// A saying of `content` word for word, with the kind and dates that its words give.
+pub fn describe(writer: &Writer, content: &str, speaker: Option<&str>, origin: Origin, said_at: Time) -> Saying {
+    let turn =
+        Turn { text: content, role: memory_language::Role::User, speaker, anchor: writer.settings().anchor(said_at) };
+    let saying = Saying::new(memory_language::describe(&turn), origin, said_at);
+    Saying { content: content.to_owned(), speaker: speaker.map(String::from), ..saying }
+}
 
-    /// `vector` saves embedding it.
-    pub fn add(&mut self, saying: Saying, vector: Option<Vec<f32>>) -> Result<Uuid> {
-        check(&saying)?;
-        let vector = vector.map(|vector| self.active_model().supplied(&vector)).transpose()?;
-        self.index.supplied = vector.map(|vector| (saying.content.clone(), vector));
-        self.say(saying)
-    }
+/// `vector` saves embedding it.
+pub fn add(writer: &mut Writer, saying: Saying, vector: Option<Vec<f32>>) -> Result<Uuid> {
+    check(&saying)?;
+    let vector = vector.map(|vector| writer.index.active.supplied(&vector)).transpose()?;
+    writer.index.supplied = vector.map(|vector| (saying.content.clone(), vector));
+    say(writer, saying)
+}
 
-    /// Writes the next version of `old`. What `content` and `changes` leave out carries over.
-    pub fn patch(&mut self, old: &Memory, content: Option<String>, changes: MemoryChanges) -> Result<Uuid> {
-        if old.retired.is_some() {
-            return Err(stale(old.id));
-        }
-        if old.forgotten.as_ref().is_some_and(|forgotten| forgotten.cause == ForgetCause::Caller) {
-            let message = format!("memory {} is forgotten", old.id);
-            return Err(Error::new(Code::WrongState, message, "Bring it back with mem_restore first."));
-        }
-        let was = &old.summary;
-        let zone = self.settings().time_zone.0;
-        let time = |name: &str, change: Change<Value>, otherwise: Option<Time>| match change {
-            Some(value) => value.map(|value| time_from_json(name, &value, zone)).transpose(),
-            None => Ok(otherwise),
-        };
-        let said_at = time("said_at", changes.said_at, None)?.unwrap_or_else(pg::now).max(was.last_said_at);
-
-        let reworded = content.filter(|content| *content != was.content);
-        let content = reworded.as_deref().unwrap_or(&was.content);
-        let mut new = self.describe(content, was.speaker.as_deref(), Origin::Patched, said_at);
-        if reworded.is_none() || (new.event_at, new.event_until, new.forget_after) == (None, None, None) {
-            (new.event_at, new.event_until, new.forget_after) = (was.event_at, was.event_until, was.forget_after);
-        }
-        if reworded.is_none() {
-            // The words are still the document's, so erasing the document has to reach them.
-            (new.document, new.message_id, new.kind) = (was.document, was.message_id.clone(), was.kind);
-        }
-        let ends_expiry = changes.forget_after == Some(None);
-        let saying = Saying {
-            // It takes effect when it is made, after all that was said before.
-            as_of: None,
-            valid_from: Some(said_at),
-            replaces: vec![old.id],
-            kind: changes.kind.flatten().unwrap_or(new.kind),
-            is_static: changes.is_static.map_or(was.is_static, Option::unwrap_or_default),
-            importance: changes.importance.map_or(was.importance, |level| level.unwrap_or(Importance::Medium)),
-            source: changes.source.unwrap_or_else(|| was.source.clone()),
-            key: changes.key.unwrap_or_else(|| was.key.clone()),
-            event_at: time("event_at", changes.event_at, new.event_at)?,
-            event_until: time("event_until", changes.event_until, new.event_until)?,
-            forget_after: time("forget_after", changes.forget_after, new.forget_after)?,
-            forget_reason: changes.forget_reason.unwrap_or_else(|| was.expiry_reason.clone().filter(|_| !ends_expiry)),
-            metadata: changes.metadata.map_or_else(|| was.metadata.clone(), Option::unwrap_or_default),
-            ..new
-        };
-        let id = self.add(saying, None)?;
-        self.db.run(&sql::CARRY_LINKS, &[&self.container, &old.id, &id]);
-        self.log("patched", "A caller wrote a new version of a memory.", None, &[id, old.id]);
-        Ok(id)
+/// Writes the next version of `old`. What `content` and `changes` leave out carries over.
+pub fn patch(writer: &mut Writer, old: &Memory, content: Option<String>, changes: MemoryChanges) -> Result<Uuid> {
+    if old.retired.is_some() {
+        return Err(stale(old.id));
     }
-
-    pub fn undo(&mut self, id: Uuid) -> Result<Uuid> {
-        let old = self.memory(id).ok_or_else(|| stored::not_found("memory", self.container, id))?;
-        if let Some(current) = self.undo_merge(&old)? {
-            return Ok(current);
-        }
-        let Some(retired) = &old.memory.retired else {
-            let hint = "mem_history shows the retired versions. To bring back a forgotten memory, use mem_restore.";
-            return Err(Error::new(Code::WrongState, format!("memory {id} has not been superseded"), hint));
-        };
-        let through = self.next_seq();
-        self.db.run(&sql::KEEP, &[&self.container, &id, &through]);
-        self.replay(&[id], retired.at)?;
-        self.log("undone", "A caller made a retired memory current again.", None, &[id]);
-        Ok(id)
+    if old.forgotten.as_ref().is_some_and(|forgotten| forgotten.cause == ForgetCause::Caller) {
+        let message = format!("memory {} is forgotten", old.id);
+        return Err(Error::new(Code::WrongState, message, "Bring it back with mem_restore first."));
     }
+    let was = &old.summary;
+    let zone = writer.settings().time_zone.0;
+    let time = |name: &str, change: Change<Value>, otherwise: Option<Time>| match change {
+        Some(value) => value.map(|value| time_from_json(name, &value, zone)).transpose(),
+        None => Ok(otherwise),
+    };
+    let said_at = time("said_at", changes.said_at, None)?.unwrap_or_else(pg::now).max(was.last_said_at);
+
+    let reworded = content.filter(|content| *content != was.content);
+    let content = reworded.as_deref().unwrap_or(&was.content);
+    let mut new = describe(writer, content, was.speaker.as_deref(), Origin::Patched, said_at);
+    if reworded.is_none() || (new.event_at, new.event_until, new.forget_after) == (None, None, None) {
+        (new.event_at, new.event_until, new.forget_after) = (was.event_at, was.event_until, was.forget_after);
+    }
+    if reworded.is_none() {
+        // The words are still the document's, so erasing the document has to reach them.
+        (new.document, new.message_id, new.kind) = (was.document, was.message_id.clone(), was.kind);
+    }
+    let ends_expiry = changes.forget_after == Some(None);
+    let saying = Saying {
+        // It takes effect when it is made, after all that was said before.
+        as_of: None,
+        valid_from: Some(said_at),
+        replaces: vec![old.id],
+        kind: changes.kind.flatten().unwrap_or(new.kind),
+        is_static: changes.is_static.map_or(was.is_static, Option::unwrap_or_default),
+        importance: changes.importance.map_or(was.importance, |level| level.unwrap_or(Importance::Medium)),
+        source: changes.source.unwrap_or_else(|| was.source.clone()),
+        key: changes.key.unwrap_or_else(|| was.key.clone()),
+        event_at: time("event_at", changes.event_at, new.event_at)?,
+        event_until: time("event_until", changes.event_until, new.event_until)?,
+        forget_after: time("forget_after", changes.forget_after, new.forget_after)?,
+        forget_reason: changes.forget_reason.unwrap_or_else(|| was.expiry_reason.clone().filter(|_| !ends_expiry)),
+        metadata: changes.metadata.map_or_else(|| was.metadata.clone(), Option::unwrap_or_default),
+        ..new
+    };
+    let id = add(writer, saying, None)?;
+    store::chains::carry_links(writer.db, writer.container, old.id, id);
+    writer.log("patched", "A caller wrote a new version of a memory.", None, &[id, old.id]);
+    Ok(id)
+}
+
+pub fn undo(writer: &mut Writer, id: Uuid) -> Result<Uuid> {
+    let old = store::chains::memory(writer.db, writer.container, id)
+        .ok_or_else(|| store::not_found("memory", writer.container, id))?;
+    if let Some(current) = undo_merge(writer, &old)? {
+        return Ok(current);
+    }
+    let Some(retired) = &old.memory.retired else {
+        let hint = "mem_history shows the retired versions. To bring back a forgotten memory, use mem_restore.";
+        return Err(Error::new(Code::WrongState, format!("memory {id} has not been superseded"), hint));
+    };
+    let through = writer.next_seq();
+    store::chains::keep(writer.db, writer.container, id, through);
+    replay(writer, &[id], retired.at)?;
+    writer.log("undone", "A caller made a retired memory current again.", None, &[id]);
+    Ok(id)
 }
 
 fn check(saying: &Saying) -> Result<()> {

@@ -1,117 +1,140 @@
 //! The one write path: split → extract → find candidates → judge → store → embed and index.
 
 mod chains;
+mod conclude;
 mod derived;
 mod documents;
-mod erase;
-mod forget;
-mod import;
 mod index;
 mod ingest;
 mod memories;
-mod merge;
+mod mentions;
 mod replace;
 mod resolve;
-mod rulings;
 mod save;
 mod splice;
+mod support;
 mod tombstones;
 mod unread;
+mod unsay;
 mod vectors;
 
-pub use erase::{Erased, Erasure};
-pub use import::HINT as IMPORT_HINT;
-pub use index::Item;
 use memory_core::chain::Judge;
-use memory_core::{Access, Code, Error, Result, Settings, Time};
-pub use merge::{MergeStep, merge};
-pub use resolve::Target;
-pub use rulings::Ruling;
-pub use tombstones::carry_tombstones;
-pub use unread::is_evidence;
+use memory_core::{Code, Error, Result, Settings, Time};
 use uuid::Uuid;
-pub use vectors::{Unembedded, halves, stored_vector};
 
-use crate::access;
+use self::conclude::conclude;
+use self::unread::queue_unread;
+use self::vectors::load_models;
 use crate::pg::{self, Db};
-use crate::queries::containers as sql;
+use crate::store;
+
+pub use chains::{END, MOST_EXTENDED};
+pub use chains::{replay, say};
+pub use conclude::settle;
+pub use derived::{derive, originals, refile, retire_by_alias, revive_by_alias, unmerge_around};
+pub use documents::{all_messages, patch_document};
+pub use index::Item;
+pub use index::{index_item, unindex};
+pub use ingest::{ingest, insert_chunk, move_span};
+pub use memories::{add, describe, patch, undo};
+pub use mentions::name_id;
+pub use mentions::{flush_graph, mend_entities, regroup, unguess_aliases};
+pub use resolve::Target;
+pub use resolve::{find, require};
+pub use save::{index_memory, remember_state, set_forgotten};
+pub use support::{withdraw_inference, withdraw_unsupported};
+pub use tombstones::bury;
+pub use tombstones::carry_tombstones;
+pub use unread::Passage;
+pub use unread::{read_passage, still_stands, unread_repeats};
+pub use unsay::{Erased, Gone};
+pub use unsay::{delete_memories, delete_sayings, dissolve, remove_sayings, unsay};
+pub use vectors::{store_vectors, switch_model_if_ready};
 
 /// A view that is not part of the extension, so that a plain DROP EXTENSION stops at it once there is data.
 const DROP_GUARD: &std::ffi::CStr = c"stored_memories";
 
-/// The sole writer of one container, until the transaction ends.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Change,
+    /// It counts as no use of a memory, and calls for no further pass.
+    Maintenance,
+}
+
+/// The sole writer of one container until the transaction ends, and what it has yet to store. The work itself is
+/// done by functions that take one.
 pub struct Writer<'a> {
     pub db: &'a Db,
     pub container: &'a str,
     pub judge: Judge,
     /// When this call's changes became known. Read after the lock, so it never runs backwards within a container.
     pub clock: Time,
-    pub emerging: crate::graph::Emerging,
-    pub changes: crate::evolve::Changes,
+    pub changes: conclude::Changes,
+    pub index: index::Pending,
+    purpose: Purpose,
+    emerging: mentions::Emerging,
     last_seq: i64,
-    index: index::Pending,
     /// The position of the first new unread chunk of each document.
     unread: std::collections::BTreeMap<Uuid, u32>,
 }
 
-/// Checks the caller's access, waits for the container's other writers, and runs `work`.
-pub fn write<T>(container: &str, wanted: Access, work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
-    Db::write(|db| {
-        let settings = access::container(db, container, wanted)?;
-        Writer::run(db, container, &settings, work)
-    })
+pub struct Written<T> {
+    pub result: T,
+    /// The settings for a pass, if they call for one at once.
+    pub pass_due: Option<Settings>,
 }
 
 /// Waits for the container's writers and keeps out the next, without counting as a write. False if there is none.
 pub fn hold(db: &Db, container: &str) -> bool {
-    db.value::<bool>(&crate::queries::jobs::HOLD_CONTAINER, &[&container]).is_some()
+    store::jobs::hold_container(db, &container)
+}
+
+/// Waits for the container's other writers, and runs `work`. The caller has checked access.
+pub fn run<T>(
+    db: &Db,
+    container: &str,
+    settings: &Settings,
+    purpose: Purpose,
+    work: impl FnOnce(&mut Writer) -> Result<T>,
+) -> Result<Written<T>> {
+    if pg::is_read_only() {
+        let hint = "Write on the primary, outside a read-only transaction.";
+        return Err(Error::new(Code::ReadOnly, "cannot change memory in a read-only transaction", hint));
+    }
+    if pg::keeps_one_snapshot() {
+        store::containers::require_unchanged(db, &container);
+    }
+    store::containers::lock(db, &container, pg::clock(), pg::transaction_token());
+    if !pg::storage_has(DROP_GUARD) && !db.is_distributed() && store::containers::claim_drop_guard(db) {
+        store::containers::create_drop_guard(db);
+    }
+
+    let (next_ord, last_seq, has_remote_models) = store::containers::counters(db, &container).unwrap_or_default();
+
+    let (judge, index) = (Judge::new(settings), index::Pending::new(next_ord));
+    let (emerging, changes) = Default::default();
+    let mut writer = Writer {
+        db,
+        container,
+        judge,
+        clock: pg::clock(),
+        purpose,
+        emerging,
+        changes,
+        last_seq,
+        index,
+        unread: Default::default(),
+    };
+    if has_remote_models {
+        load_models(&mut writer);
+    }
+    let result = work(&mut writer)?;
+    let pass_due = conclude(&mut writer)?.then(|| writer.settings().clone());
+    queue_unread(&mut writer);
+    Ok(Written { result, pass_due })
 }
 
 impl<'a> Writer<'a> {
-    /// For callers that have checked access themselves.
-    pub fn run<T>(
-        db: &'a Db,
-        container: &'a str,
-        settings: &Settings,
-        work: impl FnOnce(&mut Writer) -> Result<T>,
-    ) -> Result<T> {
-        if pg::is_read_only() {
-            let hint = "Write on the primary, outside a read-only transaction.";
-            return Err(Error::new(Code::ReadOnly, "cannot change memory in a read-only transaction", hint));
-        }
-        if pg::keeps_one_snapshot() {
-            db.run(&sql::REQUIRE_UNCHANGED, &[&container]);
-        }
-        db.run(&sql::LOCK, &[&container, &pg::clock(), &pg::transaction_token()]);
-        if !pg::storage_has(DROP_GUARD) && !db.is_distributed() && db.value(&sql::CLAIM_DROP_GUARD, &[]) == Some(true) {
-            db.run(&sql::CREATE_DROP_GUARD, &[]);
-        }
-        let counters = |row: &pg::Row| (row.get(c"next_ord"), row.get(c"last_seq"), row.get(c"has_remote_models"));
-        let (next_ord, last_seq, has_remote_models) =
-            db.first(&sql::COUNTERS, &[&container], counters).unwrap_or_default();
-
-        let (judge, index) = (Judge::new(settings), index::Pending::new(next_ord));
-        let (emerging, changes) = Default::default();
-        let mut writer = Writer {
-            db,
-            container,
-            judge,
-            clock: pg::clock(),
-            emerging,
-            changes,
-            last_seq,
-            index,
-            unread: Default::default(),
-        };
-        if has_remote_models {
-            writer.load_models();
-        }
-        let result = work(&mut writer)?;
-        writer.conclude()?;
-        writer.queue_unread();
-        Ok(result)
-    }
-
     pub fn settings(&self) -> &Settings {
         self.judge.settings()
     }
@@ -122,17 +145,24 @@ impl<'a> Writer<'a> {
         self.last_seq
     }
 
+    /// For a saying that comes with its number.
+    pub fn reserve_seq(&mut self, seq: i64) {
+        self.last_seq = self.last_seq.max(seq);
+    }
+
     /// Adds a row to `memory.events`. `description` must not quote stored text, which may be erased later.
     pub fn log(&self, kind: &str, description: &str, reason: Option<&str>, ids: &[Uuid]) {
         let actor = pg::role_name(self.db.caller());
-        self.db.run(
-            &sql::LOG_EVENT,
-            &[&self.container, &new_id(), &self.clock, &kind, &actor, &description, &reason, &ids],
+        store::containers::log_event(
+            self.db,
+            self.container,
+            store::new_id(),
+            self.clock,
+            &kind,
+            &actor,
+            &description,
+            reason,
+            &ids,
         );
     }
-}
-
-/// Ordered by time, which keeps index inserts together.
-pub fn new_id() -> Uuid {
-    Uuid::now_v7()
 }

@@ -8,13 +8,13 @@ use memory_core::visibility::ForgottenSpan;
 use memory_core::{Origin, Result, Time};
 use uuid::Uuid;
 
-use super::documents::Document;
-use super::index::Encoding;
-use super::ingest::{End, Prepared};
-use super::{Writer, stored_vector};
-use crate::pg;
-use crate::queries::documents as sql;
-use crate::stored::{self, Chunk};
+use super::Writer;
+use super::chains::replay_each;
+use super::documents::{all_messages, relabel_sayings};
+use super::index::{Encoding, unindex};
+use super::ingest::{End, Prepared, move_span, prepare, store_messages};
+use super::unread::standing_facts;
+use crate::store::{self, Chunk, Document, EncodedChunk};
 
 /// What the new text takes over from the old wherever the words are the same.
 #[derive(Default)]
@@ -42,114 +42,104 @@ impl Inheritance {
     }
 }
 
-impl Writer<'_> {
-    /// Puts new text in the place of a document's. `afresh` dates all of it anew, even what is the same.
-    pub(super) fn replace(
-        &mut self,
-        old: &Document,
-        mut document: Document,
-        mut incoming: Incoming,
-        afresh: bool,
-    ) -> Result<()> {
-        for message in incoming.messages.iter_mut().filter(|message| message.role.is_none()) {
-            message.speaker = message.speaker.take().or_else(|| incoming.speaker.clone());
-        }
-        document.bytes = incoming.messages.iter().map(|message| message.content.len() as u32).sum();
-        self.save_document(&document);
-
-        let stored = self.all_messages(old);
-        let is_stored =
-            |(new, old): (&Message, &Message)| Message { said_at: new.said_at.or(old.said_at), ..new.clone() } == *old;
-        let is_same = stored.len() == incoming.messages.len() && incoming.messages.iter().zip(&stored).all(is_stored);
-        if afresh || !is_same || old.extract_facts != document.extract_facts {
-            let mut prepared = self.prepare(&incoming, &[]);
-            if prepared.iter().any(|message| message.is_deferred) {
-                let mut standing = self.standing_facts(old.id);
-                prepared.iter_mut().for_each(|new| new.statements = standing.repeated_in(&new.message));
-            }
-            let mut inheritance = self.take_text(&document, &prepared, afresh);
-            if afresh || !old.extract_facts {
-                inheritance.chunks.values_mut().flatten().for_each(|(chunk, _)| chunk.is_unread = true);
-            }
-            self.store(&document, prepared, End::default(), &mut inheritance)?;
-            self.replay_each(inheritance.changed)?;
-        }
-        self.relabel_sayings(old, &document)
+/// Puts new text in the place of a document's. `afresh` dates all of it anew, even what is the same.
+pub(super) fn replace(
+    writer: &mut Writer,
+    old: &Document,
+    mut document: Document,
+    mut incoming: Incoming,
+    afresh: bool,
+) -> Result<()> {
+    for message in incoming.messages.iter_mut().filter(|message| message.role.is_none()) {
+        message.speaker = message.speaker.take().or_else(|| incoming.speaker.clone());
     }
+    document.bytes = incoming.messages.iter().map(|message| message.content.len() as u32).sum();
+    store::documents::upsert(writer.db, writer.container, &document, writer.clock);
 
-    /// Deletes a document's text, and withdraws the sayings that `prepared` does not repeat.
-    fn take_text(&mut self, document: &Document, prepared: &[Prepared], afresh: bool) -> Inheritance {
-        let key: [&dyn pg::ToSql; 2] = [&self.container, &document.id];
-        let mut inheritance = Inheritance { is_redated: afresh, ..Inheritance::default() };
-        let model = self.index.own_model;
-        let chunks = self.db.all(&sql::CHUNKS_WITH_VECTORS, &[key[0], key[1], &model], |row| {
-            let encoding = |tokens| Encoding { model, vector: stored_vector(row).unwrap_or_default(), tokens };
-            (stored::chunk(row), row.get::<Option<Vec<u8>>>(c"tokens").map(encoding))
-        });
-
-        let mut wanted: HashMap<(String, Option<String>), usize> = HashMap::new();
-        for Prepared { message, statements, .. } in prepared {
-            for statement in statements {
-                *wanted.entry(same_words(&statement.content, &message.speaker)).or_default() += 1;
-            }
+    let stored = all_messages(writer, old);
+    let is_stored =
+        |(new, old): (&Message, &Message)| Message { said_at: new.said_at.or(old.said_at), ..new.clone() } == *old;
+    let is_same = stored.len() == incoming.messages.len() && incoming.messages.iter().zip(&stored).all(is_stored);
+    if afresh || !is_same || old.extract_facts != document.extract_facts {
+        let mut prepared = prepare(writer, &incoming, &[]);
+        if prepared.iter().any(|message| message.is_deferred) {
+            let mut standing = standing_facts(writer, old.id);
+            prepared.iter_mut().for_each(|new| new.statements = standing.repeated_in(&new.message));
         }
-        let (mut withdrawn, mut emptied) = (Vec::new(), HashSet::new());
-        for saying in self.db.all(&sql::SAYINGS, &key, stored::saying) {
-            let words = same_words(&saying.content, &saying.speaker);
-            match wanted.get_mut(&words) {
-                // A patch that kept the document's words stands as long as they do.
-                Some(_) if saying.origin == Origin::Patched => {}
-                Some(count) if *count > 0 && !saying.is_withdrawn => {
-                    *count -= 1;
-                    inheritance.sayings.entry(words).or_default().push_back(saying);
-                }
-                _ if saying.is_withdrawn => {}
-                _ => {
-                    withdrawn.push(saying.seq);
-                    inheritance.changed.extend(saying.memory.map(|memory| (memory, saying.moment())));
-                    emptied.extend(saying.span.map(|span| span.chunk));
-                }
-            }
+        let mut inheritance = take_text(writer, &document, &prepared, afresh);
+        if afresh || !old.extract_facts {
+            inheritance.chunks.values_mut().flatten().for_each(|(chunk, _)| chunk.is_unread = true);
         }
-        self.db.run(&sql::WITHDRAW_SAYINGS, &[key[0], &withdrawn, &self.clock]);
-        self.db.run(&sql::DELETE_CHUNKS, &key);
-        self.db.run(&sql::DELETE_MESSAGES, &key);
-        let mut forgotten: BTreeMap<(Uuid, Time), Vec<Tombstone>> = BTreeMap::new();
-        for (mut chunk, encoding) in chunks {
-            self.unindex(chunk.ord);
-            for span in &chunk.forgotten {
-                let words = chunk.content.get(span.start..span.end).unwrap_or_default();
-                forgotten.entry((span.batch, span.at)).or_default().extend(Tombstone::of_sentences(words));
-            }
-            chunk.is_unread |= emptied.contains(&chunk.ord);
-            if afresh {
-                chunk.said_at = document.said_at;
-            }
-            inheritance.chunks.entry(chunk.content.clone()).or_default().push_back((chunk, encoding));
-        }
-        inheritance.forgotten =
-            forgotten.into_iter().map(|(when, words)| (when, words.into_iter().collect())).collect();
-        inheritance
+        store_messages(writer, &document, prepared, End::default(), &mut inheritance)?;
+        replay_each(writer, inheritance.changed)?;
     }
+    relabel_sayings(writer, old, &document)
+}
 
-    /// If the old text made this statement too, moves that saying to `span` and returns true.
-    pub(super) fn inherit(&self, new: &Saying, span: &Span, old: &mut Inheritance) -> bool {
-        let Some(kept) = old.sayings.get_mut(&same_words(&new.content, &new.speaker)).and_then(VecDeque::pop_front)
-        else {
-            return false;
-        };
-        self.move_span(kept.seq, span);
-        if old.is_redated {
-            let Saying { content, said_at, as_of, valid_from, event_at, event_until, forget_after, .. } = new;
-            self.db.run(
-                &sql::REDATE_SAYING,
-                &[&self.container, &kept.seq, content, said_at, as_of, valid_from, event_at, event_until, forget_after],
-            );
-            let from = kept.moment().min(Moment { seq: kept.seq, ..new.moment() });
-            old.changed.extend(kept.memory.map(|memory| (memory, from)));
+/// Deletes a document's text, and withdraws the sayings that `prepared` does not repeat.
+fn take_text(writer: &mut Writer, document: &Document, prepared: &[Prepared], afresh: bool) -> Inheritance {
+    let (db, container) = (writer.db, writer.container);
+    let mut inheritance = Inheritance { is_redated: afresh, ..Inheritance::default() };
+    let model = writer.index.own_model;
+    let chunks = store::documents::chunks_with_vectors(db, container, document.id, model);
+
+    let mut wanted: HashMap<(String, Option<String>), usize> = HashMap::new();
+    for Prepared { message, statements, .. } in prepared {
+        for statement in statements {
+            *wanted.entry(same_words(&statement.content, &message.speaker)).or_default() += 1;
         }
-        true
     }
+    let (mut withdrawn, mut emptied) = (Vec::new(), HashSet::new());
+    for saying in store::documents::sayings(db, container, document.id) {
+        let words = same_words(&saying.content, &saying.speaker);
+        match wanted.get_mut(&words) {
+            // A patch that kept the document's words stands as long as they do.
+            Some(_) if saying.origin == Origin::Patched => {}
+            Some(count) if *count > 0 && !saying.is_withdrawn => {
+                *count -= 1;
+                inheritance.sayings.entry(words).or_default().push_back(saying);
+            }
+            _ if saying.is_withdrawn => {}
+            _ => {
+                withdrawn.push(saying.seq);
+                inheritance.changed.extend(saying.memory.map(|memory| (memory, saying.moment())));
+                emptied.extend(saying.span.map(|span| span.chunk));
+            }
+        }
+    }
+    store::documents::withdraw_sayings(db, container, &withdrawn, writer.clock);
+    store::documents::delete_chunks(db, container, document.id);
+    store::documents::delete_messages(db, container, document.id);
+    let mut forgotten: BTreeMap<(Uuid, Time), Vec<Tombstone>> = BTreeMap::new();
+    for EncodedChunk { mut chunk, vector, tokens } in chunks {
+        let encoding = vector.0.zip(tokens).map(|(vector, tokens)| Encoding { model, vector, tokens });
+        unindex(writer, chunk.ord);
+        for span in &chunk.forgotten {
+            let words = chunk.content.get(span.start..span.end).unwrap_or_default();
+            forgotten.entry((span.batch, span.at)).or_default().extend(Tombstone::of_sentences(words));
+        }
+        chunk.is_unread |= emptied.contains(&chunk.ord);
+        if afresh {
+            chunk.said_at = document.said_at;
+        }
+        inheritance.chunks.entry(chunk.content.clone()).or_default().push_back((chunk, encoding));
+    }
+    inheritance.forgotten = forgotten.into_iter().map(|(when, words)| (when, words.into_iter().collect())).collect();
+    inheritance
+}
+
+/// If the old text made this statement too, moves that saying to `span` and returns true.
+pub(super) fn inherit(writer: &Writer, new: &Saying, span: &Span, old: &mut Inheritance) -> bool {
+    let Some(kept) = old.sayings.get_mut(&same_words(&new.content, &new.speaker)).and_then(VecDeque::pop_front) else {
+        return false;
+    };
+    move_span(writer, kept.seq, span);
+    if old.is_redated {
+        store::documents::redate_saying(writer.db, writer.container, kept.seq, new);
+        let from = kept.moment().min(Moment { seq: kept.seq, ..new.moment() });
+        old.changed.extend(kept.memory.map(|memory| (memory, from)));
+    }
+    true
 }
 
 /// Leaves out what is in brackets: a resolved date, which differs when the same text is sent on another day.

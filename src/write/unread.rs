@@ -5,52 +5,89 @@ use std::ops::Range;
 
 use memory_core::chain::{Relation, Saying, Span};
 use memory_core::document::{ERASED, Message};
-use memory_core::{Origin, Result, Role, Task};
-use memory_language::Statement;
+use memory_core::{Origin, Result, Role, Settings, Task};
+use memory_language::{Statement, Turn};
 use memory_llm::tasks::extract::sentence_around;
 use uuid::Uuid;
 
 use super::Writer;
-use crate::llm::Passage;
-use crate::queries::{documents, erase, llm as sql};
-use crate::{llm, pg, stored};
+use super::chains::say;
+use crate::jobs::schedule;
+use crate::pg;
+use crate::store::{self, Author, Chunk};
 
-impl Writer<'_> {
-    /// Whether new text waits for an LLM instead of going to the built-in extractor.
-    pub(super) fn defers_extraction(&self) -> bool {
-        self.settings().endpoint_for(Task::Extract).is_some()
+/// A chunk with its author.
+#[derive(Clone)]
+pub struct Passage {
+    pub chunk: Chunk,
+    pub role: Role,
+    pub speaker: Option<String>,
+    /// The chunk's text, byte for byte, with blanks for what may not be read.
+    text: String,
+}
+
+impl Passage {
+    pub fn new(chunk: Chunk, Author { role, speaker }: Author) -> Passage {
+        let text = chunk.content.replace(ERASED, &" ".repeat(ERASED.len()));
+        Passage { text, chunk, role: role.unwrap_or(Role::User), speaker }
     }
 
-    pub(super) fn note_unread(&mut self, document: Uuid, position: u32) {
-        self.unread.entry(document).and_modify(|first| *first = position.min(*first)).or_insert(position);
-    }
-
-    pub(super) fn queue_unread(&mut self) {
-        for (document, from) in std::mem::take(&mut self.unread) {
-            llm::queue_extraction(self.db, self.container, document, from);
+    pub fn without(mut self, hidden: Vec<Range<usize>>) -> Passage {
+        for span in hidden {
+            let span = self.text.floor_char_boundary(span.start)..self.text.ceil_char_boundary(span.end);
+            self.text.replace_range(span.clone(), &" ".repeat(span.len()));
         }
+        self
     }
 
-    pub fn still_stands(&self, passage: &Passage) -> bool {
-        let then = &passage.chunk;
-        self.db
-            .first(&documents::CHUNK, &[&self.container, &then.id], stored::chunk)
-            .is_some_and(|now| (now.ord, &now.content, &now.forgotten) == (then.ord, &then.content, &then.forgotten))
+    pub fn turn(&self, settings: &Settings) -> Turn<'_> {
+        let anchor = settings.anchor(self.chunk.said_at);
+        Turn { text: &self.text, role: self.role.into(), speaker: self.speaker.as_deref(), anchor }
     }
 
-    /// Says the statements found in a passage that still stands, but none whose words have already given a fact.
-    pub fn read_passage(
-        &mut self,
-        passage: &Passage,
-        statements: impl Iterator<Item = Statement>,
-        origin: Origin,
-    ) -> Result<()> {
-        let chunk = &passage.chunk;
-        let Some(document) = self.document(chunk.document) else { return Ok(()) };
-        let said = self.db.all(&erase::SPANS_IN_CHUNK, &[&self.container, &chunk.ord], stored::span);
-        let is_new = |statement: &Statement| !said.iter().flatten().any(|span| overlap(&span.bytes, &statement.span));
-        for statement in statements.filter(is_new) {
-            self.say(Saying {
+    pub fn is_evidence(&self) -> bool {
+        is_evidence(self.role, &self.text)
+    }
+}
+
+/// Whether new text waits for an LLM instead of going to the built-in extractor.
+pub(super) fn defers_extraction(writer: &Writer) -> bool {
+    writer.settings().endpoint_for(Task::Extract).is_some()
+}
+
+pub(super) fn note_unread(writer: &mut Writer, document: Uuid, position: u32) {
+    writer.unread.entry(document).and_modify(|first| *first = position.min(*first)).or_insert(position);
+}
+
+pub(super) fn queue_unread(writer: &mut Writer) {
+    for (document, from) in std::mem::take(&mut writer.unread) {
+        schedule::extraction(writer.db, writer.container, document, from);
+    }
+}
+
+pub fn still_stands(writer: &Writer, passage: &Passage) -> bool {
+    let then = &passage.chunk;
+    store::documents::chunk(writer.db, writer.container, then.id)
+        .is_some_and(|now| (now.ord, &now.content, &now.forgotten) == (then.ord, &then.content, &then.forgotten))
+}
+
+/// Says the statements found in a passage that still stands, but none whose words have already given a fact.
+pub fn read_passage(
+    writer: &mut Writer,
+    passage: &Passage,
+    statements: impl Iterator<Item = Statement>,
+    origin: Origin,
+) -> Result<()> {
+    let chunk = &passage.chunk;
+    let Some(document) = store::documents::by_id(writer.db, writer.container, chunk.document) else { return Ok(()) };
+    let said = store::erase::spans_in_chunk(writer.db, writer.container, chunk.ord);
+    let is_new = |statement: &Statement| {
+        !said.iter().filter_map(|(_, span)| span.as_ref()).any(|span| overlap(&span.bytes, &statement.span))
+    };
+    for statement in statements.filter(is_new) {
+        say(
+            writer,
+            Saying {
                 role: passage.role,
                 speaker: passage.speaker.clone(),
                 source: document.source.clone(),
@@ -60,73 +97,74 @@ impl Writer<'_> {
                 message_id: chunk.message_id.clone(),
                 span: Some(Span { chunk: chunk.ord, bytes: statement.span.clone() }),
                 ..Saying::new(statement, origin, chunk.said_at)
-            })?;
-        }
-        // Forgotten words were not shown. They are read if they are restored.
-        if chunk.forgotten.is_empty() {
-            self.db.run(&sql::MARK_READ, &[&self.container, &chunk.ord]);
-        }
-        Ok(())
+            },
+        )?;
     }
-
-    /// The facts of a document that is being replaced, by the sentence that said them.
-    pub(super) fn standing_facts(&self, document: Uuid) -> Standing {
-        let mut standing = Standing::default();
-        self.db.each(&sql::STANDING_SAYINGS, &[&self.container, &document], |row| {
-            let (saying, passage) = (stored::saying(row), row.get::<String>(c"passage"));
-            let Some(Span { bytes, .. }) = saying.span.clone() else { return };
-            let whole = sentence_around(&passage, &bytes);
-            let opening = memory_text::sentences(&passage[whole.clone()]).first().map_or(0, |first| first.end);
-            let span = bytes.start - whole.start..bytes.end - whole.start;
-            let statement = Statement { span, ..self.statement_of(&saying) };
-            let key = (passage[whole.start..whole.start + opening].to_owned(), saying.speaker);
-            standing.0.entry(key).or_default().push((passage[whole].to_owned(), statement));
-        });
-        standing
+    // Forgotten words were not shown. They are read if they are restored.
+    if chunk.forgotten.is_empty() {
+        store::llm::mark_read(writer.db, writer.container, chunk.ord);
     }
+    Ok(())
+}
 
-    /// Enough of a statement for a replaced text to inherit its saying.
-    fn statement_of(&self, saying: &Saying) -> Statement {
-        let anchor = self.settings().anchor(saying.said_at);
-        let (text, speaker) = (saying.content.as_str(), saying.speaker.as_deref());
-        memory_language::describe(&memory_language::Turn { text, role: saying.role.into(), speaker, anchor })
+/// The facts of a document that is being replaced, by the sentence that said them.
+pub(super) fn standing_facts(writer: &Writer, document: Uuid) -> Standing {
+    let mut standing = Standing::default();
+    for row in store::llm::standing_sayings(writer.db, writer.container, document) {
+        let (saying, passage) = (row.saying, row.passage);
+        let Some(Span { bytes, .. }) = saying.span.clone() else { continue };
+        let whole = sentence_around(&passage, &bytes);
+        let opening = memory_text::sentences(&passage[whole.clone()]).first().map_or(0, |first| first.end);
+        let span = bytes.start - whole.start..bytes.end - whole.start;
+        let statement = Statement { span, ..statement_of(writer, &saying) };
+        let key = (passage[whole.start..whole.start + opening].to_owned(), saying.speaker);
+        standing.0.entry(key).or_default().push((passage[whole].to_owned(), statement));
     }
+    standing
+}
 
-    /// Where unread text repeats one of `sayings`, as far as the built-in steps can tell. An erasure takes those words
-    /// too, or their job would bring the memory back.
-    pub(super) fn unread_repeats(&mut self, sayings: &[Saying]) -> Vec<Span> {
-        if sayings.is_empty() {
-            return Vec::new();
+/// Enough of a statement for a replaced text to inherit its saying.
+fn statement_of(writer: &Writer, saying: &Saying) -> Statement {
+    let anchor = writer.settings().anchor(saying.said_at);
+    let (text, speaker) = (saying.content.as_str(), saying.speaker.as_deref());
+    memory_language::describe(&memory_language::Turn { text, role: saying.role.into(), speaker, anchor })
+}
+
+/// Where unread text repeats one of `sayings`, as far as the built-in steps can tell. An erasure takes those words
+/// too, or their job would bring the memory back.
+pub fn unread_repeats(writer: &mut Writer, sayings: &[Saying]) -> Vec<Span> {
+    if sayings.is_empty() {
+        return Vec::new();
+    }
+    let (db, container) = (writer.db, writer.container);
+    let unread: Vec<Passage> =
+        store::llm::all_unread(db, container).into_iter().map(|(chunk, author)| Passage::new(chunk, author)).collect();
+    let quoted = |span: &Span| {
+        let chunk = store::documents::chunk_at(db, &container, span.chunk)?;
+        Some(chunk.content.get(sentence_around(&chunk.content, &span.bytes))?.to_owned())
+            .zip(chunk.content.get(span.bytes.clone()).map(String::from))
+    };
+    let spans = sayings.iter().filter(|_| !unread.is_empty()).filter_map(|saying| saying.span.as_ref());
+    let quotations: Vec<(String, String)> = spans.filter_map(quoted).collect();
+
+    let mut repeats = Vec::new();
+    for passage in &unread {
+        pg::poll();
+        let mut found = |bytes: Range<usize>| repeats.push(Span { chunk: passage.chunk.ord, bytes });
+        for (sentence, words) in &quotations {
+            let start = passage.chunk.content.find(sentence).zip(sentence.find(words));
+            start.into_iter().for_each(|(outer, inner)| found(outer + inner..outer + inner + words.len()));
         }
-        let (db, container) = (self.db, self.container);
-        let unread = db.all(&sql::ALL_UNREAD, &[&container], Passage::as_stored);
-        let quoted = |span: &Span| {
-            let chunk = db.first(&documents::CHUNK_AT, &[&container, &span.chunk], stored::chunk)?;
-            Some(chunk.content.get(sentence_around(&chunk.content, &span.bytes))?.to_owned())
-                .zip(chunk.content.get(span.bytes.clone()).map(String::from))
-        };
-        let spans = sayings.iter().filter(|_| !unread.is_empty()).filter_map(|saying| saying.span.as_ref());
-        let quotations: Vec<(String, String)> = spans.filter_map(quoted).collect();
-
-        let mut repeats = Vec::new();
-        for passage in &unread {
-            pg::poll();
-            let mut found = |bytes: Range<usize>| repeats.push(Span { chunk: passage.chunk.ord, bytes });
-            for (sentence, words) in &quotations {
-                let start = passage.chunk.content.find(sentence).zip(sentence.find(words));
-                start.into_iter().for_each(|(outer, inner)| found(outer + inner..outer + inner + words.len()));
+        for statement in memory_language::extract(&passage.turn(writer.settings()), &[], &mut pg::poll) {
+            let bytes = statement.span.clone();
+            let own = Saying::new(statement, Origin::Extracted, passage.chunk.said_at);
+            let own = Saying { speaker: passage.speaker.clone(), ..own }.wording();
+            if sayings.iter().any(|saying| writer.judge.compare(&saying.wording(), &own) == Relation::Same) {
+                found(bytes);
             }
-            for statement in memory_language::extract(&passage.turn(self.settings()), &[], &mut pg::poll) {
-                let bytes = statement.span.clone();
-                let own = Saying::new(statement, Origin::Extracted, passage.chunk.said_at);
-                let own = Saying { speaker: passage.speaker.clone(), ..own }.wording();
-                if sayings.iter().any(|saying| self.judge.compare(&saying.wording(), &own) == Relation::Same) {
-                    found(bytes);
-                }
-            }
         }
-        repeats
     }
+    repeats
 }
 
 /// System prompts and tool output give no facts, and are never sent to be read.

@@ -7,42 +7,20 @@ use memory_llm::tasks::merge::{Subject, likeness};
 
 use super::AT_ONCE;
 use super::merge::confirm;
-use crate::jobs::{Job, Kind};
-use crate::llm::endpoints::{self, Stored};
-use crate::llm::steps::{self, Cursor, Planned, Step};
-use crate::pg::{self, Db, Row};
-use crate::queries::{evolve, llm as sql, names};
+use crate::endpoints::{self, Stored};
+use crate::jobs::{Job, schedule};
+use crate::llm::steps::{Planned, Step};
+use crate::pg::{self, Db};
+use crate::store::{self, MergeableEntity as Entity};
 use crate::write::Writer;
-
-pub static ALIAS: Kind = steps::kind(Alias::NAME, |runner, jobs| steps::run::<Alias>(runner, Cursor::earliest(jobs)));
 
 const PAIRS_PER_ENTITY: usize = 3;
 const FACTS_PER_ENTITY: u32 = 2;
 
-#[derive(Clone)]
-struct Entity {
-    id: String,
-    name: String,
-    entity_type: Option<String>,
-    is_declared: bool,
-    is_compared: bool,
-}
-
-/// Those that may be merged: the ones already compared first, then by age.
-fn entities(db: &Db, container: &str) -> Vec<Entity> {
-    db.all(&sql::MERGEABLE_ENTITIES, &[&container], |row: &Row| Entity {
-        id: row.get(c"id"),
-        name: row.get(c"name"),
-        entity_type: row.get(c"entity_type"),
-        is_declared: row.get(c"is_declared"),
-        is_compared: row.get(c"is_compared"),
-    })
-}
-
 impl Entity {
     fn item(&self, db: &Db, container: &str) -> Item {
-        let content = |row: &Row| row.get::<String>(c"content");
-        let facts = db.all(&evolve::ABOUT_ENTITY, &[&container, &self.id, &FACTS_PER_ENTITY], content);
+        let about = store::evolve::about_entity(db, container, &self.id, FACTS_PER_ENTITY);
+        let facts = about.into_iter().map(|mention| mention.stored.memory.summary.content);
         let known: Vec<String> = self.entity_type.iter().cloned().chain(facts).collect();
         Item::new(
             &if known.is_empty() { self.name.clone() } else { format!("{} ({})", self.name, known.join("; ")) },
@@ -58,17 +36,16 @@ impl Entity {
     }
 }
 
-struct Alias;
+pub struct Alias;
 
 #[derive(Default)]
-struct Plan {
+pub struct Plan {
     newcomers: Vec<String>,
     /// The older entity first.
     pairs: Vec<[Entity; 2]>,
 }
 
 impl Step for Alias {
-    const NAME: &str = "alias";
     type Plan = Plan;
     type Reply = Vec<bool>;
 
@@ -79,7 +56,7 @@ impl Step for Alias {
     fn plan(db: &Db, job: &Job, _: &Settings, endpoint: Option<&Endpoint>, _: usize) -> Result<Planned<Self>> {
         let mut plan = Plan::default();
         let Some(endpoint) = endpoint else { return Ok((plan, Vec::new())) };
-        let all = entities(db, &job.container);
+        let all = store::llm::mergeable_entities(db, &job.container);
         for (at, newer) in all.iter().enumerate().filter(|(_, entity)| !entity.is_compared).take(AT_ONCE as usize) {
             pg::poll();
             let alike = all[..at].iter().filter(|older| older.could_be(newer));
@@ -102,7 +79,7 @@ impl Step for Alias {
         let same: Vec<&[Entity; 2]> =
             plan.pairs.iter().zip(verdicts).filter(|(_, same)| *same).map(|(pair, _)| pair).collect();
 
-        let mut standing = if same.is_empty() { Vec::new() } else { entities(db, container) };
+        let mut standing = if same.is_empty() { Vec::new() } else { store::llm::mergeable_entities(db, container) };
         for [older, newer] in &same {
             let stands =
                 |entity: &Entity| standing.iter().any(|now| (&now.id, &now.name) == (&entity.id, &entity.name));
@@ -111,7 +88,7 @@ impl Step for Alias {
             if is_clear && stands(older) && stands(newer) {
                 let weight = |entity: &Entity| (entity.is_declared, entity.name.len());
                 let (keep, other) = if weight(newer) > weight(older) { (newer, older) } else { (older, newer) };
-                db.run(&names::JOIN, &[container, &keep.id, &other.id, &"llm"]);
+                store::names::join(db, container, &keep.id, &other.id, Some("llm"));
                 standing.retain(|entity| entity.id != other.id);
                 writer.changes.is_regrouped = true;
                 writer.log("consolidation", "Merged 2 names into 1 entity, on an LLM's word.", None, &[]);
@@ -119,9 +96,9 @@ impl Step for Alias {
         }
         // Even a step that got no further than its first entity moves on, so that none can repeat for ever.
         let done = if done.is_empty() { &plan.newcomers[..plan.newcomers.len().min(1)] } else { &done };
-        db.run(&sql::MARK_COMPARED, &[container, &done]);
+        store::llm::mark_compared(db, container, &done);
         if unanswered.is_some() || plan.newcomers.len() == AT_ONCE as usize {
-            writer.queue_alias_search();
+            schedule::alias_search(db, container, writer.settings());
         }
         Ok(())
     }

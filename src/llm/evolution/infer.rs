@@ -6,23 +6,18 @@ use memory_llm::Endpoint;
 use memory_llm::tasks::Item;
 use memory_llm::tasks::infer::{self, Inference};
 
-use super::{AT_ONCE, Newcomers};
-use crate::jobs::{Job, Kind};
-use crate::llm::calls::Ask;
-use crate::llm::dated;
-use crate::llm::endpoints::{self, Stored};
-use crate::llm::steps::{self, Cursor, Planned, Step};
+use super::{AT_ONCE, Newcomers, is_unchanged};
+use crate::endpoints::{self, Ask, Stored, dated};
+use crate::evolve;
+use crate::jobs::{Cursor, INFER, Job};
+use crate::llm::steps::{Planned, Step};
 use crate::pg::Db;
-use crate::queries::llm as sql;
-use crate::stored::{self, StoredMemory};
+use crate::store::{self, StoredMemory};
 use crate::write::Writer;
 
-pub static INFER: Kind = steps::kind(Infer::NAME, |runner, jobs| steps::run::<Infer>(runner, Cursor::earliest(jobs)));
-
-struct Infer;
+pub struct Infer;
 
 impl Step for Infer {
-    const NAME: &str = "infer";
     /// With all that is shown, the new memories first.
     type Plan = (Newcomers, Vec<StoredMemory>);
     type Reply = Vec<Inference>;
@@ -33,7 +28,7 @@ impl Step for Infer {
 
     fn plan(db: &Db, job: &Job, settings: &Settings, endpoint: Option<&Endpoint>, _: usize) -> Result<Planned<Self>> {
         let new = Newcomers::load(db, job, endpoint.is_some() && settings.infer);
-        let earlier = db.all(&sql::STATED_BEFORE, &[&job.container, &Cursor::of(job), &AT_ONCE], stored::memory);
+        let earlier = store::llm::stated_before(db, &job.container, Cursor::of(job), AT_ONCE);
         let mut shown = [&new.memories[..], &earlier].concat();
         shown.retain(|stored| stored.memory.summary.role == Role::User);
         let has_news = shown.len() > 1 && shown[0].ord >= Cursor::of(job);
@@ -52,8 +47,8 @@ impl Step for Infer {
             let support: Vec<&StoredMemory> = premises.iter().map(|at| &shown[*at]).collect();
             // What follows from older memories alone has been asked before, and a caller may have declined it.
             let is_news = support.iter().any(|stored| stored.ord >= Cursor::of(job));
-            if is_news && support.iter().all(|stored| writer.is_unchanged(stored)) {
-                writer.infer(stable_key(["llm", &name_key(content)]), content, &support, support.len())?;
+            if is_news && support.iter().all(|stored| is_unchanged(writer, stored)) {
+                evolve::infer(writer, stable_key(["llm", &name_key(content)]), content, &support, support.len())?;
             }
         }
         new.queue_rest(writer.db, job, &INFER);

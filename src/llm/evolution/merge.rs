@@ -6,24 +6,20 @@ use memory_llm::Endpoint;
 use memory_llm::tasks::Item;
 use memory_llm::tasks::merge::{self, Subject};
 
-use super::Newcomers;
-use crate::evolve::are_compatible;
-use crate::jobs::{Job, Kind};
-use crate::llm::calls::Ask;
-use crate::llm::endpoints::{self, Stored};
-use crate::llm::steps::{self, Cursor, Planned, Step};
+use super::{Newcomers, is_unchanged};
+use crate::endpoints::{self, Ask, Stored};
+use crate::evolve::{self, are_compatible};
+use crate::jobs::{Cursor, Job, MERGE};
+use crate::llm::steps::{Planned, Step};
 use crate::pg::Db;
-use crate::queries::chains;
 use crate::search;
-use crate::stored::{self, StoredMemory};
+use crate::store::{self, StoredMemory};
 use crate::write::Writer;
-
-pub static MERGE: Kind = steps::kind(Merge::NAME, |runner, jobs| steps::run::<Merge>(runner, Cursor::earliest(jobs)));
 
 const SOUGHT: usize = 8;
 const LEAST_SCORE: f64 = 0.6;
 
-struct Merge;
+pub struct Merge;
 
 fn is_free(stored: &StoredMemory) -> bool {
     let memory = &stored.memory;
@@ -41,7 +37,6 @@ pub(super) fn confirm(endpoint: &Endpoint, subject: Subject, pairs: &[[Item; 2]]
 }
 
 impl Step for Merge {
-    const NAME: &str = "merge";
     type Plan = (Newcomers, Vec<[StoredMemory; 2]>);
     type Reply = Vec<bool>;
 
@@ -63,8 +58,7 @@ impl Step for Merge {
                     && !matches!(judge.compare(&wordings[0], &wordings[1]), Relation::Conflicts { .. })
             };
             let nearest = search::nearest_memories(db, &job.container, settings, newer, SOUGHT, LEAST_SCORE)?;
-            let mut nearest =
-                nearest.iter().filter_map(|id| db.first(&chains::MEMORY, &[&job.container, id], stored::memory));
+            let mut nearest = nearest.iter().filter_map(|id| store::chains::memory(db, &job.container, *id));
             pairs.extend(nearest.find(could_merge).map(|older| [older, newer.clone()]));
         }
         let item = |stored: &StoredMemory| Item::new(&stored.memory.summary.content, None);
@@ -76,10 +70,10 @@ impl Step for Merge {
     fn store(writer: &mut Writer, job: &Job, (new, pairs): &Self::Plan, replies: &[Self::Reply]) -> Result<()> {
         let verdicts = replies.concat();
         for (pair, _) in pairs.iter().zip(&verdicts).filter(|(_, is_same)| **is_same) {
-            if pair.iter().all(|stored| writer.is_unchanged(stored)) {
+            if pair.iter().all(|stored| is_unchanged(writer, stored)) {
                 let [older, newer] = pair.each_ref().map(|stored| &stored.memory.summary.content);
                 let longer = if newer.len() > older.len() { newer } else { older };
-                writer.consolidate(&pair.each_ref().map(|stored| stored.memory.id), longer)?;
+                evolve::consolidate(writer, &pair.each_ref().map(|stored| stored.memory.id), longer)?;
             }
         }
         match pairs.get(verdicts.len()) {

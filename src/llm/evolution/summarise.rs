@@ -5,27 +5,22 @@ use memory_core::{Result, Settings, Task};
 use memory_llm::Endpoint;
 use memory_llm::tasks::{Item, summarise};
 
-use crate::jobs::{Job, Kind};
-use crate::llm::calls::Ask;
-use crate::llm::endpoints::{self, Stored};
-use crate::llm::steps::{self, Cursor, Planned, Step};
+use crate::endpoints::{self, Ask, Stored};
+use crate::jobs::Job;
+use crate::llm::steps::{Planned, Step};
 use crate::pg::Db;
-use crate::queries::{evolve, llm as sql};
+use crate::store;
 use crate::write::Writer;
 
-pub static SUMMARISE: Kind =
-    steps::kind(Summarise::NAME, |runner, jobs| steps::run::<Summarise>(runner, Cursor::earliest(jobs)));
-
-struct Summarise;
+pub struct Summarise;
 
 /// None if the community is gone or out of date.
 fn statements(db: &Db, job: &Job) -> Vec<String> {
-    let edges: Option<Vec<String>> = db.value(&sql::SUMMARY_BASIS, &[&job.container, &job.subject]);
-    edges.map_or_else(Vec::new, |edges| db.column(&evolve::EDGE_TEXTS, &[&job.container, &edges]))
+    let edges: Option<Vec<String>> = store::llm::summary_basis(db, &job.container, job.subject);
+    edges.map_or_else(Vec::new, |edges| store::evolve::edge_texts(db, &job.container, &edges))
 }
 
 impl Step for Summarise {
-    const NAME: &str = "summarise";
     type Plan = Vec<String>;
     type Reply = String;
 
@@ -44,7 +39,7 @@ impl Step for Summarise {
 
     fn store(writer: &mut Writer, job: &Job, shown: &Vec<String>, replies: &[String]) -> Result<()> {
         if let Some(summary) = replies.first().filter(|_| statements(writer.db, job) == *shown) {
-            writer.db.run(&sql::SET_SUMMARY, &[&job.container, &job.subject, summary, &writer.clock]);
+            store::llm::set_summary(writer.db, &job.container, job.subject, summary, writer.clock);
             writer.log("synthesis", "An LLM wrote the summary of a community.", None, &[]);
         }
         Ok(())

@@ -1,0 +1,16 @@
+-- name: distribute
+SELECT memory_store.distribute($1)
+
+-- name: take_step
+-- Across containers: it is Citus that sends it on.
+WITH writing AS (UPDATE memory_store.routes SET nothing = NULL WHERE container = $1)
+SELECT * FROM memory_store.take_step($1, $2, $3)
+
+-- name: work_on_workers
+SELECT * FROM run_command_on_workers(format('CALL memory_store.work(%L, %L)', $1, $2)) WHERE NOT success
+
+-- name: node_versions
+SELECT * FROM run_command_on_workers($$SELECT extversion FROM pg_catalog.pg_extension WHERE extname = 'memory'$$)
+
+-- name: is_managed
+SELECT EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = $1)

@@ -1,0 +1,214 @@
+//! Hiding memories and passages, and bringing them back. Everything hidden by one call shares a batch id.
+
+use std::ops::Range;
+
+use memory_core::chain::Forgotten;
+use memory_core::visibility::ForgottenSpan;
+use memory_core::{Code, Error, ForgetCause, Result, limits};
+use uuid::Uuid;
+
+use crate::jobs::schedule;
+use crate::store::{self, Chunk, StoredMemory};
+use crate::write::{self, END, Target, Writer};
+use crate::{graph, pg};
+
+pub struct Batch<'a> {
+    pub id: Uuid,
+    reason: Option<&'a str>,
+    ids: Vec<Uuid>,
+}
+
+/// Runs `work`, which forgets things in one batch, and logs it.
+pub fn in_batch<T>(
+    writer: &mut Writer,
+    reason: Option<&str>,
+    work: impl FnOnce(&mut Writer, &mut Batch) -> Result<T>,
+) -> Result<T> {
+    limits::note("reason", reason)?;
+    let mut batch = Batch { id: store::new_id(), reason, ids: Vec::new() };
+    let result = work(writer, &mut batch)?;
+    if !batch.ids.is_empty() {
+        let description = format!("A caller forgot {} item(s) in batch {}.", batch.ids.len(), batch.id);
+        writer.log("forgotten", &description, reason, &batch.ids);
+    }
+    Ok(result)
+}
+
+/// Returns the id of what was forgotten: for a root_id, the current version's.
+pub fn forget(writer: &mut Writer, batch: &mut Batch, target: Target) -> Result<Uuid> {
+    let id = match target {
+        Target::Memory(stored) => {
+            forget_memory(writer, batch, &stored);
+            stored.memory.id
+        }
+        Target::Chunk(chunk) => {
+            for memory in store::forget::said_in_chunk(writer.db, writer.container, chunk.ord) {
+                forget_memory(writer, batch, &memory);
+            }
+            forget_words(writer, batch, &chunk, std::iter::once(0..chunk.content.len()));
+            chunk.id
+        }
+        Target::Edge(_, id) => {
+            forget_edge(writer, batch, id);
+            id
+        }
+        Target::Document(document) => {
+            let (db, container) = (writer.db, writer.container);
+            // Forgetting more of it later joins the same batch, so that one restore undoes all.
+            batch.id = document.forget_batch.unwrap_or(batch.id);
+            for memory in store::forget::said_in_document(db, container, document.id) {
+                forget_memory(writer, batch, &memory);
+            }
+            for chunk in store::documents::chunks(db, container, document.id) {
+                forget_words(writer, batch, &chunk, std::iter::once(0..chunk.content.len()));
+            }
+            if document.forget_batch.is_none() {
+                store::forget::mark_document(writer.db, &container, document.id, pg::now(), batch.id);
+                batch.ids.push(document.id);
+            }
+            document.id
+        }
+    };
+    if batch.ids.is_empty() {
+        return Err(Error::new(Code::WrongState, format!("{id} is already forgotten"), "mem_restore brings it back."));
+    }
+    Ok(id)
+}
+
+pub fn forget_content(writer: &mut Writer, batch: &mut Batch, content: &str) -> Result<Uuid> {
+    for memory in store::chains::current_with_content(writer.db, writer.container, &content) {
+        forget_memory(writer, batch, &memory);
+    }
+    batch.ids.first().copied().ok_or_else(|| {
+        Error::new(
+            Code::NotFound,
+            format!(
+                "container \"{}\" has no current memory that reads \"{}\"",
+                writer.container,
+                Error::excerpt(content)
+            ),
+            "The content must match exactly. Find the id with mem_search, or use mem_forget_matching.",
+        )
+    })
+}
+
+pub fn forget_memory(writer: &Writer, batch: &mut Batch, stored: &StoredMemory) {
+    for version in with_same_words(writer, stored) {
+        let (id, cause) = (version.memory.id, ForgetCause::Caller);
+        if version.memory.state().forget_cause != Some(cause) {
+            let reason = batch.reason.map(String::from);
+            write::set_forgotten(writer, &version, &Forgotten { at: pg::now(), cause, batch: Some(batch.id), reason });
+            batch.ids.push(id);
+        }
+    }
+}
+
+pub fn forget_edge(writer: &mut Writer, batch: &mut Batch, id: Uuid) {
+    if graph::hide_edge(writer, id, batch.id) {
+        batch.ids.push(id);
+    }
+}
+
+/// The memory, and then the versions that differ from it only by a patch of their labels. The first of those holds
+/// the source's span, so they are forgotten and restored together.
+fn with_same_words(writer: &Writer, stored: &StoredMemory) -> Vec<StoredMemory> {
+    store::forget::with_same_words(writer.db, writer.container, stored.memory.id)
+}
+
+pub fn forget_words(writer: &Writer, batch: &mut Batch, chunk: &Chunk, spans: impl IntoIterator<Item = Range<usize>>) {
+    let mut forgotten = chunk.forgotten.clone();
+    for Range { start, end } in spans {
+        if !forgotten.iter().any(|known| known.start <= start && end <= known.end) {
+            forgotten.push(ForgottenSpan { start, end, batch: batch.id, at: writer.clock });
+        }
+    }
+    if forgotten != chunk.forgotten {
+        set_forgotten_words(writer, chunk, &forgotten);
+        batch.ids.push(chunk.id);
+    }
+}
+
+fn set_forgotten_words(writer: &Writer, chunk: &Chunk, spans: &[ForgottenSpan]) {
+    store::forget::set_forgotten_words(writer.db, writer.container, chunk.ord, store::forgotten_spans(spans));
+    if chunk.is_unread && spans.len() < chunk.forgotten.len() {
+        schedule::extraction(writer.db, writer.container, chunk.document, chunk.position);
+    }
+}
+
+/// Returns how many memories, passages and edges came back.
+pub fn restore(writer: &mut Writer, id: Uuid) -> Result<i64> {
+    let restored = match write::find(writer, id, false)? {
+        Some(Target::Memory(head)) => {
+            // A root_id is also the first version's own id, and that version may be the forgotten one.
+            let first =
+                store::chains::memory(writer.db, writer.container, id).filter(|first| first.memory.forgotten.is_some());
+            let restored = restore_memory(writer, &head)?;
+            match first.filter(|_| restored.is_none()) {
+                Some(first) => restore_memory(writer, &first)?.into_iter().collect(),
+                None => restored.into_iter().collect(),
+            }
+        }
+        Some(Target::Chunk(chunk)) => {
+            set_forgotten_words(writer, &chunk, &[]);
+            let mut restored: Vec<Uuid> = chunk.forgotten.first().map(|_| chunk.id).into_iter().collect();
+            for memory in store::forget::said_in_chunk(writer.db, writer.container, chunk.ord) {
+                let batch = memory.memory.forgotten.as_ref().and_then(|forgotten| forgotten.batch);
+                if chunk.forgotten.iter().any(|span| Some(span.batch) == batch) {
+                    restored.extend(restore_memory(writer, &memory)?);
+                }
+            }
+            restored
+        }
+        Some(Target::Document(document)) => match document.forget_batch {
+            Some(batch) => restore_batch(writer, batch)?,
+            None => Vec::new(),
+        },
+        Some(Target::Edge(..)) => graph::restore_edges(writer, id),
+        None => Some(restore_batch(writer, id)?)
+            .filter(|restored| !restored.is_empty())
+            .ok_or_else(|| store::not_found("memory, document or forgotten batch", writer.container, id))?,
+    };
+    if restored.is_empty() {
+        let hint = "To make a superseded memory current again, use mem_undo.";
+        return Err(Error::new(Code::WrongState, format!("{id} is not forgotten"), hint));
+    }
+    writer.log("restored", &format!("A caller restored {} item(s).", restored.len()), None, &restored);
+    Ok(restored.len() as i64)
+}
+
+fn restore_batch(writer: &mut Writer, batch: Uuid) -> Result<Vec<Uuid>> {
+    let mut restored = Vec::new();
+    for memory in store::forget::memories_in_batch(writer.db, writer.container, batch) {
+        restored.extend(restore_memory(writer, &memory)?);
+    }
+    for chunk in store::forget::chunks_in_batch(writer.db, writer.container, batch) {
+        let others: Vec<_> = chunk.forgotten.iter().filter(|span| span.batch != batch).cloned().collect();
+        set_forgotten_words(writer, &chunk, &others);
+        restored.push(chunk.id);
+    }
+    restored.extend(graph::restore_edges(writer, batch));
+    store::forget::unmark_documents(writer.db, writer.container, batch);
+    Ok(restored)
+}
+
+/// Undoes what hides it: a caller's forgetting or decay, else its expiry, or the loss of its text.
+fn restore_memory(writer: &mut Writer, stored: &StoredMemory) -> Result<Option<Uuid>> {
+    let (id, state) = (stored.memory.id, stored.memory.state());
+    let is_expired = state.forget_after.is_some_and(|end| end <= pg::now());
+    match state.forget_cause {
+        Some(ForgetCause::Caller | ForgetCause::Decayed) => {
+            for version in with_same_words(writer, stored) {
+                if version.memory.state().forget_cause == state.forget_cause {
+                    write::remember_state(writer, &version);
+                    store::forget::clear_forgotten(writer.db, writer.container, version.memory.id, writer.clock);
+                }
+            }
+        }
+        None if !is_expired => return Ok(None),
+        _ => {
+            store::forget::reinstate_sayings(writer.db, writer.container, id, pg::now());
+            write::replay(writer, &[id], END)?;
+        }
+    }
+    Ok(Some(id))
+}

@@ -1,0 +1,8 @@
+//! Hiding things until they are restored, and erasing them for good.
+
+mod erase;
+mod forget;
+
+pub use erase::Erasure;
+pub use erase::{erase, erase_container, erase_target};
+pub use forget::{forget, forget_content, forget_edge, forget_memory, forget_words, in_batch, restore};
