@@ -16,7 +16,9 @@ WHERE c.relnamespace = 'memory_store'::regnamespace AND c.relkind = 'r'
 """
 SHARED = {"api_keys", "endpoints", "grants", "models", "settings"}
 ON_EACH_NODE = {"endpoint_calls", "follow_queue", "followed_rows", "follows", "uses"}
-NAMES_ITS_CONTAINER = re.compile(r"container = \$1\b|(VALUES \(\s*|SELECT (DISTINCT )?|'container', )\$1\b")
+NAMES_ITS_CONTAINER = re.compile(
+    r"^\w+\(container: .*(container = |VALUES \(\s*|SELECT (DISTINCT )?|'container', )\$container\b", re.DOTALL
+)
 
 
 @pytest.fixture

@@ -11,13 +11,13 @@ export!(AnyVersion: mem_readable, mem_in_scope);
 fn mem_grant(args: &Args) -> Result<()> {
     let level = args.get_or("access", Access::Write)?;
     change_grant(args, |db, containers, role| {
-        store::access::grant(db, &containers, role, &pg::role_name(role), level);
+        store::access::grant(db, containers, role, &pg::role_name(role), level);
         Ok(())
     })
 }
 
 fn mem_revoke(args: &Args) -> Result<()> {
-    change_grant(args, |db, containers, role| match store::access::revoke(db, &containers, &pg::role_name(role)) {
+    change_grant(args, |db, containers, role| match store::access::revoke(db, containers, &pg::role_name(role)) {
         0 => Err(Error::new(
             Code::NotFound,
             format!("role \"{}\" has no grant on \"{containers}\"", pg::role_name(role)),

@@ -56,14 +56,14 @@ fn check_index(db: &Db, container: &str, report: &mut impl FnMut(&str, String)) 
     }
 
     let mut items = BTreeSet::new();
-    for ord in store::check::items(db, &container) {
+    for ord in store::check::items(db, container) {
         if !items.insert(ord) {
             report("an ordinal names one item", ord.to_string());
         }
     }
-    let embedded: BTreeSet<u32> = store::check::vectors(db, &container).into_iter().collect();
+    let embedded: BTreeSet<u32> = store::check::vectors(db, container).into_iter().collect();
     items.symmetric_difference(&indexed).for_each(|ord| report("the index agrees with the rows", ord.to_string()));
-    let first_awaited = store::models::first_awaited(db, &container).unwrap_or(u32::MAX);
+    let first_awaited = store::models::first_awaited(db, container).unwrap_or(u32::MAX);
     let unembedded = items.difference(&embedded).filter(|ord| **ord < first_awaited);
     unembedded
         .chain(embedded.difference(&items))

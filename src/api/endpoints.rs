@@ -41,7 +41,7 @@ fn mem_set_endpoint(args: &Args) -> Result<()> {
         if embeds_with(db, name).is_some_and(|in_use| in_use != *model) {
             return Err(still_embeds(name));
         }
-        store::endpoints::set(db, name, &provider.name(), url, model, key_env.as_deref(), &options);
+        store::endpoints::set(db, name, provider.name(), url, model, key_env.as_deref(), &options);
         endpoints::resume(db, name);
         Ok(())
     })
@@ -114,7 +114,7 @@ fn mem_set_embedding_model(args: &Args) -> Result<i64> {
 
 /// The model whose stored vectors this endpoint answers for.
 fn embeds_with(db: &Db, endpoint: &str) -> Option<String> {
-    store::models::in_use_at(db, &endpoint)
+    store::models::in_use_at(db, endpoint)
 }
 
 fn still_embeds(endpoint: &str) -> Error {

@@ -47,5 +47,5 @@ fn mem_erase(args: &Args) -> Result<Vec<Erased>> {
 
 fn mem_erase_container(args: &Args) -> Result<Vec<Erased>> {
     args.no_options()?;
-    write(&args.get::<String>("container")?, Access::Admin, |writer| forgetting::erase_container(writer))
+    write(&args.get::<String>("container")?, Access::Admin, forgetting::erase_container)
 }

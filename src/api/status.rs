@@ -26,11 +26,11 @@ impl Item {
 
 fn mem_status(args: &Args) -> Result<Vec<Item>> {
     args.no_options()?;
-    if let Err(error) = pg::require_current_schema() {
+    if let Err(error) = pg::check_schema() {
         return Ok(vec![Item::checked("version", Err(error))]);
     }
     Db::read(|db| {
-        let version_of = |extension: &str| store::status::extension_version(db, &extension).unwrap_or_default();
+        let version_of = |extension: &str| store::status::extension_version(db, extension).unwrap_or_default();
         let embedder = model::embedder().map(|model| format!("{}, {} dimensions", model.name(), model.dimensions()));
         let reranker = model::reranker().map(|_| memory_embed::RERANKER_FILE.trim_end_matches(".int8").to_owned());
         let nodes = db.is_distributed().then(|| citus::status(db));

@@ -89,7 +89,7 @@ pub fn check_choice(db: &Db, containers: &str, changes: &Json) -> Result<()> {
 
 /// Ends a pause, and lets the jobs that were waiting for it go at once.
 pub fn resume(db: &Db, name: &str) {
-    if store::endpoints::resume(db, &name) > 0 {
+    if store::endpoints::resume(db, name) > 0 {
         let (kinds, now) = (jobs::kinds_in(&[Lane::Network]), pg::clock());
         for container in store::endpoints::waiting_containers(db, &kinds, now) {
             store::endpoints::release_jobs(db, &container, &kinds, now);

@@ -42,7 +42,7 @@ impl Model {
     }
 
     pub fn stored_for(db: &Db, container: &str) -> Model {
-        store::models::of_container(db, &container).map(Model::from_row).unwrap_or_default()
+        store::models::of_container(db, container).map(Model::from_row).unwrap_or_default()
     }
 
     /// One of this model's unit vectors, as it is stored and compared.
@@ -105,8 +105,8 @@ pub fn activate(db: &Db, endpoint: &str) -> Result<i64> {
     store::models::deactivate(db);
     if let Some((name, centre)) = probed {
         let dimensions = centre.len() as u32;
-        if store::models::reactivate(db, &endpoint, &name, dimensions) == 0 {
-            store::models::add(db, &endpoint, &name, dimensions, &centre);
+        if store::models::reactivate(db, endpoint, &name, dimensions) == 0 {
+            store::models::add(db, endpoint, &name, dimensions, &centre);
         }
     }
     let active = Model::active(db).id;

@@ -43,10 +43,10 @@ pub(super) fn merge_aliases(writer: &mut Writer) -> Result<Vec<Name>> {
     for (entity, (members, full_name)) in &wanted {
         let is_whole = !doubted.contains(entity) && members.iter().all(|member| entity_of[member] == entity);
         if !is_whole {
-            members.iter().for_each(|member| _ = store::names::join(db, &container, entity, member, Some("evolution")));
+            members.iter().for_each(|member| _ = store::names::join(db, container, entity, member, Some("evolution")));
             writer.log("consolidation", &format!("Merged {} names into 1 entity.", members.len() + 1), None, &[]);
         }
-        has_changed |= store::names::set_full_name(db, &container, entity, full_name.as_deref()) > 0 || !is_whole;
+        has_changed |= store::names::set_full_name(db, container, entity, full_name.as_deref()) > 0 || !is_whole;
     }
     if doubted.iter().any(|entity| !wanted.contains_key(entity)) {
         writer.log("separation", "Separated names that are no longer clearly one entity's.", None, &[]);

@@ -136,10 +136,10 @@ pub fn consolidate(writer: &mut Writer, ids: &[Uuid], content: &str) -> Result<O
         ..write::describe(writer, content, first.speaker.as_deref(), Origin::Merged, said_at)
     };
     // A search then gives it and that passage one row, as it did the original.
-    writer.changes.derived_from = store::derived::first_chunk(writer.db, writer.container, &ids);
+    writer.changes.derived_from = store::derived::first_chunk(writer.db, writer.container, ids);
     let id = write::derive(writer, saying)?;
     writer.changes.derived_from = None;
-    store::derived::mark_merged(writer.db, writer.container, id, &ids);
+    store::derived::mark_merged(writer.db, writer.container, id, ids);
     let description = format!("Merged {} memories that say the same thing into 1.", ids.len());
     writer.log("consolidation", &description, None, &[&[id], ids].concat());
     Ok(Some(id))

@@ -72,7 +72,7 @@ pub(super) fn examine(writer: &mut Writer, memories: Vec<StoredMemory>, progress
         inference_keys.extend(own_inference_keys);
         readings.insert(stored.memory.id, reading);
     }
-    store::evolve::file_cues(db, &container, &keys, &births, &ids);
+    store::evolve::file_cues(db, container, &keys, &births, &ids);
 
     let sought: Vec<i64> = merge_keys.union(&inference_keys).copied().collect();
     let mut buckets: BTreeMap<i64, Vec<Uuid>> = BTreeMap::new();
@@ -83,7 +83,7 @@ pub(super) fn examine(writer: &mut Writer, memories: Vec<StoredMemory>, progress
     let wanted: Vec<Uuid> = buckets.values().flatten().copied().collect::<BTreeSet<_>>().into_iter().collect();
 
     let mut cued = HashMap::new();
-    for Standing { stored, is_current, is_evidence } in store::evolve::with_standing(db, &container, &wanted) {
+    for Standing { stored, is_current, is_evidence } in store::evolve::with_standing(db, container, &wanted) {
         let reading = readings.remove(&stored.memory.id).unwrap_or_else(|| read_memory(writer, &stored));
         cued.insert(stored.memory.id, Cued { stored, reading, is_current, is_evidence });
     }

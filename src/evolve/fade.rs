@@ -30,7 +30,7 @@ pub(super) fn decay(writer: &mut Writer, at: Time) -> Option<Time> {
         fades_at.is_some_and(|fades_at| fades_at <= at)
     };
     let mut memories: Vec<Uuid> = Vec::new();
-    for row in store::evolve::fading_memories(db, &container) {
+    for row in store::evolve::fading_memories(db, container) {
         // What has yet to happen is not forgotten before it does.
         let kept_until = row.kept_until;
         if is_faded(row.vitals.fades_at(settings).map(|fades_at| fades_at.max(kept_until.unwrap_or(fades_at)))) {
@@ -52,7 +52,7 @@ pub(super) fn decay(writer: &mut Writer, at: Time) -> Option<Time> {
         writer.log("decay", "A memory faded from lack of use.", None, &[stored.memory.id]);
     }
     if !edges.is_empty() {
-        store::evolve::decay_edges(db, &container, &edges, at);
+        store::evolve::decay_edges(db, container, &edges, at);
         writer.log("decay", &format!("Archived {} edge(s) that faded from lack of use.", edges.len()), None, &hit_ids);
         writer.changes.graph += edges.len() as i64;
     }

@@ -74,7 +74,7 @@ pub fn infer(writer: &mut Writer, key: i64, content: &str, support: &[&StoredMem
     let known = inferences(writer, key);
     let is_settled =
         |(stored, is_open): &(StoredMemory, bool)| !is_open && cause(stored) != Some(ForgetCause::Replaced);
-    if known.iter().any(is_settled) || store::derived::is_refused(db, &container, key) {
+    if known.iter().any(is_settled) || store::derived::is_refused(db, container, key) {
         return Ok(());
     }
     let ids: Vec<Uuid> = support.iter().map(|stored| stored.memory.id).collect();
@@ -88,8 +88,8 @@ pub fn infer(writer: &mut Writer, key: i64, content: &str, support: &[&StoredMem
         Some((stored, true)) => (stored.memory.id, false),
         Some((stored, false)) => {
             write::remember_state(writer, stored);
-            store::derived::set_withdrawn(db, &container, stored.memory.id, None);
-            store::forget::clear_forgotten(db, &container, stored.memory.id, writer.clock);
+            store::derived::set_withdrawn(db, container, stored.memory.id, None);
+            store::forget::clear_forgotten(db, container, stored.memory.id, writer.clock);
             (stored.memory.id, true)
         }
         None => {
@@ -113,11 +113,11 @@ pub fn infer(writer: &mut Writer, key: i64, content: &str, support: &[&StoredMem
                 ..write::describe(writer, content, None, Origin::Inferred, latest.last_said_at)
             };
             let id = write::derive(writer, saying)?;
-            store::derived::mark_inferred(db, &container, id, key, needed as u32);
+            store::derived::mark_inferred(db, container, id, key, needed as u32);
             (id, true)
         }
     };
-    let added = store::derived::support(db, &container, id, &ids);
+    let added = store::derived::support(db, container, id, &ids);
     if is_news {
         writer.log(
             "inference",
@@ -162,7 +162,7 @@ pub fn review(writer: &mut Writer, id: Uuid, action: Action) -> Result<Review> {
         return Ok(before);
     }
     write::remember_state(writer, &stored);
-    store::derived::set_withdrawn(db, &container, id, None);
+    store::derived::set_withdrawn(db, container, id, None);
     match action {
         Action::Decline => {
             let reason = Some("declined".to_owned());
@@ -172,12 +172,12 @@ pub fn review(writer: &mut Writer, id: Uuid, action: Action) -> Result<Review> {
                 &Forgotten { at: writer.clock, cause: ForgetCause::Caller, batch: None, reason },
             );
         }
-        _ => store::forget::clear_forgotten(db, &container, id, writer.clock),
+        _ => store::forget::clear_forgotten(db, container, id, writer.clock),
     }
-    store::derived::review(db, &container, id, status, writer.clock);
+    store::derived::review(db, container, id, status, writer.clock);
     writer.log("reviewed", description, None, &[id]);
     if action == Action::Undo {
-        write::withdraw_unsupported(writer, &store::derived::supports_of(db, &container, id));
+        write::withdraw_unsupported(writer, &store::derived::supports_of(db, container, id));
     }
     state()
 }

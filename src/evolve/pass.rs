@@ -80,7 +80,7 @@ pub fn maintain<T>(
     work: impl FnOnce(&mut Writer, Time) -> Result<T>,
 ) -> Result<Option<T>> {
     // In a read-only transaction, the writer says what is wrong.
-    let claim = || store::evolve::claim_container(db, &container, pg::transaction_token());
+    let claim = || store::evolve::claim_container(db, container, pg::transaction_token());
     let Some(written_at) = (if pg::is_read_only() { Some(pg::now()) } else { claim() }) else { return Ok(None) };
     Ok(Some(write::run(db, container, settings, Purpose::Maintenance, |writer| work(writer, written_at))?.result))
 }
@@ -111,13 +111,13 @@ pub(super) fn evolve_step(writer: &mut Writer, at: Time, due_since: Time) -> Res
 
 fn next_stage(writer: &mut Writer, progress: &mut Progress, at: Time) -> Result<bool> {
     let (db, container) = (writer.db, writer.container);
-    let mut memories = store::evolve::unexamined(db, &container, progress.next_ord, BATCH);
+    let mut memories = store::evolve::unexamined(db, container, progress.next_ord, BATCH);
     if let Some(first) = memories.iter().find(|stored| stored.derivation.is_none()) {
         schedule::reflection(db, container, writer.settings(), first.ord);
     }
     match memories.last() {
         Some(last) => progress.next_ord = last.ord + 1,
-        None => memories = store::evolve::take_revisits(db, &container, BATCH),
+        None => memories = store::evolve::take_revisits(db, container, BATCH),
     }
     if !memories.is_empty() {
         examine(writer, memories, progress)?;

@@ -49,12 +49,12 @@ pub(super) fn survey_graph(writer: &mut Writer, progress: &mut Progress, at: Tim
             new_homes.push(home.unwrap_or_default());
         }
     }
-    store::evolve::save_ranks(db, &container, &ids, &new_ranks, &new_homes);
+    store::evolve::save_ranks(db, container, &ids, &new_ranks, &new_homes);
     let hubs = (0..entities.len()).filter(|node| graph.has_neighbours(*node, HUB_NEIGHBOURS));
     let (hubs, hub_ranks): (Vec<String>, Vec<f64>) = hubs.map(|node| (entities[node].id.clone(), ranks[node])).unzip();
-    let mut moved = store::evolve::save_hubs(db, &container, &hubs, &hub_ranks);
+    let mut moved = store::evolve::save_hubs(db, container, &hubs, &hub_ranks);
     if links.iter().any(|link| link.is_loaded) {
-        moved += store::evolve::save_edge_hubs(db, &container, &hubs, &hub_ranks);
+        moved += store::evolve::save_edge_hubs(db, container, &hubs, &hub_ranks);
     }
     if moved > 0 {
         progress.next_fading = progress.next_fading.map(|fading| fading.min(at));

@@ -113,14 +113,14 @@ pub(super) fn take_uses(db: &Db, container: &str, now: Time) {
 pub fn fold_uses(runner: &Runner) -> Result<bool> {
     let mut cursor = String::new();
     let fold = |db: &Db, container: &str| {
-        if store::evolve::hold_quietly(db, &container) {
+        if store::evolve::hold_quietly(db, container) {
             take_uses(db, container, runner.now());
             let settings = access::container(db, container, Access::Read)?;
             if settings.log_recalls {
                 upkeep(db, container, &TIDY, runner.now() + retention(&settings));
             }
-        } else if !store::evolve::exists(db, &container) {
-            store::erase::all_uses(db, &container);
+        } else if !store::evolve::exists(db, container) {
+            store::erase::all_uses(db, container);
         }
         Ok(())
     };
@@ -142,7 +142,7 @@ pub fn reschedule(db: &Db, containers: &str, changes: &Json) -> Result<()> {
     if changed.keys().any(|name| WORDS.iter().any(|word| name.contains(word))) {
         let now = pg::clock();
         let waiting = match containers.strip_suffix('*') {
-            Some(prefix) => store::evolve::waiting_to_tidy(db, &prefix, now),
+            Some(prefix) => store::evolve::waiting_to_tidy(db, prefix, now),
             None => vec![containers.to_owned()],
         };
         for container in waiting.iter().filter(|container| store::evolve::hurry(db, container, now) > 0) {

@@ -73,17 +73,17 @@ pub(super) fn summarise(
         if before.as_ref() != Some(&basis) {
             let (name, size, edge_ids) = &basis;
             let mut seen = HashSet::new();
-            let mut statements: Vec<String> = store::evolve::edge_texts(db, &container, edge_ids);
+            let mut statements: Vec<String> = store::evolve::edge_texts(db, container, edge_ids);
             statements.retain(|statement| seen.insert(statement.clone()));
             let summary = statements.iter().map(|statement| closed(statement.trim())).collect::<Vec<_>>().join(" ");
-            store::evolve::save_community(db, &container, id, writer.clock, *size, name, &summary, edge_ids);
+            store::evolve::save_community(db, container, id, writer.clock, *size, name, &summary, edge_ids);
             schedule::summary(db, container, writer.settings(), id);
             let verb = if before.is_some() { "Updated the" } else { "Created a" };
             writer.log("synthesis", &format!("{verb} summary for a community of {size} entities."), None, &[]);
         }
     }
     if !stored.is_empty() {
-        store::evolve::drop_communities(db, &container, &stored.keys().copied().collect::<Vec<_>>());
+        store::evolve::drop_communities(db, container, &stored.keys().copied().collect::<Vec<_>>());
         writer.log(
             "synthesis",
             &format!("Removed {} summaries of communities that no longer exist.", stored.len()),

@@ -107,11 +107,11 @@ fn backfill(runner: &Runner) -> Result<bool> {
 fn sync(db: &Db, follow: &Follow, key: &[String]) -> Result<bool> {
     let table = Table::open(db, follow.source, follow.role)?;
     let row = table.row(db, follow, key)?;
-    let known = store::follow::known_row(db, follow.id, &key);
+    let known = store::follow::known_row(db, follow.id, key);
     match (known, row) {
         (Some(known), row) if row.as_ref().is_none_or(|row| row.container != known.target) => {
             remove(db, follow, key, &known, row.as_ref().map(|row| row.container.as_str()))?;
-            store::follow::drop_row(db, follow.id, &key);
+            store::follow::drop_row(db, follow.id, key);
             Ok(row.is_none())
         }
         (known, Some(row)) => store(db, follow, &table, key, known.as_ref(), row).map(|()| true),

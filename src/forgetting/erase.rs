@@ -48,10 +48,10 @@ pub fn erase(writer: &mut Writer, mut erasure: Erasure) -> Result<Vec<Erased>> {
     let mut report = Vec::new();
     let mut gone = Gone { leaves_tombstones: !erasure.allow_resend, ..Gone::default() };
 
-    let roots: Vec<Uuid> = store::chains::roots(db, &container, &erasure.memories);
-    let versions = store::erase::chains(db, &container, &roots);
+    let roots: Vec<Uuid> = store::chains::roots(db, container, &erasure.memories);
+    let versions = store::erase::chains(db, container, &roots);
     let ids: Vec<Uuid> = versions.iter().map(|stored| stored.memory.id).collect();
-    let sayings = store::chains::sayings_of(db, &container, &ids);
+    let sayings = store::chains::sayings_of(db, container, &ids);
     let repeats = write::unread_repeats(writer, &sayings);
     for Span { chunk, bytes } in sayings.iter().filter_map(|saying| saying.span.clone()).chain(repeats) {
         erasure.words.entry(chunk).or_default().push(bytes);
@@ -63,7 +63,7 @@ pub fn erase(writer: &mut Writer, mut erasure: Erasure) -> Result<Vec<Erased>> {
     erasure.versions.extend(write::originals(writer, &erasure.versions));
     erasure.versions.sort();
     erasure.versions.dedup();
-    let sayings = store::chains::sayings_of(db, &container, &erasure.versions);
+    let sayings = store::chains::sayings_of(db, container, &erasure.versions);
     for Span { chunk, bytes } in sayings.iter().filter_map(|saying| saying.span.clone()) {
         erasure.words.entry(chunk).or_default().push(bytes);
     }
@@ -84,7 +84,7 @@ pub fn erase(writer: &mut Writer, mut erasure: Erasure) -> Result<Vec<Erased>> {
     }
 
     scrub_logs(writer, &gone);
-    store::jobs::erase_about(db, &container, &gone.ids);
+    store::jobs::erase_about(db, container, &gone.ids);
     let ids: Vec<Uuid> = report.iter().filter_map(|erased| erased.id).collect();
     if !ids.is_empty() {
         writer.log("erased", &format!("A caller erased {} item(s).", ids.len()), None, &ids);
@@ -107,7 +107,7 @@ pub fn erase_container(writer: &mut Writer) -> Result<Vec<Erased>> {
 /// Returns how many chunks it had.
 fn delete_document(writer: &mut Writer, document: &Document, gone: &mut Gone) -> usize {
     let (db, container) = (writer.db, writer.container);
-    let chunks = store::documents::chunks(db, &container, document.id);
+    let chunks = store::documents::chunks(db, container, document.id);
     for chunk in &chunks {
         write::unindex(writer, chunk.ord);
         gone.ids.push(chunk.id);
@@ -126,7 +126,7 @@ fn delete_document(writer: &mut Writer, document: &Document, gone: &mut Gone) ->
 /// Takes words out of a chunk, and indexes what is left under a new ordinal.
 fn redact(writer: &mut Writer, ord: u32, spans: Vec<Range<usize>>, gone: &mut Gone) -> Result<Option<Erased>> {
     let (db, container) = (writer.db, writer.container);
-    let Some(mut chunk) = store::documents::chunk_at(db, &container, ord) else {
+    let Some(mut chunk) = store::documents::chunk_at(db, container, ord) else {
         return Ok(None);
     };
     let Some(document) = store::documents::by_id(writer.db, writer.container, chunk.document) else { return Ok(None) };
@@ -143,11 +143,11 @@ fn redact(writer: &mut Writer, ord: u32, spans: Vec<Range<usize>>, gone: &mut Go
     }
     chunk.content.clone_from(&cut.text);
 
-    let message = store::documents::message(db, &container, document.id, chunk.turn).unwrap_or_default();
+    let message = store::documents::message(db, container, document.id, chunk.turn).unwrap_or_default();
     write::unindex(writer, ord);
-    store::erase::chunk(db, &container, ord);
+    store::erase::chunk(db, container, ord);
     let new_ord = write::insert_chunk(writer, &chunk, document.number, &message, None)?;
-    for (seq, span) in store::erase::spans_in_chunk(db, &container, ord) {
+    for (seq, span) in store::erase::spans_in_chunk(db, container, ord) {
         if let Some(span) = span {
             write::move_span(writer, seq, &Span { chunk: new_ord, bytes: cut.moved(&span.bytes) });
         }

@@ -63,7 +63,7 @@ pub fn forget(writer: &mut Writer, batch: &mut Batch, target: Target) -> Result<
                 forget_words(writer, batch, &chunk, std::iter::once(0..chunk.content.len()));
             }
             if document.forget_batch.is_none() {
-                store::forget::mark_document(writer.db, &container, document.id, pg::now(), batch.id);
+                store::forget::mark_document(writer.db, container, document.id, pg::now(), batch.id);
                 batch.ids.push(document.id);
             }
             document.id
@@ -76,7 +76,7 @@ pub fn forget(writer: &mut Writer, batch: &mut Batch, target: Target) -> Result<
 }
 
 pub fn forget_content(writer: &mut Writer, batch: &mut Batch, content: &str) -> Result<Uuid> {
-    for memory in store::chains::current_with_content(writer.db, writer.container, &content) {
+    for memory in store::chains::current_with_content(writer.db, writer.container, content) {
         forget_memory(writer, batch, &memory);
     }
     batch.ids.first().copied().ok_or_else(|| {

@@ -165,14 +165,14 @@ fn add_edge(writer: &mut Writer, edge: Edge, contests: &mut BTreeSet<(String, En
         .unwrap_or_else(|| stable_id([&source.id, &relation, &target.id, &start].map(String::as_str)).to_string());
     let content = wording(&source.name, &edge.relation_type, &target.name, &edge.description);
 
-    let ord = match store::edges::stored(db, &container, &id) {
+    let ord = match store::edges::stored(db, container, &id) {
         Some((None, ..)) => {
             let message = format!("edge \"{id}\" is stated by a memory");
             return Err(Error::new(Code::WrongState, message, "Patch that memory, or give this edge another id."));
         }
         Some((Some(ord), _, old)) => {
             contests.extend(contest_of(writer, &id));
-            store::edges::drop_summaries(db, &container, &[id.clone()]);
+            store::edges::drop_summaries(db, container, std::slice::from_ref(&id));
             (old.as_ref() == Some(&content)).then_some(ord).or_else(|| {
                 write::unindex(writer, ord);
                 None
@@ -223,9 +223,9 @@ fn add_edge(writer: &mut Writer, edge: Edge, contests: &mut BTreeSet<(String, En
 pub fn supersede_edge(writer: &mut Writer, id: &str, end: Time) -> Result<()> {
     limits::time("end_time", Some(end))?;
     let DatedEdge { given_from: start, hit_id, .. } =
-        store::edges::dated(writer.db, writer.container, &id).ok_or_else(|| no_edge(writer, id))?;
+        store::edges::dated(writer.db, writer.container, id).ok_or_else(|| no_edge(writer, id))?;
     in_order(start, "end_time", Some(end))?;
-    store::edges::end(writer.db, writer.container, &id, end);
+    store::edges::end(writer.db, writer.container, id, end);
     if let Some((relation, end, entity)) = contest_of(writer, id) {
         settle_rivals(writer, &relation, end, &entity);
     }

@@ -24,14 +24,14 @@ pub struct Entity {
 
 /// The name with this id, or else one name of each entity that is called so.
 pub fn lookup(db: &Db, container: &str, id_or_name: &str) -> Vec<Name> {
-    store::names::by_id(db, &container, &id_or_name)
+    store::names::by_id(db, container, id_or_name)
         .map_or_else(|| called(db, container, id_or_name), |found| vec![found])
 }
 
 fn called(db: &Db, container: &str, called: &str) -> Vec<Name> {
     let key = name_key(called);
     let mut found: Vec<Name> = Vec::new();
-    for name in store::names::by_key(db, &container, &key) {
+    for name in store::names::by_key(db, container, &key) {
         if found.iter().all(|known| known.entity != name.entity) {
             found.push(name);
         }
@@ -85,7 +85,7 @@ pub(super) fn edge_end(writer: &mut Writer, id_or_name: &str) -> Result<Name> {
 
 fn declare(writer: &mut Writer, id: &str, entity: &str, name: &str, entity_type: Option<&str>, properties: &Json) {
     let key = name_key(name);
-    store::names::declare(writer.db, writer.container, &id, &entity, &key, &name, pg::now(), entity_type, properties);
+    store::names::declare(writer.db, writer.container, id, entity, &key, name, pg::now(), entity_type, properties);
     writer.changes.graph += 1;
 }
 
@@ -102,7 +102,7 @@ pub fn add_entity(writer: &mut Writer, given: Entity) -> Result<String> {
     limits::at_most("properties", properties.text().len(), limits::METADATA_BYTES, "bytes")?;
 
     let known = match &given.id {
-        Some(id) => store::names::by_id(db, &container, id),
+        Some(id) => store::names::by_id(db, container, id),
         None => at_most_one(called(db, container, &given.name), &given.name)?,
     };
     let entity = match (&known, given.id.clone()) {
@@ -111,21 +111,21 @@ pub fn add_entity(writer: &mut Writer, given: Entity) -> Result<String> {
         (None, None) => {
             // The id that goes with the name is taken if its entity has been renamed.
             let id = name_id(&name_key(&given.name));
-            if store::names::by_id(db, &container, &id).is_some() { store::new_id().to_string() } else { id }
+            if store::names::by_id(db, container, &id).is_some() { store::new_id().to_string() } else { id }
         }
     };
-    let own = store::names::by_id(db, &container, &entity);
+    let own = store::names::by_id(db, container, &entity);
     let is_renamed = given.id.as_ref() == Some(&entity) && own.as_ref().is_some_and(|own| own.name != given.name);
     let own_name = own.as_ref().filter(|_| !is_renamed).map_or(&given.name, |own| &own.name);
     declare(writer, &entity, &entity, own_name, given.entity_type.as_deref(), &properties);
     if is_renamed {
         let edges = reword_edges_at(writer, &entity)?;
-        store::edges::drop_summaries(db, &container, &edges);
+        store::edges::drop_summaries(db, container, &edges);
     }
 
     for alias in aliases.iter().chain([&given.name]) {
         let key = name_key(alias);
-        let namesakes = store::names::by_key(db, &container, &key);
+        let namesakes = store::names::by_key(db, container, &key);
         if !namesakes.iter().any(|other| other.entity == entity && other.is_declared) {
             declare(writer, &stable_id(["alias", &entity, &key]).to_string(), &entity, alias, None, &Json::default());
         }
@@ -133,9 +133,7 @@ pub fn add_entity(writer: &mut Writer, given: Entity) -> Result<String> {
         let others: Vec<&Name> = namesakes.iter().filter(|other| other.entity != entity).collect();
         let is_loose = |other: &Name| other.id == other.entity && (!other.is_declared || other.id == other.name);
         if others.iter().all(|other| is_loose(other)) {
-            others
-                .iter()
-                .for_each(|other| _ = store::names::join(db, &container, &entity, &other.id, Some("spelling")));
+            others.iter().for_each(|other| _ = store::names::join(db, container, &entity, &other.id, Some("spelling")));
         }
     }
     Ok(entity)
@@ -160,7 +158,7 @@ pub fn merge_entities(writer: &mut Writer, keep: &str, other: &str) -> Result<St
 pub fn split_entity(writer: &mut Writer, alias: &str) -> Result<String> {
     let (db, container) = (writer.db, writer.container);
     let alias = require_entity(writer, alias)?;
-    let names = store::names::of_entity(db, &container, &alias.entity);
+    let names = store::names::of_entity(db, container, &alias.entity);
     let is_only_spelling = names.iter().all(|other| other.key == alias.key) && alias.id != alias.entity;
     let (leaving, staying): (Vec<_>, Vec<_>) =
         names.iter().partition(|other| if is_only_spelling { other.id == alias.id } else { other.key == alias.key });
@@ -174,8 +172,8 @@ pub fn split_entity(writer: &mut Writer, alias: &str) -> Result<String> {
     if staying.iter().all(|other| other.id != alias.entity) {
         write::regroup(writer, &ids(&staying), "caller");
     }
-    store::names::set_full_name(db, &container, &alias.entity, None);
-    store::names::set_apart(db, &container, &ids(&leaving));
+    store::names::set_full_name(db, container, &alias.entity, None);
+    store::names::set_apart(db, container, &ids(&leaving));
     writer.changes.graph += 1;
     writer.changes.is_regrouped = true;
     writer.log("split", "A caller split an alias from its entity.", None, &[]);

@@ -28,7 +28,7 @@ pub fn matching(db: &Db, container: &str, is_spelled_in: impl Fn(&str) -> bool) 
         Matches { names: named.map(|(id, _, name, _)| (id.clone(), name.clone())).collect(), edges: Vec::new() };
 
     let ids: HashSet<&String> = found.names.iter().map(|(id, _)| id).collect();
-    for row in store::edges::loaded(db, &container) {
+    for row in store::edges::loaded(db, container) {
         if is_match(&row.words) || ids.contains(&row.source) || ids.contains(&row.target) {
             found.edges.push((row.hit_id, row.content));
         }
@@ -72,7 +72,7 @@ pub fn erase_loaded(writer: &mut Writer, found: &Matches) {
 }
 
 pub fn erase_edge(writer: &mut Writer, id: &str) -> Result<Vec<Erased>> {
-    match store::edges::stored(writer.db, writer.container, &id).map(|(_, hit_id, _)| hit_id) {
+    match store::edges::stored(writer.db, writer.container, id).map(|(_, hit_id, _)| hit_id) {
         None => Err(no_edge(writer, id)),
         Some(None) => {
             let message = format!("edge \"{id}\" is stated by a memory");
@@ -90,10 +90,10 @@ fn erase_edges(writer: &mut Writer, ids: &[String]) {
         return;
     }
     let contests: Vec<_> = ids.iter().filter_map(|id| contest_of(writer, id)).collect();
-    let gone: Vec<(u32, Uuid)> = store::edges::remove(writer.db, writer.container, &ids);
+    let gone: Vec<(u32, Uuid)> = store::edges::remove(writer.db, writer.container, ids);
     gone.iter().for_each(|(ord, _)| write::unindex(writer, *ord));
-    store::edges::drop_summaries(writer.db, writer.container, &ids);
-    store::edges::forget_winners(writer.db, writer.container, &ids);
+    store::edges::drop_summaries(writer.db, writer.container, ids);
+    store::edges::forget_winners(writer.db, writer.container, ids);
     contests.iter().for_each(|(relation, end, entity)| settle_rivals(writer, relation, *end, entity));
     writer.changes.graph += gone.len() as i64;
     let hit_ids: Vec<Uuid> = gone.into_iter().map(|(_, hit_id)| hit_id).collect();

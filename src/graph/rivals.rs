@@ -53,7 +53,7 @@ pub(super) fn settle_rivals(writer: &mut Writer, relation: &str, end: End, entit
     let is_exclusive = exclusive_end(relation, writer.settings()).is_some();
 
     let (mut stored, mut rivals, mut hidden): (Vec<Contestant>, Vec<Rival>, HashSet<String>) = Default::default();
-    for row in store::edges::rivals(writer.db, writer.container, &relation, &entity, end == End::Source) {
+    for row in store::edges::rivals(writer.db, writer.container, relation, entity, end == End::Source) {
         if row.is_hidden {
             hidden.insert(row.id);
             continue;

@@ -18,13 +18,13 @@ const STOPPED: &str = "the process that was running it stopped";
 /// Queues a job, unless the same one is still waiting for its first try: that then runs at the earlier of the times.
 /// `payload` must be small, and hold none of a user's words.
 pub fn enqueue(db: &Db, container: &str, kind: &Kind, subject: Option<Uuid>, payload: &Json, run_at: Time) {
-    store::jobs::enqueue(db, &container, store::new_id(), &kind.name, subject.unwrap_or_default(), payload, run_at);
+    store::jobs::enqueue(db, container, store::new_id(), kind.name, subject.unwrap_or_default(), payload, run_at);
     wake(kind.lane, run_at);
 }
 
 /// Queues failed jobs again, and returns how many.
 pub fn retry(db: &Db, container: &str, id: Option<Uuid>) -> usize {
-    let kinds: Vec<String> = store::jobs::retry(db, &container, id);
+    let kinds: Vec<String> = store::jobs::retry(db, container, id);
     kinds.iter().filter_map(|name| kind_named(name)).for_each(|kind| wake(kind.lane, pg::clock()));
     kinds.len()
 }
@@ -55,7 +55,7 @@ pub fn earliest(db: &Db, lanes: &[Lane]) -> Option<Time> {
 
 /// The first container after `after` with a due job, and the kind of its oldest.
 pub(super) fn next_container(db: &Db, after: &str, lanes: &[Lane], now: Time) -> Option<(String, &'static Kind)> {
-    let firsts = db.on_each_shard(|db| store::jobs::next_container(db, &after, now, &kinds_in(lanes)));
+    let firsts = db.on_each_shard(|db| store::jobs::next_container(db, after, now, &kinds_in(lanes)));
     let (container, kind) = firsts.into_iter().flatten().min()?;
     Some((container, kind_named(&kind)?))
 }
@@ -77,13 +77,13 @@ pub(super) fn claim(db: &Db, container: &str, kind: &'static Kind, now: Time) ->
     jobs.sort_by_key(|job| (job.created_at, job.id));
     // Its last attempt never reported back, so it may be what brings its process down.
     for job in jobs.extract_if(.., |job| job.attempt > kind.attempts) {
-        store::jobs::settle(db, &container, job.id, job.claim, "failed", None, Some(STOPPED), 1);
+        store::jobs::settle(db, container, job.id, job.claim, "failed", None, Some(STOPPED), 1);
     }
     jobs
 }
 
 pub(super) fn take_back_abandoned(db: &Db, now: Time) {
-    for (container, id, claim) in db.on_each_shard(|db| store::jobs::abandoned(db)).concat() {
+    for (container, id, claim) in db.on_each_shard(store::jobs::abandoned).concat() {
         store::jobs::settle(db, &container, id, claim, "queued", Some(now), Some(STOPPED), 0);
     }
 }
@@ -98,12 +98,12 @@ pub(super) fn settle(db: &Db, job: &Job, outcome: &Outcome, now: Time) -> bool {
     };
     let refund = i32::from(matches!(outcome, Outcome::Later(..)));
     let error = error.map(|error| error.replace('\0', ""));
-    if store::jobs::settle(db, &job.container, job.id, job.claim, &status, run_at, error.as_deref(), refund) == 0 {
+    if store::jobs::settle(db, &job.container, job.id, job.claim, status, run_at, error.as_deref(), refund) == 0 {
         return false;
     }
     if let Some(run_at) = run_at {
         let subject = job.subject.unwrap_or_default();
-        store::jobs::drop_twins(db, &job.container, job.id, subject, &job.kind.name, &job.payload);
+        store::jobs::drop_twins(db, &job.container, job.id, subject, job.kind.name, &job.payload);
         wake(job.kind.lane, run_at);
     }
     true

@@ -22,7 +22,7 @@ pub(super) fn rule(writer: &mut Writer, shown: &Memory, ruling: &Ruling) -> Resu
             .filter(|now| now.memory.summary.content == then.summary.content)
     };
     let Some(new) = as_shown(shown).filter(|new| new.memory.forgotten == shown.forgotten) else { return Ok(()) };
-    let Some(saying) = store::chains::saying(db, &container, shown.born) else { return Ok(()) };
+    let Some(saying) = store::chains::saying(db, container, shown.born) else { return Ok(()) };
     // A merged memory is judged through its originals, and an inference, which has none, not at all.
     let stated = |now: StoredMemory| match now.derivation {
         None => vec![now.memory.id],
@@ -41,10 +41,10 @@ pub(super) fn rule(writer: &mut Writer, shown: &Memory, ruling: &Ruling) -> Resu
         return Ok(());
     }
     for base in extends.iter().take(MOST_EXTENDED) {
-        store::chains::link(db, &container, shown.id, *base, "extends");
+        store::chains::link(db, container, shown.id, *base, "extends");
     }
     if !contradicts.is_empty() {
-        store::llm::store_contradictions(db, &container, saying.seq, &contradicts);
+        store::llm::store_contradictions(db, container, saying.seq, &contradicts);
         write::replay(writer, &[&[shown.id], &contradicts[..]].concat(), saying.moment())?;
     }
     Ok(())

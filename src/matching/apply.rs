@@ -53,7 +53,7 @@ pub fn forget(writer: &mut Writer, matches: Vec<Match>, reason: Option<&str>) ->
 
 /// Metadata entries, contexts, labels, reasons and logged queries that spell out the topic.
 fn notes(db: &Db, container: &str, selection: &Selection) -> Vec<String> {
-    let mut notes: Vec<String> = store::matching::notes(db, &container);
+    let mut notes: Vec<String> = store::matching::notes(db, container);
     notes.retain(|note| selection.is_spelled_in(note));
     notes
 }

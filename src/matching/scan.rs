@@ -59,7 +59,7 @@ pub fn candidates(db: &Db, container: &str, topic: &Topic, purpose: Purpose, pro
     let (mut clued, mut near): (Vec<Scanned>, Vec<Scanned>) = Default::default();
     let at_the_topic: HashSet<Uuid> =
         graph::matching(db, container, |words| topic.is_spelled_in(words)).edge_ids().collect();
-    let last: u32 = store::matching::last_ord(db, &container).unwrap_or(0);
+    let last: u32 = store::matching::last_ord(db, container).unwrap_or(0);
     for first in (0..=last).step_by(ORDINALS_PER_PAGE as usize) {
         let mut consider = |item: Item, speaker: Option<String>, StoredVector(vector)| {
             let vector = vector.filter(|_| probe.is_some());
@@ -156,5 +156,5 @@ fn sentences(db: &Db, container: &str, chunk: &Chunk, purpose: Purpose) -> Vec<(
 }
 
 pub fn content(db: &Db, container: &str, memory: Uuid) -> Option<String> {
-    store::chains::memory(db, &container, memory).map(|stored| stored.memory.summary.content)
+    store::chains::memory(db, container, memory).map(|stored| stored.memory.summary.content)
 }

@@ -26,5 +26,5 @@ pub use scope::{define_scope, in_scope, scope};
 pub use server::*;
 pub use transaction::{Transactions, catching};
 pub use value::{FromSql, Regclass, Regrole, ToSql, Vector};
-pub use version::{out_of_date, require_current_schema};
+pub use version::{check_schema, out_of_date, require_current_schema};
 pub use worker::*;

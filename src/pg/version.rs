@@ -19,16 +19,18 @@ pub fn out_of_date() -> Error {
     Error::new(Code::WrongState, "the memory extension in this database does not match the installed library", UPDATE)
 }
 
+/// Looks only once in a connection.
 pub fn require_current_schema() -> Result<()> {
-    let (schema, own) = (Some(super::storage_schema()), env!("CARGO_PKG_VERSION"));
-    if CHECKED.get() != schema {
-        let installed: String = Db::read(|db| db.value(&INSTALLED, &[]).ok_or_else(out_of_date))?;
-        if installed != own {
-            let message =
-                format!("the memory extension in this database is version {installed}, but its library is {own}");
-            return Err(Error::new(Code::WrongState, message, UPDATE));
-        }
-        CHECKED.set(schema);
+    if CHECKED.get() == Some(super::storage_schema()) { Ok(()) } else { check_schema() }
+}
+
+pub fn check_schema() -> Result<()> {
+    let installed: String = Db::read(|db| db.value(&INSTALLED, &[]).ok_or_else(out_of_date))?;
+    let own = env!("CARGO_PKG_VERSION");
+    if installed != own {
+        let message = format!("the memory extension in this database is version {installed}, but its library is {own}");
+        return Err(Error::new(Code::WrongState, message, UPDATE));
     }
+    CHECKED.set(Some(super::storage_schema()));
     Ok(())
 }

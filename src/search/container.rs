@@ -137,7 +137,7 @@ impl Store for ContainerStore<'_, '_> {
         if self.request.mode != Mode::Memories && !chunks.is_empty() {
             let mut said = Said::load(db, container, self.request, &chunks, |id| self.is_overruled(id));
             let mut others = chunks.clone();
-            for row in store::search::chunks(db, &container, &chunks) {
+            for row in store::search::chunks(db, container, &chunks) {
                 others.retain(|other| *other != row.chunk.ord);
                 rows.extend(self.chunk(row, &mut said));
             }
@@ -168,7 +168,7 @@ impl Store for ContainerStore<'_, '_> {
             ords.extend(chunks.filter(|(_, said, created)| lens.shows_passage(*said, *created)).map(|(ord, ..)| ord));
         }
         if *mode == Mode::Hybrid {
-            ords.extend(store::edges::ordinals(db, &container));
+            ords.extend(store::edges::ordinals(db, container));
         }
         ords
     }

@@ -34,7 +34,7 @@ impl Said {
     ) -> HashMap<u32, Said> {
         let (lens, as_written) = (&request.lens, request.mode == Mode::Documents);
         let mut said: HashMap<u32, Said> = HashMap::new();
-        for row in store::search::said_in(db, &container, &chunks) {
+        for row in store::search::said_in(db, container, chunks) {
             let (Some(span), Some((id, ord, state))) = (row.span.clone(), meant(db, container, lens, &row)) else {
                 continue;
             };
@@ -65,7 +65,7 @@ fn meant(db: &Db, container: &str, lens: &Lens, row: &SaidMemory) -> Option<(Uui
     let (id, state) = (row.belief.id, believed(db, container, lens, &row.belief)?);
     let successor = (lens.standing(&state) == Standing::Superseded).then(|| {
         let merged = row.merged_into;
-        let relabelled: Option<Uuid> = store::search::same_words_successor(db, &container, merged.unwrap_or(id));
+        let relabelled: Option<Uuid> = store::search::same_words_successor(db, container, merged.unwrap_or(id));
         let successor = relabelled.filter(|_| state.forget_cause.is_none()).or(merged)?;
         let belief = store::chains::memory(db, container, successor)?.belief();
         Some((successor, belief.ord, believed(db, container, lens, &belief).unwrap_or(state)))

@@ -25,7 +25,7 @@ struct Related {
 /// The memories linked to any of `memories` that this read may see, newest first.
 pub fn linked(db: &Db, container: &str, memories: &[Uuid], request: &Request) -> Json {
     let mut related: Vec<Related> = Vec::new();
-    for row in store::search::linked(db, &container, &memories) {
+    for row in store::search::linked(db, container, memories) {
         let id = row.belief.id;
         if related.len() < MOST_RELATED
             && !memories.contains(&id)

@@ -31,7 +31,7 @@ impl<'a> Rivals<'a> {
             return *known;
         }
         let (db, containers, lens) = (self.db, self.containers, self.lens);
-        let Some(own) = store::chains::memory(db, &container, id) else { return false };
+        let Some(own) = store::chains::memory(db, container, id) else { return false };
         let sought: Vec<i64> = own.claim_keys.iter().copied().map(Judge::partner).collect();
         let position = |name: &str| containers.iter().position(|known| *known == name);
         let mut is_overruled = false;

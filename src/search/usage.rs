@@ -20,7 +20,7 @@ pub fn record_read(db: &Db, function: &str, request: &Request, settings: &Settin
             used.entry(&hit.container).or_default().extend(memories);
         }
         for (container, memories) in used {
-            store::search::record_use(db, &container, request.lens.asked_at.max(pg::clock()), &memories);
+            store::search::record_use(db, container, request.lens.asked_at.max(pg::clock()), &memories);
         }
     }
     if settings.log_recalls {

@@ -29,11 +29,11 @@ pub(super) fn import_name(writer: &mut Writer, json: &Json) -> Result<bool> {
     let NameRecord { id, entity_id, name, joined_by } = json.parse("name")?;
     limits::name("name", &name)?;
     write::flush_graph(writer);
-    let mut is_new = store::names::import(db, &container, json) > 0;
+    let mut is_new = store::names::import(db, container, json) > 0;
     let is_entity =
         |id: &str| lookup(db, container, id).first().is_some_and(|found| found.id == id && found.entity == id);
     if id != entity_id && is_entity(&id) && is_entity(&entity_id) {
-        is_new |= store::names::join(db, &container, &entity_id, &id, joined_by.as_deref()) > 0;
+        is_new |= store::names::join(db, container, &entity_id, &id, joined_by.as_deref()) > 0;
     }
     writer.changes.graph += i64::from(is_new);
     Ok(is_new)
@@ -44,15 +44,15 @@ pub(super) fn import_edge(writer: &mut Writer, json: &Json) -> Result<bool> {
     let (db, container) = (writer.db, writer.container);
     let EdgeRecord { id, hit_id } = json.parse("edge")?;
     write::flush_graph(writer);
-    let Some(hit_id) = hit_id else { return Ok(store::edges::import_end(db, &container, json) > 0) };
+    let Some(hit_id) = hit_id else { return Ok(store::edges::import_end(db, container, json) > 0) };
     let longer = format!("{}~{hit_id}", &id[..id.floor_char_boundary(200)]);
     for id in [id, longer] {
-        match store::edges::stored(db, &container, &id).map(|(_, hit_id, _)| hit_id) {
+        match store::edges::stored(db, container, &id).map(|(_, hit_id, _)| hit_id) {
             Some(known) if known == Some(hit_id) => break,
             Some(_) => continue,
             None => {}
         }
-        let (content, said_at, _) = store::edges::import(db, &container, json, &id, writer.index.next_ord())
+        let (content, said_at, _) = store::edges::import(db, container, json, &id, writer.index.next_ord())
             .ok_or_else(|| {
                 Error::invalid(format!("edge \"{id}\" is incomplete, or comes before its entities"), IMPORT_HINT)
             })?;

@@ -105,18 +105,18 @@ pub(super) fn import_document(writer: &mut Writer, json: &Json) -> Result<bool> 
         let hint = "Import into an empty container, then use mem_merge_containers.";
         return Err(Error::invalid(format!("another document has the custom_id \"{custom_id}\""), hint));
     }
-    let number = store::documents::last_number(db, &container).map_or(0, |last| last + 1);
-    store::import::document(db, &container, json, number);
+    let number = store::documents::last_number(db, container).map_or(0, |last| last + 1);
+    store::import::document(db, container, json, number);
 
     for message in &record.messages {
-        store::import::message(db, &container, message, record.id);
+        store::import::message(db, container, message, record.id);
     }
     // Reading the rows back checks their values.
     _ = store::documents::by_id(writer.db, writer.container, record.id)
         .map(|document| write::all_messages(writer, &document));
     for chunk in &record.chunks {
         if let Some(chunk) = store::import::chunk(db, chunk, record.id) {
-            let message = store::documents::message(db, &container, record.id, chunk.turn);
+            let message = store::documents::message(db, container, record.id, chunk.turn);
             let message =
                 message.ok_or_else(|| Error::invalid(format!("chunk {} has no message", chunk.id), IMPORT_HINT))?;
             write::insert_chunk(writer, &chunk, number, &message, None)?;
@@ -141,7 +141,7 @@ pub(super) fn import_chain(writer: &mut Writer, json: &Json) -> Result<Vec<Place
     for (json, record) in versions.iter().zip(records) {
         let mut first_chunk = None;
         for saying in &record.sayings {
-            let saying = store::import::saying(db, &container, saying, record.id, shift).ok_or_else(|| {
+            let saying = store::import::saying(db, container, saying, record.id, shift).ok_or_else(|| {
                 Error::invalid(
                     format!("memory {} comes before its document, or has a wrong span", record.id),
                     IMPORT_HINT,
@@ -169,12 +169,12 @@ pub(super) fn import_chain(writer: &mut Writer, json: &Json) -> Result<Vec<Place
         let vector = vector.and_then(|vector| writer.index.active.supplied(&vector).ok());
         writer.index.supplied = vector.map(|vector| (memory.summary.content.clone(), vector));
         let (_, keys) = write::index_memory(writer, &memory, first_chunk)?;
-        store::import::file_memory(db, &container, memory.id, &keys);
+        store::import::file_memory(db, container, memory.id, &keys);
         heads += usize::from(memory.retired.is_none());
         places.push(place);
     }
 
-    let stored = places.first().map_or(0, |first| store::chains::places(db, &container, &[first.root]).len());
+    let stored = places.first().map_or(0, |first| store::chains::places(db, container, &[first.root]).len());
     if heads > 1 || stored != places.len() || !is_one_chain(&places) {
         return Err(Error::invalid("the versions do not form one chain", IMPORT_HINT));
     }

@@ -73,6 +73,5 @@ fn serve(runner: &Runner, posting: &Posting, lane: Lane) -> Result<()> {
 
 /// False also while the extension is of another version than this library, and in a read-only database.
 fn is_installed(runner: &Runner) -> bool {
-    let version = |db: &pg::Db| Ok(store::status::extension_version(db, "memory").filter(|_| !pg::is_read_only()));
-    runner.transaction(version).is_ok_and(|version| version.as_deref() == Some(env!("CARGO_PKG_VERSION")))
+    runner.transaction(|_| pg::check_schema().map(|()| !pg::is_read_only())).unwrap_or(false)
 }

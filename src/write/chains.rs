@@ -128,7 +128,7 @@ pub(super) fn replay_as_stored(
     let mut chains = Chains::default();
     let mut before: HashMap<Uuid, StoredMemory> = HashMap::new();
     if !members.is_empty() {
-        let roots: Vec<Uuid> = store::chains::roots(db, container, &members);
+        let roots: Vec<Uuid> = store::chains::roots(db, container, members);
         chains.places = store::chains::places(db, container, &roots);
         // The latest arrival comes after all else said at its time, which in one transaction is everything.
         let is_latest_arrival = new.is_some() && from.seq == writer.last_seq;

@@ -79,7 +79,7 @@ pub fn settle(writer: &mut Writer) -> Result<()> {
         let used_at = (writer.purpose == Purpose::Change)
             .then(|| writer.clock.max(store::evolve::evolved_at(db, container).unwrap_or(writer.clock)));
 
-        let changed = store::evolve::changed(db, &container, &touched, used_at);
+        let changed = store::evolve::changed(db, container, &touched, used_at);
         let ids = |keep: fn(bool, bool) -> bool| -> Vec<Uuid> {
             changed
                 .iter()
@@ -91,7 +91,7 @@ pub fn settle(writer: &mut Writer) -> Result<()> {
         if !forgotten.is_empty() {
             unmerge_around(writer, &ids(|is_original, is_forgotten| is_original && is_forgotten))?;
             if writer.purpose == Purpose::Change {
-                unguess_aliases(writer, &store::names::mentioned_in(db, &container, &forgotten));
+                unguess_aliases(writer, &store::names::mentioned_in(db, container, &forgotten));
             }
         }
         withdraw_unsupported(writer, &ids(|_, _| true));
@@ -100,9 +100,9 @@ pub fn settle(writer: &mut Writer) -> Result<()> {
     let graph = std::mem::take(&mut writer.changes.graph)
         + REGROUPING * i64::from(std::mem::take(&mut writer.changes.is_regrouped));
     // After its erasure a container has no row, and must not be given any.
-    if graph > 0 && store::evolve::exists(db, &container) {
+    if graph > 0 && store::evolve::exists(db, container) {
         let fading = std::mem::take(&mut writer.changes.may_fade).then_some(Time::UNIX_EPOCH);
-        store::evolve::note_graph_changes(db, &container, graph, fading);
+        store::evolve::note_graph_changes(db, container, graph, fading);
         writer.changes.is_news = true;
     }
     flush_index(writer)

@@ -24,10 +24,10 @@ pub fn derive(writer: &mut Writer, mut saying: Saying) -> Result<Uuid> {
 
 pub(super) fn remove_derived(writer: &mut Writer, derived: &StoredMemory) -> Result<()> {
     let (db, container, memory) = (writer.db, writer.container, &derived.memory);
-    store::erase::seal(db, &container, derived.root, memory.id, memory.retired.as_ref().and_then(|retired| retired.by));
+    store::erase::seal(db, container, derived.root, memory.id, memory.retired.as_ref().and_then(|retired| retired.by));
     unindex_memory(writer, derived);
-    store::derived::remove(db, &container, memory.id);
-    match store::erase::any_in_chain(db, &container, derived.root) {
+    store::derived::remove(db, container, memory.id);
+    match store::erase::any_in_chain(db, container, derived.root) {
         Some(member) => replay_as_stored(writer, &[member], END, None).map(drop),
         None => Ok(()),
     }
@@ -36,11 +36,11 @@ pub(super) fn remove_derived(writer: &mut Writer, derived: &StoredMemory) -> Res
 /// Removes a merged memory. Its originals take on its state, and are returned.
 fn unmerge(writer: &mut Writer, merged: &StoredMemory) -> Result<Vec<Uuid>> {
     let (db, container, memory) = (writer.db, writer.container, &merged.memory);
-    let originals: Vec<Uuid> = store::derived::release(db, &container, memory.id);
+    let originals: Vec<Uuid> = store::derived::release(db, container, memory.id);
     if memory.retired.is_some() {
-        let relabelled = store::derived::reword_relabelled(db, &container, memory.id, &originals);
+        let relabelled = store::derived::reword_relabelled(db, container, memory.id, &originals);
         let by = memory.retired.as_ref().and_then(|retired| retired.by);
-        store::derived::replace_originals(db, &container, by, memory.id, &originals);
+        store::derived::replace_originals(db, container, by, memory.id, &originals);
         remove_derived(writer, merged)?;
         if !relabelled.is_empty() {
             replay_as_stored(writer, &relabelled, END, None)?;
@@ -48,9 +48,9 @@ fn unmerge(writer: &mut Writer, merged: &StoredMemory) -> Result<Vec<Uuid>> {
         return Ok(originals);
     }
     unindex_memory(writer, merged);
-    store::derived::remove(db, &container, memory.id);
+    store::derived::remove(db, container, memory.id);
     replay_as_stored(writer, &originals, memory.first, None)?;
-    store::derived::mend_past(db, &container, &originals, writer.clock);
+    store::derived::mend_past(db, container, &originals, writer.clock);
     Ok(originals)
 }
 
@@ -70,7 +70,7 @@ pub fn unmerge_around(writer: &mut Writer, members: &[Uuid]) -> Result<bool> {
 }
 
 pub fn originals(writer: &Writer, merged: &[Uuid]) -> Vec<Uuid> {
-    store::derived::originals(writer.db, writer.container, &merged)
+    store::derived::originals(writer.db, writer.container, merged)
 }
 
 /// If `saying` only repeats an original of a current merged memory, makes it a source of that, and returns its id.
@@ -147,6 +147,6 @@ pub fn revive_by_alias(writer: &mut Writer, entities: &[String]) -> Result<()> {
 /// Files a memory under other claim keys, after a change of settings or of the analyser.
 pub fn refile(writer: &Writer, stored: &StoredMemory, keys: &[i64]) {
     store::save::delete_claim_keys(writer.db, writer.container, &stored.claim_keys, stored.ord);
-    store::save::insert_claim_keys(writer.db, writer.container, &keys, stored.ord);
-    store::import::file_memory(writer.db, writer.container, stored.memory.id, &keys);
+    store::save::insert_claim_keys(writer.db, writer.container, keys, stored.ord);
+    store::import::file_memory(writer.db, writer.container, stored.memory.id, keys);
 }

@@ -91,15 +91,15 @@ pub fn flush_graph(writer: &mut Writer) {
 pub(super) fn submerge(writer: &mut Writer, memory: Uuid) {
     let (db, container) = (writer.db, writer.container);
     writer.emerging.0.retain(|(pending, ..)| *pending != memory);
-    let mentioned: Vec<String> = store::names::unmention(db, &container, memory);
+    let mentioned: Vec<String> = store::names::unmention(db, container, memory);
     if mentioned.is_empty() {
         return;
     }
-    let stated: Vec<String> = store::edges::unstate(db, &container, memory);
+    let stated: Vec<String> = store::edges::unstate(db, container, memory);
     if !stated.is_empty() {
-        store::edges::drop_summaries(db, &container, &stated);
+        store::edges::drop_summaries(db, container, &stated);
     }
-    mend_entities(writer, store::names::drop_unused(db, &container, &mentioned));
+    mend_entities(writer, store::names::drop_unused(db, container, &mentioned));
     writer.changes.graph += 1;
 }
 

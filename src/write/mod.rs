@@ -86,7 +86,7 @@ pub struct Written<T> {
 
 /// Waits for the container's writers and keeps out the next, without counting as a write. False if there is none.
 pub fn hold(db: &Db, container: &str) -> bool {
-    store::jobs::hold_container(db, &container)
+    store::jobs::hold_container(db, container)
 }
 
 /// Waits for the container's other writers, and runs `work`. The caller has checked access.
@@ -102,14 +102,14 @@ pub fn run<T>(
         return Err(Error::new(Code::ReadOnly, "cannot change memory in a read-only transaction", hint));
     }
     if pg::keeps_one_snapshot() {
-        store::containers::require_unchanged(db, &container);
+        store::containers::require_unchanged(db, container);
     }
-    store::containers::lock(db, &container, pg::clock(), pg::transaction_token());
+    store::containers::lock(db, container, pg::clock(), pg::transaction_token());
     if !pg::storage_has(DROP_GUARD) && !db.is_distributed() && store::containers::claim_drop_guard(db) {
         store::containers::create_drop_guard(db);
     }
 
-    let (next_ord, last_seq, has_remote_models) = store::containers::counters(db, &container).unwrap_or_default();
+    let (next_ord, last_seq, has_remote_models) = store::containers::counters(db, container).unwrap_or_default();
 
     let (judge, index) = (Judge::new(settings), index::Pending::new(next_ord));
     let (emerging, changes) = Default::default();
@@ -158,11 +158,11 @@ impl<'a> Writer<'a> {
             self.container,
             store::new_id(),
             self.clock,
-            &kind,
+            kind,
             &actor,
-            &description,
+            description,
             reason,
-            &ids,
+            ids,
         );
     }
 }

@@ -22,7 +22,7 @@ fn version(stored: StoredMemory) -> Version {
 pub(super) fn splice(writer: &mut Writer, related: &[Uuid], saying: &Saying) -> Result<Option<Uuid>> {
     let (db, container, from) = (writer.db, writer.container, saying.moment());
     let (mut near, mut chains, mut before) = (Chains::default(), Vec::new(), HashMap::new());
-    for root in store::chains::roots(db, container, &related) {
+    for root in store::chains::roots(db, container, related) {
         let marks: Vec<Version> =
             store::chains::landmarks(db, container, root, from.at, from.seq).into_iter().map(version).collect();
         let next = marks.iter().find(|(_, place)| place.first > from);

@@ -33,7 +33,7 @@ pub(super) fn copy_tombstones(writer: &Writer, custom_id: &str, new_id: &str) {
 
 /// What was erased under `custom_id` in one container stays erased in the next.
 pub fn carry_tombstones(db: &Db, custom_id: &str, container: &str, next: &str) {
-    store::tombstones::carry(db, &container, scope_of_id(custom_id), &next);
+    store::tombstones::carry(db, container, scope_of_id(custom_id), next);
 }
 
 /// Finds erased words in an incoming document.

@@ -140,7 +140,7 @@ pub fn unread_repeats(writer: &mut Writer, sayings: &[Saying]) -> Vec<Span> {
     let unread: Vec<Passage> =
         store::llm::all_unread(db, container).into_iter().map(|(chunk, author)| Passage::new(chunk, author)).collect();
     let quoted = |span: &Span| {
-        let chunk = store::documents::chunk_at(db, &container, span.chunk)?;
+        let chunk = store::documents::chunk_at(db, container, span.chunk)?;
         Some(chunk.content.get(sentence_around(&chunk.content, &span.bytes))?.to_owned())
             .zip(chunk.content.get(span.bytes.clone()).map(String::from))
     };

@@ -49,14 +49,14 @@ impl Gone {
 /// Returns the memories that had no other source. The rest live on in the words of those.
 pub fn remove_sayings(writer: &mut Writer, document: Uuid, gone: &mut Gone) -> Result<Vec<Uuid>> {
     let (db, container) = (writer.db, writer.container);
-    let said = || store::forget::said_in_document(db, &container, document);
+    let said = || store::forget::said_in_document(db, container, document);
     // First, so that a relabelled merge holds the words of one source.
     unmerge_around(writer, &said().iter().map(|stored| stored.memory.id).collect::<Vec<_>>())?;
-    let (mut sayings, touched) = (store::documents::sayings(db, &container, document), said());
+    let (mut sayings, touched) = (store::documents::sayings(db, container, document), said());
     // A patch of labels only borrowed the document's words, and can borrow another source's instead.
     sayings.retain(|saying| {
         saying.origin != Origin::Patched
-            || store::erase::borrow_words(db, &container, saying.seq, &saying.replaces, document) == 0
+            || store::erase::borrow_words(db, container, saying.seq, &saying.replaces, document) == 0
     });
     unsay(writer, &sayings, touched, gone)
 }
@@ -83,7 +83,7 @@ pub fn unsay(
     };
     delete_sayings(writer, sayings, gone);
 
-    let still_said: HashSet<Uuid> = store::erase::still_said(db, &container, &ids).into_iter().collect();
+    let still_said: HashSet<Uuid> = store::erase::still_said(db, container, &ids).into_iter().collect();
     let (survivors, orphans): (Vec<_>, Vec<_>) =
         touched.into_iter().partition(|stored| still_said.contains(&stored.memory.id));
 
@@ -96,11 +96,11 @@ pub fn unsay(
         while let Some(next) = successor.and_then(|id| successors.get(&id)) {
             successor = *next;
         }
-        store::erase::seal(db, &container, orphan.root, orphan.memory.id, successor);
+        store::erase::seal(db, container, orphan.root, orphan.memory.id, successor);
     }
     delete_memories(writer, &orphans, gone)?;
     for orphan in &orphans {
-        changed.extend(store::erase::any_in_chain(db, &container, orphan.root).map(|id| (id, END)));
+        changed.extend(store::erase::any_in_chain(db, container, orphan.root).map(|id| (id, END)));
     }
     let removed: HashSet<i64> = sayings.iter().map(|saying| saying.seq).collect();
     for StoredMemory { memory, .. } in &survivors {

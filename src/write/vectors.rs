@@ -35,7 +35,7 @@ pub fn store_vectors(writer: &mut Writer, items: &[Unembedded], vectors: Option<
                 (embedding.vector, tokens)
             }
         };
-        store::index::insert_vector(db, &container, item.ord, model.id, &vector, &tokens);
+        store::index::insert_vector(db, container, item.ord, model.id, &vector, &tokens);
         stored.push(item.ord);
     }
     if writer.index.own_model == model.id { recode(writer, &stored) } else { Ok(()) }
@@ -46,9 +46,9 @@ pub fn switch_model_if_ready(writer: &mut Writer) -> Result<()> {
     if writer.index.own_model == model || !store::models::unembedded(db, container, model, 0, 1).is_empty() {
         return Ok(());
     }
-    recode(writer, &store::models::embedded(db, &container, model))?;
-    store::models::delete_other_vectors(db, &container, model);
-    store::models::switch_container(db, &container, model);
+    recode(writer, &store::models::embedded(db, container, model))?;
+    store::models::delete_other_vectors(db, container, model);
+    store::models::switch_container(db, container, model);
     writer.index.own_model = model;
     Ok(())
 }
@@ -57,14 +57,14 @@ pub fn switch_model_if_ready(writer: &mut Writer) -> Result<()> {
 fn recode(writer: &Writer, mut ords: &[u32]) -> Result<()> {
     let (db, container, model) = (writer.db, writer.container, writer.index.active.id);
 
-    while let Some((first, data)) = ords.last().and_then(|last| store::index::segment_holding(db, &container, *last)) {
+    while let Some((first, data)) = ords.last().and_then(|last| store::index::segment_holding(db, container, *last)) {
         pg::poll();
         let (earlier, within) = ords.split_at(ords.partition_point(|ord| *ord < first));
         let mut codes = Codes::default();
         for (ord, vector) in store::models::vectors(db, container, within, model) {
             codes.insert(ord, model as u16, &vector.0.unwrap_or_default());
         }
-        store::index::rewrite_segment(db, &container, first, &recode_segment(&data, &codes).map_err(store::corrupt)?);
+        store::index::rewrite_segment(db, container, first, &recode_segment(&data, &codes).map_err(store::corrupt)?);
         ords = earlier;
     }
     Ok(())

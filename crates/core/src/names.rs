@@ -58,7 +58,7 @@ named!(Importance, "importance", {
     Critical = "critical",
 });
 
-named!(Kind, "kind", { Fact = "fact", Preference = "preference", Episode = "episode" });
+named!(Kind, "kind", { Fact = "fact", Preference = "preference", Episode = "episode", Instruction = "instruction" });
 
 named!(Mode, "mode", { Hybrid = "hybrid", Memories = "memories", Documents = "documents" });
 
@@ -108,6 +108,7 @@ impl From<memory_language::Kind> for Kind {
             memory_language::Kind::Fact => Kind::Fact,
             memory_language::Kind::Preference => Kind::Preference,
             memory_language::Kind::Episode => Kind::Episode,
+            memory_language::Kind::Instruction => Kind::Instruction,
         }
     }
 }

@@ -82,6 +82,8 @@ fn statement(
             kind
         },
         is_static: claim.identity && dating.forget_after.is_none(),
+        weight: 1,
+        stands_alone: true,
         event_at: dating.event_at,
         event_until: dating.event_until,
         forget_after: dating.forget_after,

@@ -59,6 +59,8 @@ pub enum Kind {
     Fact,
     Preference,
     Episode,
+    /// A standing rule, such as "never push to main".
+    Instruction,
 }
 
 /// One message of a conversation, or a whole plain document.
@@ -84,6 +86,10 @@ pub struct Statement {
     pub span: Range<usize>,
     pub kind: Kind,
     pub is_static: bool,
+    /// How much it matters: 0 is trivia, 1 ordinary, 2 identity and 3 vital.
+    pub weight: i16,
+    /// Whether it can be understood without the text around it.
+    pub stands_alone: bool,
     pub event_at: Option<DateTime<Utc>>,
     pub event_until: Option<DateTime<Utc>>,
     pub forget_after: Option<DateTime<Utc>>,

@@ -96,7 +96,7 @@ impl Step for Alias {
         }
         // Even a step that got no further than its first entity moves on, so that none can repeat for ever.
         let done = if done.is_empty() { &plan.newcomers[..plan.newcomers.len().min(1)] } else { &done };
-        store::llm::mark_compared(db, container, &done);
+        store::llm::mark_compared(db, container, done);
         if unanswered.is_some() || plan.newcomers.len() == AT_ONCE as usize {
             schedule::alias_search(db, container, writer.settings());
         }
