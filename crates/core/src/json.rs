@@ -91,7 +91,7 @@ impl Serialize for Json {
 /// A time inside JSON, in any usual spelling. One without an offset is in `zone`.
 pub fn time_from_json(what: &str, value: &serde_json::Value, zone: chrono_tz::Tz) -> Result<Time> {
     let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let time = memory_time::parse_timestamp(&text, zone).map_err(|cause| {
+    let time = memory_time::parse_timestamp(&text, zone, None).map_err(|cause| {
         Error::invalid(Error::excerpt(&format!("{what}: {cause}")), "Write it as 2026-03-11 or 2026-03-11T10:00:00Z.")
     })?;
     limits::time(what, Some(time))?;

@@ -79,23 +79,10 @@ impl Fields {
 
 /// In RFC 3339.
 pub fn time(text: &str, options: Options) -> Result<String, String> {
-    let text = text.trim();
-    let (date, rest) = text.split_at(text.find([' ', 'T', ',']).unwrap_or(text.len()));
-    let parts: Vec<&str> = date.split(['/', '.', '-']).collect();
-    let is_numeric = parts.iter().all(|part| part.parse::<u16>().is_ok());
-    let (ordered, is_ambiguous) = match parts[..] {
-        [a, b, year] if is_numeric && a.len() <= 2 && b.len() <= 2 && year.len() == 4 => {
-            let ordered = options.day_first.map(|day_first| if day_first { (b, a) } else { (a, b) });
-            (ordered.map(|(month, day)| format!("{year}-{month:0>2}-{day:0>2}{rest}")), ordered.is_none())
+    memory_time::parse_timestamp(text, options.zone, options.day_first).map(|time| time.to_rfc3339()).map_err(|cause| {
+        match cause {
+            memory_time::TimestampError::Ambiguous(_) => format!("{cause}; give --day-first or --month-first"),
+            _ => cause.to_string(),
         }
-        _ => (None, false),
-    };
-    // Seconds since 1970 often come with a fraction.
-    let whole_seconds =
-        text.parse::<f64>().ok().filter(|_| text.contains('.') && text.len() > 10).map(|n| n.trunc().to_string());
-    match memory_time::parse_timestamp(ordered.or(whole_seconds).as_deref().unwrap_or(text), options.zone) {
-        Ok(time) => Ok(time.to_rfc3339()),
-        Err(cause) if is_ambiguous => Err(format!("{cause}; give --day-first or --month-first")),
-        Err(cause) => Err(cause.to_string()),
-    }
+    })
 }

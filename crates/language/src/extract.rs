@@ -21,9 +21,7 @@ use crate::{Kind, Options, Role, Statement, Turn, answer, prose, speaker_name};
 /// How much of the turn before is read for pronouns.
 const LOOK_BACK: usize = 600;
 
-/// The statements of a turn, in order. `earlier` holds the last few turns of the same document, oldest first.
-/// `poll` is called before each sentence, and may unwind to cancel the work.
-pub fn extract(turn: &Turn, earlier: &[Turn], poll: &mut dyn FnMut()) -> Vec<Statement> {
+pub(crate) fn statements(turn: &Turn, earlier: &[Turn], poll: &mut dyn FnMut()) -> Vec<Statement> {
     let user = earlier.iter().rev().find(|before| before.role == Role::User).and_then(|before| before.speaker);
     let mut extractor = Extractor {
         anchor: turn.anchor,

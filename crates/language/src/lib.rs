@@ -29,6 +29,7 @@ mod reading;
 mod relation;
 mod revision;
 mod rewrite;
+mod said;
 mod signature;
 mod subject;
 mod tally;
@@ -43,8 +44,9 @@ use chrono::{DateTime, Utc};
 use memory_time::Anchor;
 
 pub use claim::{Claim, analyse};
-pub use extract::{describe, extract};
+pub use extract::describe;
 pub use judge::judge;
+pub use said::extract;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {

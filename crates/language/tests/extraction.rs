@@ -180,7 +180,7 @@ fn relations_and_names() {
 
 #[test]
 fn a_long_text_can_be_abandoned_between_sentences() {
-    let text = format!("```\n{}```\n{}", "let x = 1;\n".repeat(50), "I live in Leeds. ".repeat(50));
+    let text = "I live in Leeds. ".repeat(100);
     let mut polls = 0;
     extract(&user(&text), &[], &mut || polls += 1);
     assert!(polls >= 100, "{polls}");

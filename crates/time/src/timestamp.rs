@@ -1,6 +1,6 @@
 //! One date or timestamp in a field of its own.
 
-use chrono::{DateTime, Datelike, NaiveDateTime, Utc};
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDateTime, Utc};
 use chrono_tz::Tz;
 
 use crate::calendar::{Unit, in_range, to_utc};
@@ -27,8 +27,9 @@ const MAX_CHARS: usize = 80;
 const FIRST_MILLISECONDS: f64 = 1e11;
 
 /// Reads RFC 3339, RFC 2822, PostgreSQL's output, a date in words with or without a time, and Unix seconds or
-/// milliseconds. A form without an offset is local to `zone`.
-pub fn parse_timestamp(text: &str, zone: Tz) -> Result<DateTime<Utc>, TimestampError> {
+/// milliseconds. A form without an offset is local to `zone`. `day_first` says how to read 01/02/2026, which is
+/// otherwise an error.
+pub fn parse_timestamp(text: &str, zone: Tz, day_first: Option<bool>) -> Result<DateTime<Utc>, TimestampError> {
     let text = text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
     let shown: String = text.chars().take(MAX_CHARS).collect();
     if text.is_empty() {
@@ -39,6 +40,9 @@ pub fn parse_timestamp(text: &str, zone: Tz) -> Result<DateTime<Utc>, TimestampE
     }
     if let Some(time) = machine_form(text, zone).filter(|time| in_range(time.year())) {
         return Ok(time);
+    }
+    if let Some(day_first) = day_first {
+        return written_form(text, zone, day_first);
     }
     let (day_first, month_first) = (written_form(text, zone, true)?, written_form(text, zone, false)?);
     if day_first == month_first { Ok(day_first) } else { Err(TimestampError::Ambiguous(shown)) }
@@ -52,23 +56,23 @@ fn machine_form(text: &str, zone: Tz) -> Option<DateTime<Utc>> {
         let micros = number * if number.abs() < FIRST_MILLISECONDS { 1e6 } else { 1e3 };
         return DateTime::from_timestamp_micros(micros.round() as i64);
     }
-    let with_offset = ["%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%dT%H:%M%#z", "%Y%m%dT%H%M%S%#z"];
     let local = ["%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M", "%a %b %e %H:%M:%S%.f %Y"];
-    let has_year = |time: &NaiveDateTime| (1000..=9999).contains(&time.year());
-    (DateTime::parse_from_rfc3339(text).ok())
-        .or_else(|| DateTime::parse_from_rfc2822(text).ok())
-        .or_else(|| {
-            with_offset
-                .iter()
-                .find_map(|form| DateTime::parse_from_str(text, form).ok().filter(|time| has_year(&time.naive_utc())))
-        })
-        .map(|time| time.to_utc())
-        .or_else(|| {
-            local
-                .iter()
-                .find_map(|form| NaiveDateTime::parse_from_str(text, form).ok().filter(has_year))
-                .map(|time| to_utc(time, zone))
-        })
+    let local = || local.iter().find_map(|form| NaiveDateTime::parse_from_str(text, form).ok().filter(has_year));
+    with_offset(text).map(|time| time.to_utc()).or_else(|| local().map(|time| to_utc(time, zone)))
+}
+
+fn has_year(time: &NaiveDateTime) -> bool {
+    (1000..=9999).contains(&time.year())
+}
+
+/// A timestamp that states its offset, with that offset.
+pub fn with_offset(text: &str) -> Option<DateTime<FixedOffset>> {
+    let forms = ["%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%dT%H:%M%#z", "%Y%m%dT%H%M%S%#z"];
+    let read = |form: &&str| DateTime::parse_from_str(text, form).ok().filter(|time| has_year(&time.naive_utc()));
+    DateTime::parse_from_rfc3339(text)
+        .or(DateTime::parse_from_rfc2822(text))
+        .ok()
+        .or_else(|| forms.iter().find_map(read))
 }
 
 fn written_form(text: &str, zone: Tz, day_first: bool) -> Result<DateTime<Utc>, TimestampError> {

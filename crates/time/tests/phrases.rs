@@ -113,7 +113,7 @@ fn queries_look_back_with_slack() {
 
 #[test]
 fn timestamps_are_read_as_people_and_programs_write_them() {
-    let parse = |text| parse_timestamp(text, Tz::Europe__Paris);
+    let parse = |text| parse_timestamp(text, Tz::Europe__Paris, None);
     for text in [
         "2026-03-03T15:00:00Z",
         "2026-03-03 17:00:00+02",

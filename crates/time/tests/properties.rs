@@ -70,8 +70,8 @@ fn any_text_gives_ordered_dates_and_never_panics() {
         assert_eq!(dating, date_statement(&text.to_ascii_uppercase(), anchor, tense), "{text:?}");
         assert!(query_period(&text, anchor).is_none_or(|(period, _)| period.start < period.end), "{text:?}");
         assert_eq!(
-            parse_timestamp(&text, anchor.zone).ok(),
-            parse_timestamp(&format!(" {text}\r\n"), anchor.zone).ok()
+            parse_timestamp(&text, anchor.zone, None).ok(),
+            parse_timestamp(&format!(" {text}\r\n"), anchor.zone, None).ok()
         );
     }
     assert!(dated > 300, "only {dated} texts had a date");

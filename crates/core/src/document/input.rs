@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use chrono_tz::Tz;
+use memory_input::messages::{self, Options, Problem};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::transcript;
 use crate::{Error, Importance, Json, OnConflict, Result, Role, Time, limits};
 
 /// One message of a conversation, or one stretch of plain text.
@@ -95,91 +95,53 @@ impl Incoming {
 
 impl Body {
     pub fn into_messages(self, zone: Tz) -> Result<Vec<Message>> {
-        let mut messages = match self {
+        let read = match self {
             Body::Text(text) => {
                 limits::at_most("a document", text.len(), limits::DOCUMENT_BYTES, "bytes")?;
                 limits::not_blank("content", &text)?;
-                transcript::split(&text)
+                messages::from_text(&text, Options { zone, day_first: Some(false) }).map_err(refused)?
             }
-            Body::Messages(json) => messages_from_json(&json, zone)?,
+            Body::Messages(json) => {
+                // Images and escapes make JSON longer than its text, so the exact check comes after parsing.
+                limits::at_most("messages", json.text().len(), 5 * limits::DOCUMENT_BYTES, "bytes")?;
+                let read =
+                    messages::from_items(&json.parse::<Vec<Value>>("messages")?, Options { zone, day_first: None })
+                        .map_err(refused)?;
+                if read.iter().all(|message| limits::is_blank(&message.content)) {
+                    let hint = "Give at least one {\"role\": …, \"content\": …} with text.";
+                    return Err(Error::invalid("messages is empty", hint));
+                }
+                read
+            }
         };
-        for message in &mut messages {
-            message.content = transcript::without_context_blocks(&message.content);
+        let messages = read.into_iter().map(Message::checked).collect::<Result<Vec<_>>>()?;
+        let mut texts = HashMap::new();
+        for Message { id, content, .. } in &messages {
+            if let Some(id) = id.as_ref().filter(|id| texts.insert(*id, content).is_some_and(|other| other != content))
+            {
+                return Err(Error::invalid(
+                    format!("two different messages have the id \"{id}\""),
+                    "Give each its own.",
+                ));
+            }
         }
+        let bytes = messages.iter().map(|message| message.content.len()).sum();
+        limits::at_most("a document", bytes, limits::DOCUMENT_BYTES, "bytes")?;
         Ok(messages)
     }
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Sent {
-    role: Role,
-    content: Option<Value>,
-    name: Option<String>,
-    at: Option<Value>,
-    id: Option<Value>,
-    // Chat APIs put these on messages, and callers pass their history as it is.
-    #[serde(rename = "tool_calls")]
-    _tool_calls: Option<serde::de::IgnoredAny>,
-    #[serde(rename = "tool_call_id")]
-    _tool_call_id: Option<serde::de::IgnoredAny>,
-}
-
-fn messages_from_json(json: &Json, zone: Tz) -> Result<Vec<Message>> {
-    // Escapes and keys make JSON longer than its text, so the exact check comes after parsing.
-    limits::at_most("messages", json.text().len(), 3 * limits::DOCUMENT_BYTES, "bytes")?;
-    let items: Vec<Json> = json.parse("messages")?;
-    let read = |(index, item)| message(item, zone).map_err(|error| error.about(format_args!("message {}", index + 1)));
-    let messages = items.iter().enumerate().map(read).collect::<Result<Vec<_>>>()?;
-    if messages.iter().all(|message| limits::is_blank(&message.content)) {
-        return Err(Error::invalid("messages is empty", "Give at least one {\"role\": …, \"content\": …} with text."));
+impl Message {
+    fn checked(read: messages::Message) -> Result<Message> {
+        let messages::Message { id, role, speaker, said_at, content, opening, closing, .. } = read;
+        limits::optional_name("a message's id", id.as_deref())?;
+        limits::optional_name("a message's name", speaker.as_deref())?;
+        limits::time("a message's time", said_at)?;
+        let role = role.map(|role| role.name().parse()).transpose()?;
+        Ok(Message { id, role, speaker, said_at, content, opening, closing })
     }
-    let mut texts = HashMap::new();
-    for Message { id, content, .. } in &messages {
-        if let Some(id) = id.as_ref().filter(|id| texts.insert(*id, content).is_some_and(|other| other != content)) {
-            return Err(Error::invalid(format!("two different messages have the id \"{id}\""), "Give each its own."));
-        }
-    }
-    let bytes = messages.iter().map(|message| message.content.len()).sum();
-    limits::at_most("a document", bytes, limits::DOCUMENT_BYTES, "bytes")?;
-    Ok(messages)
 }
 
-fn message(item: &Json, zone: Tz) -> Result<Message> {
-    let sent: Sent = item.parse_object("message")?;
-    let content = match sent.content {
-        Some(Value::String(text)) => text,
-        Some(Value::Array(parts)) => parts.iter().map(text_part).collect::<Result<Vec<_>>>()?.join("\n"),
-        // A turn that only calls a tool.
-        None if sent.role != Role::User => String::new(),
-        _ => return Err(Error::invalid("content is not text", "Give a string, or an array of {\"text\": …} parts.")),
-    };
-    let id = match sent.id {
-        None => None,
-        Some(Value::String(id)) => Some(id),
-        Some(Value::Number(id)) => Some(id.to_string()),
-        Some(other) => {
-            let message = format!("id is {}", Error::excerpt(&other.to_string()));
-            return Err(Error::invalid(message, "Give a string or a number."));
-        }
-    };
-    let speaker = sent.name.filter(|name| !limits::is_blank(name));
-    limits::optional_name("id", id.as_deref())?;
-    limits::optional_name("name", speaker.as_deref())?;
-    Ok(Message {
-        id,
-        role: Some(sent.role),
-        said_at: sent.at.map(|at| crate::time_from_json("at", &at, zone)).transpose()?,
-        content,
-        opening: format!("{}: ", speaker.as_deref().unwrap_or(sent.role.name())),
-        closing: "\n".to_owned(),
-        speaker,
-    })
-}
-
-fn text_part(part: &Value) -> Result<&str> {
-    part.as_str().or_else(|| part["text"].as_str()).ok_or_else(|| {
-        let message = format!("a content part has no text: {}", Error::excerpt(&part.to_string()));
-        Error::invalid(message, "Only text is stored. Describe an image in words, or leave the part out.")
-    })
+fn refused(problem: Problem) -> Error {
+    Error::invalid(problem.cause, problem.hint)
 }

@@ -2,11 +2,9 @@
 
 mod input;
 mod overlap;
-mod passages;
 mod tombstone;
-mod transcript;
 
 pub use input::{Body, Incoming, Message};
+pub use memory_input::layout::passages;
 pub use overlap::{new_text, repeated_messages};
-pub use passages::passages;
 pub use tombstone::{ERASED, Graveyard, Tombstone, scope_of_id, scopes};
