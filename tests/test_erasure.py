@@ -117,9 +117,24 @@ def test_erasing_a_document_spares_a_memory_with_another_source(db, box):
     assert [row.id for row in view(db, "documents", box)] == [second]
 
 
-def test_erasing_the_document_of_a_head_does_not_revive_its_parent(db, box):
+@pytest.mark.parametrize("how", ["erase", "replace"])
+def test_a_removed_document_was_never_said(db, box, how):
     _, second = say(db, box, "I live in Leeds.", "I live in Ghent.")
+    db.call("mem_erase", box, second) if how == "erase" else db.call("mem_patch", box, second, "I keep bees.")
+    reads = default_reads(db, box, "where do I live?")
+    assert "Leeds" in now_true(db, box) and "Ghent" not in reads and stored(db, box, "Leeds").valid_until is None
+    assert db.call("mem_check", box) == []
+
+
+def test_what_comes_back_still_yields_to_what_was_said_since(db, box):
+    _, second, _ = say(db, box, "I work at Maersk.", "I no longer work at Maersk.", "I work at Nokia.")
     db.call("mem_erase", box, second)
+    assert db.current(box) == [stored(db, box, "Nokia").content]
+
+
+def test_erasing_the_head_as_a_topic_does_not_revive_its_parent(db, box):
+    say(db, box, "I live in Leeds.", "I live in Ghent.")
+    db.call("mem_erase_matching", box, "Ghent", dry_run=False)
     assert "Leeds" not in default_reads(db, box, "where do I live?")
     db.ingest(box, "I live in Porto.", said_at="2024-01-01")
     assert db.current(box) == []

@@ -123,7 +123,15 @@ def test_senseless_value(db, untouched, function, named):
 
 @pytest.mark.parametrize(
     "messages",
-    [[], user(TEXT), [TEXT], [{"role": "user"}], [user(7)], [user(TEXT, at="soon")], [{"role": "assistant", "contnet": TEXT}]],
+    [
+        [],
+        user(TEXT),
+        [TEXT],
+        [{"role": "user"}],
+        [user(7)],
+        [user(TEXT, at="soon")],
+        [{"role": "assistant", "contnet": TEXT}],
+    ],
     ids=str,
 )
 def test_malformed_messages(db, untouched, messages):

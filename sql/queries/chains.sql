@@ -9,6 +9,12 @@ WHERE m.container = $container AND m.ord = ANY (ARRAY(
                   WHERE k.container = $container AND k.key = sought.key
                   ORDER BY k.ord DESC LIMIT 32) AS found))
 
+-- name: at_ords(container: &str, ords: &[u32]) -> Vec<StoredMemory>
+SELECT * FROM memory_store.memories WHERE container = $container AND ord = ANY ($ords)
+
+-- name: memories(container: &str, ids: &[Uuid]) -> Vec<StoredMemory>
+SELECT * FROM memory_store.memories WHERE container = $container AND id = ANY ($ids)
+
 -- name: roots(container: &str, ids: &[Uuid]) -> Vec<Uuid>
 SELECT DISTINCT root_id FROM memory_store.memories WHERE container = $container AND id = ANY ($ids)
 
@@ -17,34 +23,31 @@ SELECT id, born, first_at, first_seq, replaced_by, root_id, parent_id, position
 FROM memory_store.memories
 WHERE container = $container AND root_id = ANY ($roots)
 
--- name: live_since(container: &str, roots: &[Uuid], at: Time, members: &[Uuid], seq: i64, is_latest_arrival: bool) -> Vec<StoredMemory>
+-- name: later(container: &str, root: Uuid, moment: Moment, most: i64) -> Vec<StoredMemory>
 SELECT * FROM memory_store.memories
-WHERE container = $container AND root_id = ANY ($roots)
-  AND (is_latest OR array_position($members, id) IS NOT NULL OR (replaced_at, replaced_seq) >= ($at, $seq)
-       OR last_said_at > $at OR (last_said_at = $at AND NOT $is_latest_arrival))
+WHERE container = $container AND root_id = $root AND (first_at, first_seq) >= ($moment.at, $moment.seq)
+ORDER BY first_at, first_seq LIMIT $most
 
--- name: landmarks(container: &str, root: Uuid, at: Time, seq: i64) -> Vec<StoredMemory>
+-- name: landmarks(container: &str, root: Uuid, moment: Moment) -> Vec<StoredMemory>
 -- The versions at the ends of a chain, and on either side of a moment.
 (SELECT * FROM memory_store.memories WHERE container = $container AND root_id = $root ORDER BY first_at, first_seq LIMIT 1)
 UNION ALL
 (SELECT * FROM memory_store.memories WHERE container = $container AND root_id = $root
-    AND (first_at, first_seq) < ($at, $seq)
+    AND (first_at, first_seq) < ($moment.at, $moment.seq)
  ORDER BY first_at DESC, first_seq DESC LIMIT 1)
 UNION ALL
 (SELECT * FROM memory_store.memories WHERE container = $container AND root_id = $root
-    AND (first_at, first_seq) > ($at, $seq)
+    AND (first_at, first_seq) > ($moment.at, $moment.seq)
  ORDER BY first_at, first_seq LIMIT 1)
 UNION ALL
 (SELECT * FROM memory_store.memories WHERE container = $container AND root_id = $root
  ORDER BY first_at DESC, first_seq DESC LIMIT 1)
 
--- name: live_at(container: &str, root: Uuid, at: Time, seq: i64, start_at: Time, start_seq: i64, losers: &[Uuid]) -> Vec<StoredMemory>
--- Of the versions first said from ($start_at, $start_seq) until ($at, $seq), those that still mattered then, and the losers among $losers.
+-- name: live_at(container: &str, root: Uuid, start: Moment, moment: Moment, said_after: Time) -> Vec<StoredMemory>
 SELECT * FROM memory_store.memories
-WHERE container = $container AND root_id = $root AND (first_at, first_seq) >= ($start_at, $start_seq)
-  AND (first_at, first_seq) < ($at, $seq)
-  AND (is_latest OR (replaced_at, replaced_seq) >= ($at, $seq) OR last_said_at > $at
-       OR (replaced_seq = first_seq AND array_position($losers, id) IS NOT NULL))
+WHERE container = $container AND root_id = $root
+  AND (first_at, first_seq) >= ($start.at, $start.seq) AND (first_at, first_seq) < ($moment.at, $moment.seq)
+  AND (is_latest OR (replaced_at, replaced_seq) >= ($moment.at, $moment.seq) OR last_said_at > $said_after)
 
 -- name: saying(container: &str, seq: i64) -> Option<Saying>
 SELECT * FROM memory_store.sayings WHERE container = $container AND seq = $seq

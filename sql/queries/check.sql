@@ -68,8 +68,9 @@ FROM memory_store.messages m
 WHERE m.container = $container
   AND NOT EXISTS (SELECT FROM memory_store.documents d WHERE d.container = $container AND d.id = m.document_id)
 UNION ALL
-SELECT 'links and past states have their memories', dangling.id::text
+SELECT 'links, verdicts and past states have their memories', dangling.id::text
 FROM (SELECT unnest(ARRAY[memory_id, target_id]) FROM memory_store.links WHERE container = $container
+      UNION SELECT unnest(ARRAY[older, newer]) FROM memory_store.verdicts WHERE container = $container
       UNION SELECT memory_id FROM memory_store.past_states WHERE container = $container
       EXCEPT SELECT id FROM memory_store.memories WHERE container = $container) AS dangling (id)
 UNION ALL

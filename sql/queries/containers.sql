@@ -1,6 +1,7 @@
 -- name: lock(container: &str, at: Time, writer: i64)
 -- An update, not just a lock: under REPEATABLE READ only that makes a writer with an old snapshot fail.
-INSERT INTO memory_store.containers AS c (container, created_at, updated_at, writer) VALUES ($container, $at, $at, $writer)
+INSERT INTO memory_store.containers AS c (container, created_at, updated_at, writer, has_verdicts)
+VALUES ($container, $at, $at, $writer, true)
 ON CONFLICT (container) DO UPDATE SET updated_at = excluded.updated_at, writer = excluded.writer
 WHERE c.writer <> excluded.writer
 
@@ -8,13 +9,17 @@ WHERE c.writer <> excluded.writer
 -- If the container was erased after this snapshot, the lock alone would make it anew, among rows that are gone.
 SELECT FROM memory_store.containers WHERE container = $container FOR NO KEY UPDATE
 
--- name: counters(container: &str) -> Option<(u32, i64, bool)>
+-- name: counters(container: &str) -> Option<(u32, i64, bool, bool)>
 SELECT coalesce((SELECT last_ord + 1 FROM memory_store.segments WHERE container = $container
     ORDER BY first_ord DESC LIMIT 1), 0)
            AS next_ord,
        coalesce((SELECT seq FROM memory_store.sayings WHERE container = $container
            ORDER BY seq DESC LIMIT 1), 0) AS last_seq,
-       EXISTS (SELECT FROM memory_store.models WHERE id = 1) AS has_remote_models
+       EXISTS (SELECT FROM memory_store.models WHERE id = 1) AS has_remote_models,
+       (SELECT has_verdicts FROM memory_store.containers WHERE container = $container)
+
+-- name: mark_verdicts_derived(container: &str)
+UPDATE memory_store.containers SET has_verdicts = true WHERE container = $container
 
 -- name: claim_drop_guard() -> bool
 -- Whoever loses this race goes on without waiting; if the winner rolls back, the next write tries again.

@@ -72,29 +72,6 @@ WHERE container = $container AND memory_id = $successor AND $merged = ANY (repla
 UPDATE memory_store.past_states SET is_latest = true, valid_until = NULL
 WHERE container = $container AND memory_id = ANY ($originals) AND known_until = $clock
 
--- name: remove(container: &str, id: Uuid)
-WITH sayings AS (DELETE FROM memory_store.sayings WHERE container = $container AND memory_id = $id),
-     past AS (DELETE FROM memory_store.past_states WHERE container = $container AND memory_id = $id),
-     links_from AS (DELETE FROM memory_store.links WHERE container = $container AND memory_id = $id),
-     links_to AS (DELETE FROM memory_store.links WHERE container = $container AND target_id = $id)
-DELETE FROM memory_store.memories WHERE container = $container AND id = $id
-
--- name: retire(container: &str, id: Uuid, by: Uuid, at: Time, seq: i64, valid_until: Time, clock: Time)
-UPDATE memory_store.memories
-SET is_latest = false, is_sealed = true, replaced_by = $by, replaced_at = $at, replaced_seq = $seq,
-    valid_until = greatest($valid_until, valid_from), superseded_at = $clock, known_from = $clock,
-        is_retired_by_alias = true
-WHERE container = $container AND id = $id
-
--- name: unseal_by_alias(container: &str, entities: &[String]) -> Vec<(Uuid, Time, i64)>
-UPDATE memory_store.memories m SET is_sealed = false, is_retired_by_alias = false
-WHERE m.container = $container AND m.is_retired_by_alias AND NOT m.is_latest AND m.replaced_by IS NOT NULL
-  AND m.id = ANY (ARRAY(
-    SELECT x.memory_id
-    FROM memory_store.names n JOIN memory_store.mentions x ON x.container = $container AND x.name_id = n.id
-    WHERE n.container = $container AND n.entity_id = ANY ($entities)))
-RETURNING id, replaced_at, replaced_seq
-
 -- name: mark_inferred(container: &str, id: Uuid, key: i64, needed: u32)
 UPDATE memory_store.memories
 SET derivation = 'inferred', is_inference = true, inference_key = $key, support_needed = $needed,

@@ -111,3 +111,8 @@ UPDATE memory_store.sayings
 SET content = $new.content, said_at = $new.said_at, as_of = $new.as_of, valid_from = $new.valid_from,
     event_at = $new.event_at, event_until = $new.event_until, forget_after = $new.forget_after
 WHERE container = $container AND seq = $seq
+
+-- name: wholly_withdrawn(container: &str, ids: &[Uuid]) -> Vec<StoredMemory>
+SELECT * FROM memory_store.memories m
+WHERE m.container = $container AND m.id = ANY ($ids) AND NOT EXISTS (
+    SELECT FROM memory_store.sayings s WHERE s.container = $container AND s.memory_id = m.id AND s.withdrawn_at IS NULL OFFSET 0)

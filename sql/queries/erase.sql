@@ -1,9 +1,6 @@
 -- name: chains(container: &str, roots: &[Uuid]) -> Vec<StoredMemory>
 SELECT * FROM memory_store.memories WHERE container = $container AND root_id = ANY ($roots) ORDER BY root_id, position
 
--- name: any_in_chain(container: &str, root: Uuid) -> Option<Uuid>
-SELECT id FROM memory_store.memories WHERE container = $container AND root_id = $root LIMIT 1
-
 -- name: still_said(container: &str, memories: &[Uuid]) -> Vec<Uuid>
 SELECT memory_id FROM memory_store.sayings WHERE container = $container AND memory_id = ANY ($memories)
 
@@ -15,18 +12,22 @@ FROM (SELECT * FROM memory_store.sayings
       ORDER BY seq LIMIT 1) AS other
 WHERE patch.container = $container AND patch.seq = $patch
 
--- name: seal(container: &str, root: Uuid, erased: Uuid, successor: Option<Uuid>)
-UPDATE memory_store.memories SET replaced_by = $successor, is_sealed = true
-WHERE container = $container AND root_id = $root AND replaced_by = $erased
+-- name: seal(container: &str, id: Uuid, successor: Option<Uuid>)
+UPDATE memory_store.memories SET replaced_by = $successor, is_sealed = true WHERE container = $container AND id = $id
 
 -- name: spans_in_chunk(container: &str, ord: u32) -> Vec<(i64, Option<Span>)>
 SELECT seq, chunk_ord, span_start, span_end FROM memory_store.sayings WHERE container = $container AND chunk_ord = $ord
+
+-- name: sayings_of(container: &str, memory: Uuid)
+DELETE FROM memory_store.sayings WHERE container = $container AND memory_id = $memory
 
 -- name: sayings(container: &str, seqs: &[i64])
 DELETE FROM memory_store.sayings WHERE container = $container AND seq = ANY ($seqs)
 
 -- name: memories(container: &str, ids: &[Uuid])
 WITH past AS (DELETE FROM memory_store.past_states WHERE container = $container AND memory_id = ANY ($ids)),
+     verdicts_by AS (DELETE FROM memory_store.verdicts WHERE container = $container AND newer = ANY ($ids)),
+     verdicts_on AS (DELETE FROM memory_store.verdicts WHERE container = $container AND older = ANY ($ids)),
      links_from AS (DELETE FROM memory_store.links WHERE container = $container AND memory_id = ANY ($ids)),
      links_to AS (DELETE FROM memory_store.links WHERE container = $container AND target_id = ANY ($ids))
 DELETE FROM memory_store.memories WHERE container = $container AND id = ANY ($ids)
@@ -73,6 +74,7 @@ WITH documents AS (DELETE FROM memory_store.documents WHERE container = $contain
      chunks AS (DELETE FROM memory_store.chunks WHERE container = $container),
      sayings AS (DELETE FROM memory_store.sayings WHERE container = $container),
      memories AS (DELETE FROM memory_store.memories WHERE container = $container),
+     verdicts AS (DELETE FROM memory_store.verdicts WHERE container = $container),
      past_states AS (DELETE FROM memory_store.past_states WHERE container = $container),
      claim_keys AS (DELETE FROM memory_store.claim_keys WHERE container = $container),
      links AS (DELETE FROM memory_store.links WHERE container = $container),

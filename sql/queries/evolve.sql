@@ -80,16 +80,6 @@ WHERE m.container = $container AND m.id = ANY ($ids)
 SELECT model, embedding::real[]::float8[] AS embedding FROM memory_store.vectors WHERE container = $container AND ord = $ord
 ORDER BY model DESC
 
--- name: far_candidates(container: &str, keys: &[i64], before: u32, skipped: u32, most: u32) -> Vec<StoredMemory>
--- The current memories under these keys that are too far back for a write to look at.
-SELECT m.* FROM memory_store.memories m
-WHERE m.container = $container AND m.is_latest AND m.derivation IS NULL AND m.ord = ANY (ARRAY(
-    SELECT found.ord
-    FROM unnest($keys) AS sought (key),
-         LATERAL (SELECT k.ord FROM memory_store.claim_keys k
-                  WHERE k.container = $container AND k.key = sought.key AND k.ord < $before
-                  ORDER BY k.ord DESC OFFSET $skipped LIMIT $most) AS found))
-
 -- name: about_entity(container: &str, entity: &str, most: u32) -> Vec<Mention>
 SELECT m.*, n.name AS mentioned_as, n.key AS mentioned_key
 FROM memory_store.names n,

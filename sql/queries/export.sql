@@ -41,10 +41,25 @@ SELECT jsonb_build_object('type', 'chain', 'versions', jsonb_agg(
                       WHERE v.container = $container AND v.ord = m.ord AND v.model = 0 AND v.tokens = ''
                         AND m.document_id IS NULL))
     ORDER BY m.position))
+    -- Without this key, an import derives them from the versions.
+    || CASE WHEN (SELECT has_verdicts FROM memory_store.containers WHERE container = $container)
+       THEN jsonb_build_object('verdicts', ARRAY(
+           SELECT to_jsonb(v) - 'container'
+           FROM memory_store.memories n
+           JOIN memory_store.verdicts v ON v.container = $container AND v.newer = n.id
+           WHERE n.container = $container AND n.root_id = $root
+             AND (SELECT root_id FROM memory_store.memories o WHERE o.container = $container AND o.id = v.older) = $root
+           ORDER BY v.newer, v.older))
+       ELSE '{}' END
 FROM memory_store.memories m
 WHERE m.container = $container AND m.root_id = $root
 
 -- name: rest(container: &str) -> Vec<Json>
+SELECT to_jsonb(v) - 'container' || '{"type": "verdict"}' FROM memory_store.verdicts v
+WHERE container = $container
+  AND (SELECT count(DISTINCT root_id) FROM memory_store.memories m
+       WHERE m.container = $container AND m.id = ANY (ARRAY[v.older, v.newer])) = 2
+UNION ALL
 SELECT to_jsonb(l) - 'container' || '{"type": "link"}' FROM memory_store.links l WHERE container = $container
 UNION ALL
 SELECT to_jsonb(t) - 'container' || '{"type": "tombstone"}' FROM memory_store.tombstones t WHERE container = $container

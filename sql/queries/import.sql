@@ -23,7 +23,8 @@ INSERT INTO memory_store.sayings
 SELECT s.*
 FROM (SELECT) AS one
 LEFT JOIN memory_store.chunks c ON c.container = $container AND c.id = ($record ->> 'chunk_id')::uuid,
-LATERAL jsonb_populate_record(NULL::memory_store.sayings, $record || jsonb_build_object(
+LATERAL jsonb_populate_record(NULL::memory_store.sayings,
+         '{"weight": 1, "stands_alone": true, "announces_change": false}' || $record || jsonb_build_object(
     'container', $container, 'memory_id', $memory, 'seq', ($record -> 'seq')::bigint + $shift, 'chunk_ord', c.ord)) AS s
 WHERE (s.document_id IS NULL
        OR EXISTS (SELECT FROM memory_store.documents d WHERE d.container = $container AND d.id = s.document_id OFFSET 0))
@@ -44,7 +45,8 @@ RETURNING *
 -- name: memory(container: &str, record: &Json, ord: u32, shift: i64) -> Option<StoredMemory>
 INSERT INTO memory_store.memories
 SELECT m.*
-FROM jsonb_populate_record(NULL::memory_store.memories, $record - '{sayings, past_states}'::text[] || jsonb_build_object(
+FROM jsonb_populate_record(NULL::memory_store.memories,
+    '{"weight": 1, "stands_alone": true}' || ($record - '{sayings, past_states}'::text[]) || jsonb_build_object(
     'container', $container, 'ord', $ord, 'claim_keys', '[]'::jsonb,
     'born', ($record ->> 'born')::bigint + $shift,
     'first_seq', ($record ->> 'first_seq')::bigint + $shift,

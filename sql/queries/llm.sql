@@ -40,9 +40,6 @@ JOIN memory_store.chunks c ON c.container = $container AND c.ord = s.chunk_ord
 WHERE s.container = $container AND s.document_id = $document
 ORDER BY s.seq
 
--- name: store_contradictions(container: &str, seq: i64, memories: &[Uuid])
-UPDATE memory_store.sayings SET contradicts = $memories WHERE container = $container AND seq = $seq
-
 -- name: chain_length(container: &str, root: Uuid) -> Option<i64>
 SELECT count(*) FROM memory_store.memories WHERE container = $container AND root_id = $root
 

@@ -9,7 +9,9 @@ CREATE TABLE memory_store.containers (
     -- Marks the last transaction that wrote, which then need not update this row again.
     writer bigint NOT NULL,
     -- The model that it is searched with: the active one, unless it is being embedded again.
-    model smallint NOT NULL DEFAULT 0
+    model smallint NOT NULL DEFAULT 0,
+    -- False if release 0.1.0 stored it. Its next write derives the verdicts from its chains.
+    has_verdicts boolean NOT NULL DEFAULT false
 ) WITH (fillfactor = 70);
 
 CREATE TABLE memory_store.own_settings (
@@ -111,10 +113,14 @@ CREATE TABLE memory_store.sayings (
     withdrawn_words text,
     -- The memories that it replaces whatever the judge thinks.
     replaces uuid[] NOT NULL,
-    -- An LLM's verdicts: the memories that it conflicts with, and those that it says again.
-    contradicts uuid[] NOT NULL,
-    repeats uuid[] NOT NULL,
+    -- Only release 0.1.0 filled these two.
+    contradicts uuid[] NOT NULL DEFAULT '{}',
+    repeats uuid[] NOT NULL DEFAULT '{}',
     metadata jsonb NOT NULL,
+    -- The reader's: from 0 for trivia to 3 for what is vital, and whether it makes sense without its surroundings.
+    weight smallint NOT NULL DEFAULT 1,
+    stands_alone boolean NOT NULL DEFAULT true,
+    announces_change boolean NOT NULL DEFAULT false,
     PRIMARY KEY (container, seq)
 );
 CREATE INDEX ON memory_store.sayings (container, memory_id) WHERE memory_id IS NOT NULL;
@@ -184,6 +190,7 @@ CREATE TABLE memory_store.memories (
     used_at timestamptz,
     uses bigint NOT NULL DEFAULT 0,
     hub float8 NOT NULL DEFAULT 0,
+    -- Only release 0.1.0 set this.
     is_retired_by_alias boolean NOT NULL DEFAULT false,
     derivation text CHECK (derivation IN ('merged', 'inferred')),
     -- It is retired, yet as true as the memory that it was merged into.
@@ -195,6 +202,12 @@ CREATE TABLE memory_store.memories (
     support_needed integer,
     review_status text,
     reviewed_at timestamptz,
+
+    weight smallint NOT NULL DEFAULT 1,
+    stands_alone boolean NOT NULL DEFAULT true,
+    -- Of the verdict that `reason` gives.
+    judged_by text,
+    confidence float8,
     PRIMARY KEY (container, id)
 ) WITH (fillfactor = 90);
 CREATE INDEX ON memory_store.memories (container, ord) WHERE ord IS NOT NULL;
@@ -205,6 +218,26 @@ CREATE INDEX ON memory_store.memories (container, merged_into) WHERE merged_into
 CREATE INDEX ON memory_store.memories (container, inference_key) WHERE inference_key IS NOT NULL;
 CREATE INDEX ON memory_store.memories (container, forget_after)
     WHERE forget_after IS NOT NULL AND forget_cause IS NULL AND is_latest;
+
+-- How the memory `newer` bears on `older`. A judge decides it once, and replays only read it.
+CREATE TABLE memory_store.verdicts (
+    container text COLLATE "C" NOT NULL,
+    newer uuid NOT NULL,
+    older uuid NOT NULL,
+    -- It holds for the sayings of `newer` from this time on.
+    since timestamptz NOT NULL,
+    confidence float8 NOT NULL,
+    -- One that is not sure retires nothing, and leaves `older` contested.
+    is_sure boolean NOT NULL,
+    relation text NOT NULL CHECK (relation IN ('same', 'updates', 'unrelated')),
+    judged_by text NOT NULL,
+    -- Names the rule, and quotes neither memory.
+    reason text NOT NULL,
+    -- A caller's word on a contest, which counts as sure.
+    review text CHECK (review IN ('approved', 'declined')),
+    PRIMARY KEY (container, newer, older)
+);
+CREATE INDEX ON memory_store.verdicts (container, older) WHERE older IS NOT NULL;
 
 CREATE TABLE memory_store.past_states (
     container text COLLATE "C" NOT NULL,

@@ -21,3 +21,13 @@ SELECT m.container, m.id, m.content, m.kind, m.importance, m.is_static, m.valid_
 FROM memory_store.memories m
 LEFT JOIN memory_store.memories b ON (b.container, b.id) = (m.container, m.merged_into);
 GRANT SELECT ON memory_store.standings TO PUBLIC;
+
+-- The current memories that a later one probably updates.
+CREATE VIEW memory_store.contests WITH (security_invoker) AS
+SELECT v.container, v.older, v.newer, v.since, v.confidence, v.judged_by
+FROM memory_store.verdicts v
+JOIN memory_store.memories o ON (o.container, o.id) = (v.container, v.older)
+JOIN memory_store.memories n ON (n.container, n.id) = (v.container, v.newer)
+WHERE NOT v.is_sure AND v.review IS NULL AND o.is_latest AND coalesce(o.kept_through < n.born, true)
+  AND coalesce(n.forget_cause NOT IN ('caller', 'replaced'), true) AND n.replaced_seq IS DISTINCT FROM n.first_seq;
+GRANT SELECT ON memory_store.contests TO PUBLIC;

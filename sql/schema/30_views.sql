@@ -68,7 +68,10 @@ SELECT container, id, root_id, parent_id,
            FROM memory_store.mentions x
            JOIN memory_store.names n ON (n.container, n.id) = (x.container, x.name_id)
            JOIN memory_store.names e ON (e.container, e.id) = (n.container, n.entity_id)
-           WHERE (x.container, x.memory_id) = (m.container, m.id) AND NOT x.is_speaker))) AS importance_score
+           WHERE (x.container, x.memory_id) = (m.container, m.id) AND NOT x.is_speaker))) AS importance_score,
+       weight::bigint, stands_alone, judged_by, confidence,
+       (SELECT c.newer FROM memory_store.contests c WHERE (c.container, c.older) = (m.container, m.id)
+        ORDER BY c.since DESC, c.newer DESC LIMIT 1) AS contested_by
 FROM memory_store.memories m
 WHERE memory_store.in_scope(container);
 COMMENT ON VIEW memory.versions IS 'Every memory in every state: current, superseded, expired or forgotten.';

@@ -19,4 +19,122 @@ BEGIN
 END
 $$;
 
+CALL memory_store.alter_with_shards('memory_store.containers', 'ALTER TABLE %s ADD has_verdicts boolean NOT NULL DEFAULT false');
+CALL memory_store.alter_with_shards('memory_store.sayings', $$
+    ALTER TABLE %s
+        ALTER contradicts SET DEFAULT '{}', ALTER repeats SET DEFAULT '{}',
+        ADD weight smallint NOT NULL DEFAULT 1, ADD stands_alone boolean NOT NULL DEFAULT true,
+        ADD announces_change boolean NOT NULL DEFAULT false
+$$);
+CALL memory_store.alter_with_shards('memory_store.memories', $$
+    ALTER TABLE %s
+        ADD weight smallint NOT NULL DEFAULT 1, ADD stands_alone boolean NOT NULL DEFAULT true,
+        ADD judged_by text, ALTER judged_by SET STATISTICS 0, ADD confidence float8
+$$);
+
+CREATE TABLE memory_store.verdicts (
+    container text COLLATE "C" NOT NULL,
+    newer uuid NOT NULL,
+    older uuid NOT NULL,
+    -- It holds for the sayings of `newer` from this time on.
+    since timestamptz NOT NULL,
+    confidence float8 NOT NULL,
+    -- One that is not sure retires nothing, and leaves `older` contested.
+    is_sure boolean NOT NULL,
+    relation text NOT NULL CHECK (relation IN ('same', 'updates', 'unrelated')),
+    judged_by text NOT NULL,
+    -- Names the rule, and quotes neither memory.
+    reason text NOT NULL,
+    -- A caller's word on a contest, which counts as sure.
+    review text CHECK (review IN ('approved', 'declined')),
+    PRIMARY KEY (container, newer, older)
+);
+CREATE INDEX ON memory_store.verdicts (container, older) WHERE older IS NOT NULL;
+ALTER TABLE memory_store.verdicts ENABLE ROW LEVEL SECURITY,
+    ALTER relation SET STATISTICS 0, ALTER judged_by SET STATISTICS 0, ALTER reason SET STATISTICS 0, ALTER review SET STATISTICS 0;
+CREATE POLICY readable ON memory_store.verdicts FOR SELECT USING (memory_store.readable(container));
+GRANT SELECT ON memory_store.verdicts TO PUBLIC;
+SELECT pg_extension_config_dump('memory_store.verdicts', '');
+
+CREATE OR REPLACE VIEW memory_store.contests WITH (security_invoker) AS
+SELECT v.container, v.older, v.newer, v.since, v.confidence, v.judged_by
+FROM memory_store.verdicts v
+JOIN memory_store.memories o ON (o.container, o.id) = (v.container, v.older)
+JOIN memory_store.memories n ON (n.container, n.id) = (v.container, v.newer)
+WHERE NOT v.is_sure AND v.review IS NULL AND o.is_latest AND coalesce(o.kept_through < n.born, true)
+  AND coalesce(n.forget_cause NOT IN ('caller', 'replaced'), true) AND n.replaced_seq IS DISTINCT FROM n.first_seq;
+GRANT SELECT ON memory_store.contests TO PUBLIC;
+
+CREATE OR REPLACE VIEW memory.versions WITH (security_invoker) AS
+SELECT container, id, root_id, parent_id,
+       CASE WHEN parent_id IS NULL THEN 1 ELSE position + 1 - (
+           SELECT eldest.position FROM memory_store.memories eldest
+           WHERE (eldest.container, eldest.root_id) = (m.container, m.root_id)
+           ORDER BY eldest.first_at, eldest.first_seq LIMIT 1) END AS version,
+       content, kind, is_latest, is_static, is_inference,
+       forgotten_at IS NOT NULL OR coalesce(forget_after <= now(), false) AS is_forgotten,
+       forget_after, coalesce(forget_reason, expiry_reason) AS forget_reason, importance,
+       memory_store.strength(
+           container, importance, is_static, source_count + merged_sources, coalesce(used_at, created_at), hub
+       ) AS strength,
+       source, (source_count + merged_sources)::bigint AS source_count, document_id, message_id,
+       said_at, event_at, event_until, valid_from, valid_until, created_at, superseded_at,
+       coalesce(forgotten_at, CASE WHEN forget_after <= now() THEN forget_after END) AS forgotten_at,
+       metadata, key, reason,
+       memory_store.importance(container, importance, coalesce(used_at, created_at), uses, greatest(hub, (
+           SELECT max(e.rank)
+           FROM memory_store.mentions x
+           JOIN memory_store.names n ON (n.container, n.id) = (x.container, x.name_id)
+           JOIN memory_store.names e ON (e.container, e.id) = (n.container, n.entity_id)
+           WHERE (x.container, x.memory_id) = (m.container, m.id) AND NOT x.is_speaker))) AS importance_score,
+       weight::bigint, stands_alone, judged_by, confidence,
+       (SELECT c.newer FROM memory_store.contests c WHERE (c.container, c.older) = (m.container, m.id)
+        ORDER BY c.since DESC, c.newer DESC LIMIT 1) AS contested_by
+FROM memory_store.memories m
+WHERE memory_store.in_scope(container);
+COMMENT ON VIEW memory.versions IS 'Every memory in every state: current, superseded, expired or forgotten.';
+
+CREATE OR REPLACE VIEW memory.memories WITH (security_invoker) AS
+SELECT * FROM memory.versions WHERE is_latest AND NOT is_forgotten;
+COMMENT ON VIEW memory.memories IS 'The current memories. INSERT adds, UPDATE writes a new version, DELETE forgets.';
+
+CREATE OR REPLACE VIEW memory.sources WITH (security_invoker) AS
+SELECT s.container, s.told_as AS memory_id, s.document_id, s.message_id, c.id AS chunk_id,
+       length(convert_from(substr(convert_to(c.content, 'UTF8'), 1, s.span_start), 'UTF8')) AS span_start,
+       length(convert_from(substr(convert_to(c.content, 'UTF8'), 1, s.span_end), 'UTF8')) AS span_end,
+       coalesce(
+           convert_from(substr(convert_to(c.content, 'UTF8'), s.span_start + 1, s.span_end - s.span_start), 'UTF8'),
+           s.content) AS content,
+       s.origin, s.role, s.speaker, s.source, s.said_at, s.withdrawn_at
+FROM (SELECT *, memory_id AS told_as FROM memory_store.sayings WHERE origin <> 'merged'
+      UNION ALL
+      SELECT s.*, m.merged_into
+      FROM memory_store.memories m JOIN memory_store.sayings s ON (s.container, s.memory_id) = (m.container, m.id)
+      WHERE m.merged_into IS NOT NULL) s
+LEFT JOIN memory_store.chunks c ON (c.container, c.ord) = (s.container, s.chunk_ord)
+WHERE memory_store.in_scope(s.container);
+COMMENT ON VIEW memory.sources IS 'Each saying of a memory. The span counts characters of the chunk, from 0.';
+
+CREATE TYPE memory.contest AS (
+    id uuid,
+    content text,
+    said_at timestamptz,
+    contested_by uuid,
+    newer_content text,
+    newer_said_at timestamptz,
+    confidence float8,
+    judged_by text
+);
+COMMENT ON TYPE memory.contest IS 'A current memory, and a later one that probably updates it.';
+
+CREATE OR REPLACE FUNCTION mem_contested(container text, options jsonb DEFAULT '{}')
+RETURNS SETOF memory.contest LANGUAGE c ROWS 10 AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION mem_contested IS 'The memories that may be outdated and await review, the likeliest first.';
+
+CREATE OR REPLACE FUNCTION mem_review(container text, id uuid, action text, options jsonb DEFAULT '{}')
+    RETURNS SETOF memory.review LANGUAGE c ROWS 1 AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION mem_review IS 'Settles an inference or a contest: approve, decline, or undo either. Returns the new state.';
+
+COMMENT ON TYPE memory.review IS 'The state of a reviewed memory. review_status is approved, declined or NULL.';
+
 DROP PROCEDURE memory_store.alter_with_shards;

@@ -8,7 +8,7 @@ use crate::pg::{self, Args, CopiedRow, Db, export};
 use crate::{access, store};
 
 export!(Writes: mem_evolve, mem_review);
-export!(Reads: mem_inferred);
+export!(Reads: mem_inferred, mem_contested);
 export!(AnyVersion: mem_strength, mem_importance);
 
 fn mem_evolve(args: &Args) -> Result<Vec<CopiedRow>> {
@@ -29,6 +29,15 @@ fn mem_inferred(args: &Args) -> Result<Vec<CopiedRow>> {
     Db::read(|db| {
         access::container(db, &container, Access::Read)?;
         Ok(store::derived::queue(db, &container))
+    })
+}
+
+fn mem_contested(args: &Args) -> Result<Vec<CopiedRow>> {
+    args.no_options()?;
+    let container: String = args.get("container")?;
+    Db::read(|db| {
+        access::container(db, &container, Access::Read)?;
+        Ok(store::verdicts::queue(db, &container))
     })
 }
 

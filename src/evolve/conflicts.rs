@@ -1,47 +1,32 @@
-//! Conflicts that a write could not see: with a memory too far back, or with one that uses another name.
+//! Conflicts that a write could not see: under a setting that came later, or with a memory that uses another name.
 
-use memory_core::Result;
-use memory_core::chain::{Authority, Contest, Judge, Relation, Wording, contest};
+use memory_core::chain::{Judge, Judgement, Relation, Wording, judges};
+use memory_core::{Result, Settings};
 use uuid::Uuid;
 
 use crate::pg;
 use crate::store::{self, Mention, StoredMemory};
 use crate::write::{self, Writer};
 
-/// How far back a write looks under each key.
-const SEEN_BY_A_WRITE: u32 = 32;
-const FARTHEST: u32 = 256;
 const MOST_UNDER_ONE_NAME: u32 = 100;
 
-pub(super) fn find_far_conflicts(writer: &mut Writer, stored: &StoredMemory) -> Result<()> {
-    let (memory, wording) = (&stored.memory, stored.memory.summary.wording());
-    let keys = writer.judge.keys(&wording, memory.summary.key.as_deref());
-    let is_refiled = keys != stored.claim_keys;
-    if is_refiled {
-        write::refile(writer, stored, &keys);
-    }
-    let claim = writer.judge.claim(&wording);
-    let may_replace = is_refiled || wording.marker || claim.announces_change();
-    if !may_replace || memory.retired.is_some() {
+/// Keeps a memory's keys up to date. It is judged again only if `single_valued` has come to cover it, so that new rules
+/// never change the past unasked.
+pub(super) fn refile(writer: &mut Writer, stored: &StoredMemory) -> Result<()> {
+    let (memory, wording, key) =
+        (&stored.memory, stored.memory.summary.wording(), stored.memory.summary.key.as_deref());
+    let keys = writer.judge.keys(&wording, key);
+    if keys == stored.claim_keys {
         return Ok(());
     }
-    let sought: Vec<i64> = keys.into_iter().map(Judge::partner).collect();
-    let skipped = if is_refiled { 0 } else { SEEN_BY_A_WRITE };
-    let far = store::evolve::far_candidates(writer.db, writer.container, &sought, stored.ord, skipped, FARTHEST);
-    let (mut members, mut from) = (vec![memory.id], memory.first);
-    for theirs in far.iter().map(|other| &other.memory).filter(|theirs| theirs.kept_through.is_none()) {
-        let (older, newer) = if theirs.first < memory.first { (theirs, memory) } else { (memory, theirs) };
-        if matches!(
-            writer.judge.compare(&older.summary.wording(), &newer.summary.wording()),
-            Relation::Conflicts { .. }
-        ) {
-            members.push(theirs.id);
-            from = from.min(theirs.first);
+    write::refile(writer, stored, &keys);
+    let plain = Settings { single_valued: Vec::new(), ..writer.settings().clone() };
+    if memory.retired.is_none() && keys != Judge::new(&plain).keys(&wording, key) {
+        let is_open = |other: &StoredMemory| other.memory.retired.is_none() && other.memory.first < memory.first;
+        let bound = write::judge_again(writer, memory, is_open)?;
+        if !bound.is_empty() {
+            write::replay(writer, &[bound, vec![memory.id]].concat(), memory.first)?;
         }
-    }
-    if members.len() > 1 {
-        // The replay logs each memory that gives way.
-        write::replay(writer, &members, from)?;
     }
     Ok(())
 }
@@ -64,22 +49,24 @@ pub(super) fn find_alias_conflicts(writer: &mut Writer, entity: &str, name: &str
             let is_settled = |stored: &StoredMemory| {
                 retired.contains(&stored.memory.id) || stored.memory.kept_through.is_some_and(|through| through > 0)
             };
-            if is_settled(older)
-                || is_settled(newer)
-                || !matches!(writer.judge.compare(older_words, newer_words), Relation::Conflicts { .. })
-            {
+            if is_settled(older) || is_settled(newer) {
                 continue;
             }
-            let [old, new] =
-                [older, newer].map(|stored| Authority::of_summary(&stored.memory.summary, writer.settings()));
-            let (loser, winner) = match contest(old, new, writer.judge.claim(newer_words).announces_change()) {
-                Contest::NewerWins => (older, newer),
-                Contest::OlderWins { .. } => (newer, older),
-            };
-            write::retire_by_alias(writer, loser, winner)?;
-            retired.push(loser.memory.id);
-            let description = "A memory gave way to another about the same entity under a different name.";
-            writer.log("conflict", description, None, &[loser.memory.id, winner.memory.id]);
+            let judgement =
+                Judgement { judged_by: judges::ALIAS.to_owned(), ..writer.judge.compare(older_words, newer_words) };
+            if judgement.relation != Relation::Updates {
+                continue;
+            }
+            let (pair, from) =
+                ([older.memory.id, newer.memory.id], write::bind(writer, &older.memory, &newer.memory, &judgement));
+            write::replay(writer, &pair, from)?;
+            for loser in store::chains::memories(writer.db, writer.container, &pair) {
+                if let Some(winner) = loser.place().replaced_by {
+                    retired.push(loser.memory.id);
+                    let description = "A memory gave way to another about the same entity under a different name.";
+                    writer.log("conflict", description, None, &[loser.memory.id, winner]);
+                }
+            }
         }
     }
     Ok(())

@@ -65,8 +65,8 @@ fn likeness(
     if !is_one_occasion || !have_same_labels(&left.memory, &right.memory) || similarity(1.0, true).is_none() {
         return None;
     }
-    let relation = writer.judge.compare(&left.memory.summary.wording(), &right.memory.summary.wording());
-    if matches!(relation, Relation::Conflicts { .. }) || similarity(1.0, relation == Relation::Same).is_none() {
+    let relation = writer.judge.compare(&left.memory.summary.wording(), &right.memory.summary.wording()).relation;
+    if relation == Relation::Updates || similarity(1.0, relation == Relation::Same).is_none() {
         return None;
     }
     for ord in [left.ord, right.ord] {
@@ -99,7 +99,8 @@ pub fn consolidate(writer: &mut Writer, ids: &[Uuid], content: &str) -> Result<O
         && bearers.len() > 1
         && bearers.iter().all(is_current)
         && before.iter().all(|stored| stored.derivation.is_none())
-        && earlier.iter().all(|id| ids.contains(id));
+        && earlier.iter().all(|id| ids.contains(id))
+        && store::verdicts::contests_of(writer.db, writer.container, ids).is_empty();
     if !is_possible || limits::memory(content).is_err() {
         return Ok(None);
     }
@@ -120,12 +121,13 @@ pub fn consolidate(writer: &mut Writer, ids: &[Uuid], content: &str) -> Result<O
         valid_from: None,
         marker: false,
         forget_after: None,
-        kind: [Kind::Preference, Kind::Fact]
+        kind: [Kind::Instruction, Kind::Preference, Kind::Fact]
             .into_iter()
             .find(|kind| summaries().any(|summary| summary.kind == *kind))
             .unwrap_or(first.kind),
         is_static: summaries().any(|summary| summary.is_static),
         importance: summaries().map(|summary| summary.importance).max().unwrap_or(first.importance),
+        weight: summaries().map(|summary| summary.weight).max().unwrap_or(first.weight),
         event_at: first.event_at,
         event_until: first.event_until,
         role: first.role,
@@ -136,9 +138,7 @@ pub fn consolidate(writer: &mut Writer, ids: &[Uuid], content: &str) -> Result<O
         ..write::describe(writer, content, first.speaker.as_deref(), Origin::Merged, said_at)
     };
     // A search then gives it and that passage one row, as it did the original.
-    writer.changes.derived_from = store::derived::first_chunk(writer.db, writer.container, ids);
-    let id = write::derive(writer, saying)?;
-    writer.changes.derived_from = None;
+    let id = write::derive(writer, saying, store::derived::first_chunk(writer.db, writer.container, ids))?;
     store::derived::mark_merged(writer.db, writer.container, id, ids);
     let description = format!("Merged {} memories that say the same thing into 1.", ids.len());
     writer.log("consolidation", &description, None, &[&[id], ids].concat());

@@ -9,7 +9,7 @@ use memory_evolve::merge::Gist;
 use memory_evolve::vitality::Vitals;
 use uuid::Uuid;
 
-use super::conflicts::find_far_conflicts;
+use super::conflicts::refile;
 use super::consolidate::consolidate_alike;
 use super::inferences::weigh_evidence;
 use crate::pg;
@@ -60,7 +60,7 @@ pub(super) fn examine(writer: &mut Writer, memories: Vec<StoredMemory>, progress
         }
         progress.graph_changes += 1;
         let reading = read_memory(writer, stored);
-        find_far_conflicts(writer, stored)?;
+        refile(writer, stored)?;
         let (own_merge_keys, own_inference_keys) =
             (reading.gist.keys(), reading.evidence.iter().map(|evidence| evidence.key));
         for key in own_merge_keys.iter().copied().chain(own_inference_keys.clone()) {

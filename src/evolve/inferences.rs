@@ -112,7 +112,7 @@ pub fn infer(writer: &mut Writer, key: i64, content: &str, support: &[&StoredMem
                 metadata: if shared { latest.metadata.clone() } else { Default::default() },
                 ..write::describe(writer, content, None, Origin::Inferred, latest.last_said_at)
             };
-            let id = write::derive(writer, saying)?;
+            let id = write::derive(writer, saying, None)?;
             store::derived::mark_inferred(db, container, id, key, needed as u32);
             (id, true)
         }
@@ -131,14 +131,40 @@ pub fn infer(writer: &mut Writer, key: i64, content: &str, support: &[&StoredMem
     Ok(())
 }
 
+/// `None` unless this very version is contested, or was until a review.
+fn review_contest(writer: &mut Writer, id: Uuid, action: Action) -> Result<Option<Review>> {
+    let (db, container) = (writer.db, writer.container);
+    let open: Vec<Uuid> =
+        store::verdicts::contests_of(db, container, &[id]).into_iter().map(|(_, newer)| newer).collect();
+    let reviewed: Vec<Uuid> = store::verdicts::reviewed(db, container, id);
+    let (newer, status) = match action {
+        Action::Undo if reviewed.is_empty() && !open.is_empty() => {
+            let message = format!("the contest of memory {id} has not been reviewed");
+            return Err(Error::new(Code::WrongState, message, "There is nothing to undo: approve or decline it."));
+        }
+        Action::Undo => (reviewed, None),
+        Action::Approve => (if open.is_empty() { reviewed } else { open }, Some("approved")),
+        Action::Decline => (if open.is_empty() { reviewed } else { open }, Some("declined")),
+    };
+    if newer.is_empty() {
+        return Ok(None);
+    }
+    write::review_contests(writer, id, &newer, status)?;
+    let is_forgotten = store::chains::memory(db, container, id).is_some_and(|stored| stored.memory.forgotten.is_some());
+    Ok(Some(Review { id, is_inference: false, is_forgotten, review_status: status.map(String::from) }))
+}
+
 pub fn review(writer: &mut Writer, id: Uuid, action: Action) -> Result<Review> {
     let (db, container) = (writer.db, writer.container);
     let Some(Target::Memory(stored)) = write::find(writer, id, false)? else {
         return Err(store::not_found("memory", container, id));
     };
+    if let Some(review) = review_contest(writer, id, action)? {
+        return Ok(review);
+    }
     let id = stored.memory.id;
     let state = || {
-        let hint = "mem_inferred lists the inferences that await review.";
+        let hint = "mem_inferred and mem_contested list what awaits review.";
         let state = store::derived::review_state(db, container, id).filter(|state| state.is_derived);
         let review = state.map(|ReviewState { is_inference, is_forgotten, review_status, .. }| Review {
             id,
@@ -146,7 +172,9 @@ pub fn review(writer: &mut Writer, id: Uuid, action: Action) -> Result<Review> {
             is_forgotten,
             review_status,
         });
-        review.ok_or_else(|| Error::new(Code::WrongState, format!("memory {id} is not an inference"), hint))
+        review.ok_or_else(|| {
+            Error::new(Code::WrongState, format!("memory {id} is not an inference, nor contested"), hint)
+        })
     };
     let before = state()?;
     let (status, description) = match action {

@@ -70,7 +70,9 @@ pub fn erase(writer: &mut Writer, mut erasure: Erasure) -> Result<Vec<Erased>> {
     let versions =
         erasure.versions.iter().filter_map(|id| store::chains::memory(writer.db, writer.container, *id)).collect();
     report.extend(
-        write::unsay(writer, &sayings, versions, &mut gone)?.into_iter().map(|id| Erased::new(id, "memory", 1)),
+        write::unsay(writer, &sayings, versions, write::Removal::Statement, &mut gone)?
+            .into_iter()
+            .map(|id| Erased::new(id, "memory", 1)),
     );
 
     for (ord, spans) in erasure.words {

@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use crate::jobs::schedule;
 use crate::store::{self, Chunk, StoredMemory};
-use crate::write::{self, END, Target, Writer};
+use crate::write::{self, Target, Writer};
 use crate::{graph, pg};
 
 pub struct Batch<'a> {
@@ -207,7 +207,7 @@ fn restore_memory(writer: &mut Writer, stored: &StoredMemory) -> Result<Option<U
         None if !is_expired => return Ok(None),
         _ => {
             store::forget::reinstate_sayings(writer.db, writer.container, id, pg::now());
-            write::replay(writer, &[id], END)?;
+            write::replay(writer, &[id], stored.memory.first)?;
         }
     }
     Ok(Some(id))

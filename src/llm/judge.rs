@@ -52,7 +52,15 @@ impl Step for Judge {
         };
         let nearest = search::nearest_memories(db, &job.container, settings, &new, SOUGHT, LEAST_SCORE)?;
         let others = nearest.into_iter().filter_map(load).filter(|other| other.root != new.root);
-        let candidates: Vec<Memory> = others.map(|other| other.memory).filter(is_candidate).take(CANDIDATES).collect();
+        // The pairs that the built-in judge was unsure of come first.
+        let mut unsure = store::verdicts::contested_by(db, &job.container, new.memory.id);
+        unsure
+            .extend(store::verdicts::contests_of(db, &job.container, &[new.memory.id]).iter().map(|(_, newer)| newer));
+        let others =
+            others.map(|other| other.memory).filter(|other| is_candidate(other) && !unsure.contains(&other.id));
+        let contested = unsure.iter().copied().filter_map(load).map(|other| other.memory);
+        let contested = contested.filter(|other| forgotten_at(other).is_none());
+        let candidates: Vec<Memory> = contested.chain(others).take(CANDIDATES).collect();
         if candidates.is_empty() {
             return Ok((None, Vec::new()));
         }
@@ -70,6 +78,7 @@ impl Step for Judge {
             contradicts: those(&verdicts.updates),
             repeats: those(&verdicts.duplicates),
             extends: those(&verdicts.extends),
+            shown: candidates,
         };
         rule(writer, new, &ruling)
     }

@@ -1,17 +1,18 @@
-//! An LLM's verdicts on a new memory. They are stored with its saying, so that a replay never needs the network.
+//! An LLM's verdicts on a new memory. They are stored, so that a replay never needs the network.
 
 use memory_core::Result;
-use memory_core::chain::{Memory, Saying};
+use memory_core::chain::{Judgement, Memory, Relation, Saying, Verdict, judges};
 use uuid::Uuid;
 
 use crate::store::{self, StoredMemory};
-use crate::write::{self, MOST_EXTENDED, Writer};
+use crate::write::{self, Writer};
 
 /// The memories as they were shown.
 pub struct Ruling<'a> {
     pub contradicts: Vec<&'a Memory>,
     pub repeats: Vec<&'a Memory>,
     pub extends: Vec<&'a Memory>,
+    pub shown: &'a [Memory],
 }
 
 /// Verdicts about a memory that has been patched or erased since it was shown are dropped.
@@ -35,17 +36,27 @@ pub(super) fn rule(writer: &mut Writer, shown: &Memory, ruling: &Ruling) -> Resu
     let (contradicts, repeats) = (current(&ruling.contradicts), current(&ruling.repeats));
     let extends = current(&ruling.extends);
 
+    let answered = current(&ruling.shown.iter().collect::<Vec<_>>());
+    let judged = |relation, reason| Judgement::sure(relation, judges::LLM, reason);
+    let conflict = judged(Relation::Updates, "an LLM judged that both cannot be true now");
+
     if let Some(twin) = repeats.first().filter(|_| can_dissolve(writer, &new, &saying)) {
+        let conflicts = contradicts.iter().map(|other| (*other, conflict.clone()));
+        let judged: Vec<_> = conflicts.chain([(*twin, judged(Relation::Same, ""))]).collect();
         write::dissolve(writer, &saying, new)?;
-        write::say(writer, Saying { memory: None, repeats: vec![*twin], contradicts, ..saying })?;
-        return Ok(());
+        return write::say_judged(writer, saying, &judged).map(drop);
     }
-    for base in extends.iter().take(MOST_EXTENDED) {
-        store::chains::link(db, container, shown.id, *base, "extends");
-    }
-    if !contradicts.is_empty() {
-        store::llm::store_contradictions(db, container, saying.seq, &contradicts);
-        write::replay(writer, &[&[shown.id], &contradicts[..]].concat(), saying.moment())?;
+    let verdict =
+        |older, newer, relation| Verdict { older, newer, since: shown.first.at, judgement: judged(relation, "") };
+    write::record(writer, extends.iter().map(|base| verdict(*base, shown.id, Relation::Extends)));
+    let mut contests = store::verdicts::contests_of(db, container, &[shown.id]);
+    contests.extend(store::verdicts::contested_by(db, container, shown.id).into_iter().map(|older| (older, shown.id)));
+    contests.retain(|(older, newer)| answered.contains(older) || answered.contains(newer));
+    write::record(writer, contests.into_iter().map(|(older, newer)| verdict(older, newer, Relation::Unrelated)));
+
+    let rivals = store::chains::memories(db, container, &contradicts);
+    if let Some(from) = rivals.iter().map(|rival| write::bind(writer, &rival.memory, &new.memory, &conflict)).min() {
+        write::replay(writer, &[&[shown.id], &contradicts[..]].concat(), from)?;
     }
     Ok(())
 }

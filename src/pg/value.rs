@@ -156,6 +156,7 @@ sql_names!(
     memory_core::Mode,
     memory_core::OnConflict,
     memory_core::Origin,
+    memory_core::chain::Relation,
     memory_core::Role
 );
 

@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use super::profile::{Part, newest};
 use crate::pg::Db;
-use crate::search::{self, Found, Hit, Request};
+use crate::search::{self, Found, Request};
 use crate::store;
 
 const MOST_STATIC: usize = 50;
@@ -63,7 +63,7 @@ impl Block<'_> {
         if self.said.contains(&found.hit.id) {
             return None;
         }
-        if !self.context.add(section, &self.label(&found.hit), &found.hit.content, reserve) {
+        if !self.context.add(section, &self.label(&found), &found.hit.content, reserve) {
             return Some(found);
         }
         self.said.extend(&found.memories);
@@ -85,11 +85,12 @@ impl Block<'_> {
         time.with_timezone(&self.settings.time_zone.0).date_naive().to_string()
     }
 
-    fn label(&self, hit: &Hit) -> String {
+    fn label(&self, Found { hit, contested, .. }: &Found) -> String {
         let speaker = (hit.hit == "chunk").then(|| store::prompts::speaker(self.db, &hit.container, hit.id));
         let notes = [
             Some(self.day(hit.said_at)),
             speaker.flatten().map(|speaker| format!("{speaker} said")),
+            (!contested.is_empty()).then(|| "possibly outdated".to_owned()),
             hit.is_inference.then(|| "inferred".to_owned()),
             hit.is_forgotten.then(|| "expired or forgotten".to_owned()),
         ];

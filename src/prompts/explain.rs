@@ -126,7 +126,7 @@ fn hidden_memory(db: &Db, request: &Request, container: &str, stored: &StoredMem
     Some(match lens.standing(&state) {
         Standing::Superseded => {
             let successor = stored.place().replaced_by.and_then(|by| store::chains::memory(db, container, by));
-            let successor = successor.map(|by| format!("memory {}: {}", by.memory.id, by.memory.reason));
+            let successor = successor.map(|by| format!("memory {}: {}", by.memory.id, by.memory.grounds.reason));
             let successor = successor.unwrap_or_else(|| "a memory that has been erased".to_owned());
             format!("Superseded{} by {}.", time(state.valid_until), successor.trim_end_matches('.'))
         }

@@ -8,6 +8,7 @@ use memory_topics::{Text, Topic};
 use uuid::Uuid;
 
 use crate::pg::{Db, record};
+use crate::search::contests::contests;
 use crate::search::rivals::Rivals;
 use crate::search::visible::{believed, memory_hit, passes};
 use crate::search::{Found, Request, record_read};
@@ -54,11 +55,7 @@ pub fn profile(db: &Db, request: &Request, buckets: Option<Vec<String>>) -> Resu
             said_at: hit.said_at,
         });
         // Being listed is not being used, so no memory is strengthened.
-        logged.extend(seen.insert(hit.id).then(|| Found {
-            hit: hit.clone(),
-            memories: Vec::new(),
-            signals: Vec::new(),
-        }));
+        logged.extend(seen.insert(hit.id).then(|| Found::new(hit.clone(), Vec::new())));
     };
     let newest = |part, count| newest(db, request, &settings, part, count);
     for (section, part) in [("static", Part::Static), ("dynamic", Part::Dynamic)] {
@@ -84,7 +81,7 @@ pub fn profile(db: &Db, request: &Request, buckets: Option<Vec<String>>) -> Resu
     Ok(entries)
 }
 
-/// The memories that the request may see, with their ordinals: critical ones first, then the most recently said.
+/// The uncontested memories that the request may see, with their ordinals: critical ones first, then the most recently said.
 /// The caller has checked access to the request's containers.
 pub fn newest(db: &Db, request: &Request, settings: &Settings, part: Part, count: usize) -> Vec<(u32, Found)> {
     let (containers, lens) = (request.containers(), &request.lens);
@@ -101,20 +98,20 @@ pub fn newest(db: &Db, request: &Request, settings: &Settings, part: Part, count
         let (enough, mut skip, mut page) = (all.len() + count, 0, count as i64);
         loop {
             let mut read = 0;
-            for row in store::prompts::profile(db, container, &is_static, looks_back, kind, page, skip) {
+            let rows = store::prompts::profile(db, container, &is_static, looks_back, kind, page, skip);
+            let ids: Vec<Uuid> = rows.iter().map(|row| row.belief.id).collect();
+            let contested = contests(db, container, request, &ids);
+            for row in rows {
                 read += 1;
                 let Belief { id, ord, .. } = row.belief;
                 if all.len() < enough
+                    && !contested.contains_key(&id)
                     && let Some(state) = believed(db, container, lens, &row.belief).filter(|state| lens.shows(state))
                     && passes(db, container, request.filter.as_ref(), &row.labels)
                     && !rivals.as_mut().is_some_and(|rivals| rivals.overrule(container, id))
                 {
                     let order = Reverse((row.importance == Importance::Critical, row.last_said_at));
-                    let found = Found {
-                        hit: memory_hit(container, lens, &state, row),
-                        memories: vec![id],
-                        signals: Vec::new(),
-                    };
+                    let found = Found::new(memory_hit(container, lens, &state, row), vec![id]);
                     all.push((order, (ord, found)));
                 }
             }

@@ -61,7 +61,7 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
         let weight = vitals.search_weight(self.settings, self.now(), shown.is_inference);
         let hit = memory_hit(self.container, lens, &state, shown);
         let text = hit.content.clone();
-        self.seen.insert(ord, Found { hit, memories: vec![id], signals: Vec::new() });
+        self.seen.insert(ord, Found::new(hit, vec![id]));
         Some(Candidate { ord, text, hidden: Vec::new(), facts: Vec::new(), said_at, weight })
     }
 
@@ -77,7 +77,8 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
             return None;
         }
         let (text, said_at) = (hit.content.clone(), hit.said_at.timestamp());
-        self.seen.insert(ord, Found { memories: vec![hit.id], hit, signals: Vec::new() });
+        let id = hit.id;
+        self.seen.insert(ord, Found::new(hit, vec![id]));
         Some(Candidate { ord, text, hidden: Vec::new(), facts: Vec::new(), said_at, weight })
     }
 
@@ -108,7 +109,7 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
             metadata,
             related: None,
         };
-        self.seen.insert(chunk.ord, Found { hit, memories, signals: Vec::new() });
+        self.seen.insert(chunk.ord, Found::new(hit, memories));
         let said_at = chunk.said_at.timestamp();
         Some(Candidate { ord: chunk.ord, text: cut.text, hidden: cut.removed, facts, said_at, weight: 1.0 })
     }

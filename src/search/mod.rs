@@ -1,6 +1,7 @@
 //! The one read path: understand the query → gather candidates → score → hide what is stale.
 
 mod container;
+pub mod contests;
 mod edges;
 mod encoding;
 mod nearest;
@@ -79,6 +80,14 @@ pub struct Found {
     pub memories: Vec<Uuid>,
     /// The points that each signal gave towards its rank.
     pub signals: Vec<(&'static str, f32)>,
+    /// Those of `memories` that a later one probably updates.
+    pub contested: Vec<Uuid>,
+}
+
+impl Found {
+    pub fn new(hit: Hit, memories: Vec<Uuid>) -> Found {
+        Found { hit, memories, signals: Vec::new(), contested: Vec::new() }
+    }
 }
 
 impl Request {
@@ -133,7 +142,9 @@ pub fn search(db: &Db, request: &Request) -> Result<(Vec<Found>, Settings)> {
                 (None, Entry::Vacant(slot)) => slot.insert(Encoded::text(db, &model, text)?),
             };
             let store = ContainerStore::new(db, container, request, encoded, &settings, rivals.as_mut());
-            found.extend(rank(store, request, &settings, text, encoded)?);
+            let mut ranked = rank(store, request, &settings, text, encoded)?;
+            contests::put_newer_first(db, container, request, &mut ranked);
+            found.extend(ranked);
         }
     }
     found.retain(|found| found.hit.score >= request.min_score);

@@ -55,7 +55,7 @@ impl<'a> Rivals<'a> {
         let (older, newer) = if rival_is_newer { (own, rival) } else { (rival, own) };
         let conflicts = match older.key.as_ref().zip(newer.key.as_ref()) {
             Some((older_key, newer_key)) => older_key == newer_key && older.content != newer.content,
-            None => matches!(self.judge.compare(&older.wording(), &newer.wording()), Relation::Conflicts { .. }),
+            None => self.judge.compare(&older.wording(), &newer.wording()).relation == Relation::Updates,
         };
         conflicts && {
             let announces_change = self.judge.claim(&newer.wording()).announces_change();

@@ -1,6 +1,8 @@
 //! Rows of memories and sayings.
 
-use memory_core::chain::{Forgotten, Memory, Moment, Place, Retirement, Saying, Span, Summary};
+use memory_core::chain::{
+    Band, Forgotten, Grounds, Judgement, Memory, Moment, Place, Retirement, Saying, Span, Summary, Verdict,
+};
 use memory_core::visibility::State;
 use memory_core::{ForgetCause, Importance, Json, Origin, Time};
 use memory_evolve::vitality::Vitals;
@@ -85,8 +87,9 @@ rows! {
 
 columns!(State { is_latest, valid_from, valid_until, forget_after, forget_cause });
 columns!(Vitals { level = importance, is_static, sources, last_used, uses, hub });
-columns!(Summary {
-    content, speaker, marker, role, kind, is_static, importance, source, key, source_count, document = document_id,
+columns!(Grounds { reason, judged_by, confidence });
+columns!(Verdict { older, newer, since, judgement });
+columns!(Summary { weight, stands_alone, content, speaker, marker, role, kind, is_static, importance, source, key, source_count, document = document_id,
     message_id, said_at, last_said_at, event_at, event_until, forget_after, expiry_reason, metadata,
 });
 
@@ -143,17 +146,31 @@ impl FromRow for Memory {
             at: Moment { at, seq: row.get(c"replaced_seq") },
             valid_until: row.get(c"valid_until"),
             is_sealed: row.get(c"is_sealed"),
+            is_merge: row.get::<Option<Uuid>>(c"merged_into").is_some(),
         });
         Memory {
             id: row.get(c"id"),
             born: row.get(c"born"),
             first: Moment { at: row.get(c"first_at"), seq: row.get(c"first_seq") },
-            reason: row.get(c"reason"),
+            grounds: Grounds::from_row(row),
             valid_from: row.get(c"valid_from"),
             retired,
             kept_through: row.get(c"kept_through"),
             forgotten,
             summary: Summary::from_row(row),
+        }
+    }
+}
+
+/// Of a sure verdict.
+impl FromRow for Judgement {
+    fn from_row(row: &Row) -> Judgement {
+        Judgement {
+            relation: row.get(c"relation"),
+            confidence: row.get(c"confidence"),
+            band: Band::Sure,
+            judged_by: row.get(c"judged_by"),
+            reason: row.get(c"reason"),
         }
     }
 }
@@ -189,7 +206,10 @@ impl FromRow for Saying {
             content: row.get(c"content"),
             kind: row.get(c"kind"),
             is_static: row.get(c"is_static"),
+            weight: row.get(c"weight"),
+            stands_alone: row.get(c"stands_alone"),
             marker: row.get(c"marker"),
+            announces_change: row.get(c"announces_change"),
             said_at: row.get(c"said_at"),
             as_of: row.get(c"as_of"),
             valid_from: row.get(c"valid_from"),
@@ -203,8 +223,7 @@ impl FromRow for Saying {
             importance: row.get(c"importance"),
             key: row.get(c"key"),
             replaces: row.get(c"replaces"),
-            contradicts: row.get(c"contradicts"),
-            repeats: row.get(c"repeats"),
+
             metadata: row.get(c"metadata"),
             document: row.get(c"document_id"),
             message_id: row.get(c"message_id"),

@@ -3,6 +3,7 @@
 
 mod document_rows;
 mod graph_rows;
+mod ledger;
 mod memory_rows;
 mod row;
 mod segments;
@@ -10,7 +11,8 @@ mod service_rows;
 
 pub use document_rows::*;
 pub use graph_rows::*;
-use memory_core::chain::{Forgotten, Memory, Moment, Place, Saying, Span, Summary};
+pub use ledger::StoredChains;
+use memory_core::chain::{Forgotten, Memory, Moment, Place, Saying, Span, Summary, Verdict};
 use memory_core::document::{Message, Tombstone};
 use memory_core::visibility::State;
 use memory_core::{Access, Code, Error, Importance, Json, Kind, Time};

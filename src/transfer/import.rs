@@ -38,6 +38,8 @@ pub(super) struct DocumentRecord {
 #[derive(Deserialize)]
 struct ChainRecord {
     versions: Vec<Json>,
+    /// Release 0.1.0 stored none.
+    verdicts: Option<Vec<Json>>,
 }
 
 #[derive(Deserialize)]
@@ -65,6 +67,7 @@ pub fn import(writer: &mut Writer, record: &Json) -> Result<bool> {
         "name" => import_name(writer, record),
         "edge" => import_edge(writer, record),
         "chain" => import_chain(writer, record).map(|versions| !versions.is_empty()),
+        "verdict" => Ok(store::verdicts::import(db, container, record) > 0),
         "link" => Ok(store::import::link(db, container, record) > 0),
         "tombstone" => Ok(store::import::tombstone(db, container, record) > 0),
         "event" => Ok(store::import::event(db, container, record) > 0),
@@ -128,7 +131,7 @@ pub(super) fn import_document(writer: &mut Writer, json: &Json) -> Result<bool> 
 /// Returns the versions, or none if the container has the chain already.
 pub(super) fn import_chain(writer: &mut Writer, json: &Json) -> Result<Vec<Place>> {
     let (db, container) = (writer.db, writer.container);
-    let ChainRecord { versions } = json.parse("chain")?;
+    let ChainRecord { versions, verdicts } = json.parse("chain")?;
     let records =
         versions.iter().map(|version| version.parse_object("version")).collect::<Result<Vec<VersionRecord>>>()?;
     if records.iter().any(|record| store::chains::memory(writer.db, writer.container, record.id).is_some()) {
@@ -166,9 +169,8 @@ pub(super) fn import_chain(writer: &mut Writer, json: &Json) -> Result<Vec<Place
         limits::memory(&memory.summary.content)?;
         limits::time("said_at", Some(memory.summary.said_at))?;
         let vector = record.embedding.filter(|_| writer.index.active.id == model::ID);
-        let vector = vector.and_then(|vector| writer.index.active.supplied(&vector).ok());
-        writer.index.supplied = vector.map(|vector| (memory.summary.content.clone(), vector));
-        let (_, keys) = write::index_memory(writer, &memory, first_chunk)?;
+        let encoding = vector.and_then(|vector| writer.index.supplied(&vector).ok());
+        let (_, keys) = write::index_memory(writer, &memory, write::Indexing { encoding, chunk: first_chunk })?;
         store::import::file_memory(db, container, memory.id, &keys);
         heads += usize::from(memory.retired.is_none());
         places.push(place);
@@ -177,6 +179,10 @@ pub(super) fn import_chain(writer: &mut Writer, json: &Json) -> Result<Vec<Place
     let stored = places.first().map_or(0, |first| store::chains::places(db, container, &[first.root]).len());
     if heads > 1 || stored != places.len() || !is_one_chain(&places) {
         return Err(Error::invalid("the versions do not form one chain", IMPORT_HINT));
+    }
+    match verdicts {
+        Some(verdicts) => verdicts.iter().for_each(|verdict| _ = store::verdicts::import(db, container, verdict)),
+        None => store::verdicts::derive(db, container, &[places[0].root]),
     }
     Ok(places)
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use memory_core::chain::{Judge, Relation};
 use memory_core::{Access, Code, Error, Json, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -11,8 +10,9 @@ use uuid::Uuid;
 use super::import::{DocumentRecord, Typed, import, import_chain, import_document};
 use crate::pg::citus::{self, Step};
 use crate::pg::{self, Db};
+use crate::store::{self, StoredMemory};
 use crate::write::{self, Writer, hold};
-use crate::{access, evolve, forgetting, store};
+use crate::{access, evolve, forgetting};
 
 /// How much of the other container one step takes in.
 const STEP_BYTES: usize = 4 << 20;
@@ -81,7 +81,7 @@ impl Step for MergeStep {
                 absorb_record(writer, record, &mut moved.memories).map(|is_new| moved.records += i64::from(is_new))
             }),
             MergeStep::Conclude(Moved { records, memories }) => {
-                memories.iter().try_for_each(|id| reconcile(writer, *id, &memories))?;
+                reconcile(writer, &memories)?;
                 let description = format!("A caller merged another container into this one: {records} record(s).");
                 writer.log("merged", &description, None, &[]);
                 Ok(())
@@ -117,31 +117,14 @@ fn absorb_record(writer: &mut Writer, record: &Json, arrived: &mut BTreeSet<Uuid
     }
 }
 
-/// Replays a version that has just arrived together with those already here that it repeats or contradicts.
-fn reconcile(writer: &mut Writer, id: Uuid, arrived: &BTreeSet<Uuid>) -> Result<()> {
-    let Some(own) = store::chains::memory(writer.db, writer.container, id) else { return Ok(()) };
-    let sought: Vec<i64> = own.claim_keys.iter().copied().map(Judge::partner).collect();
-    let (mut members, mut from) = (vec![id], own.memory.first);
-    for theirs in store::chains::candidates(writer.db, writer.container, &sought) {
-        if arrived.contains(&theirs.memory.id)
-            || theirs.root == own.root
-            || theirs.derivation.or(own.derivation).is_some()
-        {
-            continue;
-        }
-        let mut pair = [&own.memory, &theirs.memory];
-        pair.sort_by_key(|memory| memory.first);
-        let [older, newer] = pair.map(|memory| &memory.summary);
-        let relation = writer.judge.compare(&older.wording(), &newer.wording());
-        if (older.key.is_some() && older.key == newer.key)
-            || matches!(relation, Relation::Same | Relation::Conflicts { .. })
-        {
-            members.push(theirs.memory.id);
-            from = from.min(theirs.memory.first);
-        }
+/// Judges the versions that have arrived against those that were here already.
+fn reconcile(writer: &mut Writer, arrived: &BTreeSet<Uuid>) -> Result<()> {
+    let mut groups = Vec::new();
+    for &id in arrived {
+        let own = store::chains::memory(writer.db, writer.container, id).filter(|own| own.derivation.is_none());
+        let Some(StoredMemory { memory, .. }) = own else { continue };
+        let bound = write::judge_again(writer, &memory, |other| !arrived.contains(&other.memory.id))?;
+        groups.extend((!bound.is_empty()).then(|| (memory.first, [bound, vec![id]].concat())));
     }
-    if members.len() > 1 {
-        write::replay(writer, &members, from)?;
-    }
-    Ok(())
+    write::replay_groups(writer, groups)
 }

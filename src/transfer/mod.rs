@@ -14,7 +14,7 @@ pub use import::import;
 pub use merge::{MergeStep, merge};
 
 const FORMAT: &str = "memory";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 pub const IMPORT_HINT: &str = "Import the records of mem_export unchanged and in order.";
 
 pub fn export(db: &Db, container: &str, emit: &mut dyn FnMut(Json)) {

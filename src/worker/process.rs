@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use memory_core::Result;
 
+use crate::config;
 use crate::jobs::board::{self, NEVER};
 use crate::jobs::{self, Lane, Runner};
 use crate::pg::{self, LANES, Posting, export_worker};
-use crate::config;
 
 /// After this long a worker gives its place to other databases.
 const TURN: Duration = Duration::from_secs(10);

@@ -30,10 +30,6 @@ pub struct Changes {
     pub is_regrouped: bool,
     /// An edge that can fade was loaded.
     pub may_fade: bool,
-    /// A derived memory is being stored.
-    pub is_deriving: bool,
-    /// The chunk that it is indexed with.
-    pub derived_from: Option<u32>,
 }
 
 impl Changes {

@@ -3,34 +3,29 @@
 //! A merged memory replaces its originals as a patch would, but they keep their sayings and stay true through it.
 //! Whatever would change an original first dissolves the merge, so merging never changes what is believed.
 
-use memory_core::chain::{Moment, Relation, Saying};
+use memory_core::chain::{Memory, Moment, Saying};
 use memory_core::{Origin, Result};
 use uuid::Uuid;
 
 use super::Writer;
-use super::chains::{END, replay_as_stored, replay_each};
-use super::save::{remember_state, unindex_memory};
+use super::chains::{replay_as_stored, replay_each};
+use super::save::unindex_memory;
 use crate::store::{self, StoredMemory};
-
-/// Stores a saying without judging it against anything, as the next version of those that it `replaces`.
-pub fn derive(writer: &mut Writer, mut saying: Saying) -> Result<Uuid> {
-    saying.seq = writer.next_seq();
-    let (seq, moment, members) = (saying.seq, saying.moment(), saying.replaces.clone());
-    writer.changes.is_deriving = true;
-    let homes = replay_as_stored(writer, &members, moment, Some(saying));
-    writer.changes.is_deriving = false;
-    Ok(homes?[&seq])
-}
 
 pub(super) fn remove_derived(writer: &mut Writer, derived: &StoredMemory) -> Result<()> {
     let (db, container, memory) = (writer.db, writer.container, &derived.memory);
-    store::erase::seal(db, container, derived.root, memory.id, memory.retired.as_ref().and_then(|retired| retired.by));
-    unindex_memory(writer, derived);
-    store::derived::remove(db, container, memory.id);
-    match store::erase::any_in_chain(db, container, derived.root) {
-        Some(member) => replay_as_stored(writer, &[member], END, None).map(drop),
-        None => Ok(()),
+    delete_derived(writer, derived);
+    let rest = store::chains::places(db, container, &[derived.root]);
+    for place in rest.iter().filter(|place| place.replaced_by == Some(memory.id)) {
+        store::erase::seal(db, container, place.id, derived.place().replaced_by);
     }
+    rest.first().map_or(Ok(()), |member| replay_as_stored(writer, &[member.id], Moment::END).map(drop))
+}
+
+fn delete_derived(writer: &mut Writer, derived: &StoredMemory) {
+    unindex_memory(writer, derived);
+    store::erase::sayings_of(writer.db, writer.container, derived.memory.id);
+    store::erase::memories(writer.db, writer.container, &[derived.memory.id]);
 }
 
 /// Removes a merged memory. Its originals take on its state, and are returned.
@@ -43,13 +38,12 @@ fn unmerge(writer: &mut Writer, merged: &StoredMemory) -> Result<Vec<Uuid>> {
         store::derived::replace_originals(db, container, by, memory.id, &originals);
         remove_derived(writer, merged)?;
         if !relabelled.is_empty() {
-            replay_as_stored(writer, &relabelled, END, None)?;
+            replay_as_stored(writer, &relabelled, Moment::END)?;
         }
         return Ok(originals);
     }
-    unindex_memory(writer, merged);
-    store::derived::remove(db, container, memory.id);
-    replay_as_stored(writer, &originals, memory.first, None)?;
+    delete_derived(writer, merged);
+    replay_as_stored(writer, &originals, memory.first)?;
     store::derived::mend_past(db, container, &originals, writer.clock);
     Ok(originals)
 }
@@ -73,43 +67,21 @@ pub fn originals(writer: &Writer, merged: &[Uuid]) -> Vec<Uuid> {
     store::derived::originals(writer.db, writer.container, merged)
 }
 
-/// If `saying` only repeats an original of a current merged memory, makes it a source of that, and returns its id.
-pub(super) fn repeat_original(writer: &mut Writer, saying: &Saying, related: &[&StoredMemory]) -> Result<Option<Uuid>> {
-    let Some((original, merged)) = related.iter().find_map(|stored| Some((&stored.memory, stored.merged_into?))) else {
-        return Ok(None);
+/// The current merged memory that `saying` can be one more source of, if all that it repeats are originals of that.
+pub(super) fn merge_repeated_by(writer: &Writer, saying: &Saying, repeated: &[Uuid]) -> Option<Uuid> {
+    let originals = store::chains::memories(writer.db, writer.container, repeated);
+    let merged = store::chains::memory(writer.db, writer.container, originals.first()?.merged_into?)?.memory;
+    let is_plain = saying.replaces.is_empty() && saying.key.is_none() && saying.forget_after.is_none();
+    let is_alike = |StoredMemory { memory: Memory { first, summary, .. }, merged_into, .. }: &StoredMemory| {
+        *merged_into == Some(merged.id)
+            && *first < saying.moment()
+            && (summary.importance, &summary.source, &summary.metadata)
+                == (saying.importance, &saying.source, &saying.metadata)
     };
-    let is_plain = saying.replaces.is_empty()
-        && saying.contradicts.is_empty()
-        && saying.key.is_none()
-        && saying.forget_after.is_none();
-    let only_repeats = is_plain
-        && saying.moment() > original.first
-        && related.iter().all(|other| {
-            other.merged_into == Some(merged)
-                && writer.judge.compare(&other.memory.summary.wording(), &saying.wording()) == Relation::Same
-        });
     // Words that a caller chose must be kept as they are, and the merged memory may not hold them.
-    let is_held = !saying.is_verbatim() || related.iter().any(|other| other.memory.summary.content == saying.content);
-    let summary = &original.summary;
-    let is_alike = (summary.importance, &summary.source, &summary.metadata)
-        == (saying.importance, &saying.source, &saying.metadata);
-    let is_current = |stored: StoredMemory| stored.memory.retired.is_none() && stored.memory.forgotten.is_none();
-    if !(only_repeats
-        && is_held
-        && is_alike
-        && store::chains::memory(writer.db, writer.container, merged).is_some_and(is_current))
-    {
-        return Ok(None);
-    }
-    let home = related
-        .iter()
-        .find(|other| other.memory.summary.content == saying.content)
-        .map_or(original.id, |other| other.memory.id);
-    store::insert_saying(writer.db, writer.container, saying, home);
-    replay_as_stored(writer, &[home], END, None)?;
-    store::derived::add_source(writer.db, writer.container, merged);
-    writer.changes.touch(merged);
-    Ok(Some(merged))
+    let is_held = !saying.is_verbatim() || originals.iter().any(|other| other.memory.summary.content == saying.content);
+    let is_current = merged.retired.is_none() && merged.forgotten.is_none();
+    (is_plain && is_held && is_current && originals.iter().all(is_alike)).then_some(merged.id)
 }
 
 /// `None` if `stored` is no part of a merge. Else the memory that is current again, and will not be merged again.
@@ -129,19 +101,10 @@ pub(super) fn undo_merge(writer: &mut Writer, stored: &StoredMemory) -> Result<O
     Ok(kept.first().copied())
 }
 
-/// Retires `old` in favour of `new`, although their words alone do not conflict.
-pub fn retire_by_alias(writer: &mut Writer, old: &StoredMemory, new: &StoredMemory) -> Result<()> {
-    let (id, by) = (old.memory.id, &new.memory);
-    let Moment { at, seq } = by.first.max(old.memory.first);
-    remember_state(writer, old);
-    store::derived::retire(writer.db, writer.container, id, by.id, at, seq, by.valid_from, writer.clock);
-    replay_as_stored(writer, &[id, by.id], END, None).map(drop)
-}
-
-/// Undoes `retire_by_alias` for these entities. The next pass retires again what still conflicts.
+/// Takes back the conflicts that only these entities' aliases revealed. The next pass finds those that still hold.
 pub fn revive_by_alias(writer: &mut Writer, entities: &[String]) -> Result<()> {
-    let revived = store::derived::unseal_by_alias(writer.db, writer.container, entities);
-    replay_each(writer, revived.into_iter().map(|(id, at, seq)| (id, Moment { at, seq })))
+    let retracted = store::verdicts::retract_by_alias(writer.db, writer.container, entities);
+    replay_each(writer, retracted.into_iter().map(|(id, at)| (id, Moment { at, seq: 0 })))
 }
 
 /// Files a memory under other claim keys, after a change of settings or of the analyser.

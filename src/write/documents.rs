@@ -117,5 +117,5 @@ pub(super) fn relabel_sayings(writer: &mut Writer, old: &Document, new: &Documen
         return Ok(());
     }
     let changed = store::documents::relabel_sayings(writer.db, writer.container, new).into_iter();
-    replay_each(writer, changed.map(|(id, at, seq)| (id, if changes_rank { Moment { at, seq } } else { super::END })))
+    replay_each(writer, changed.map(|(id, at, seq)| (id, if changes_rank { Moment { at, seq } } else { Moment::END })))
 }

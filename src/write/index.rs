@@ -1,9 +1,10 @@
 //! Embedding new items and keeping a container's index segments.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
+use memory_core::chain::Saying;
 use memory_core::{Result, Time};
-use memory_search::{Entry, ItemKind, build_segment, encode_tokens, merge_segments, segment_ords};
+use memory_search::{Entry, ItemKind, MemoryCodes, build_segment, encode_tokens, merge_segments, segment_ords};
 
 use super::Writer;
 use crate::endpoints::Model;
@@ -53,14 +54,19 @@ pub struct Pending {
     removed: BTreeSet<u32>,
     /// The chunk that is being ingested, which saves its memories a query.
     pub passage: Option<ChunkPlace>,
-    /// A caller's own vector for the memory with this text.
-    pub supplied: Option<(String, Vec<f32>)>,
+    /// Of the memories in stored segments, from the first lookup by meaning on.
+    codes: Option<MemoryCodes>,
     /// The model that the container is searched with, and the one that it is on or moving to.
     pub own_model: i16,
     pub active: Model,
 }
 
 impl Pending {
+    /// A caller's own vector.
+    pub fn supplied(&self, vector: &[f32]) -> Result<Encoding> {
+        Ok(Encoding { model: self.active.id, vector: self.active.supplied(vector)?, tokens: Vec::new() })
+    }
+
     pub fn new(next_ord: u32) -> Pending {
         let (added, removed) = Default::default();
         Pending {
@@ -69,7 +75,7 @@ impl Pending {
             added,
             removed,
             passage: None,
-            supplied: None,
+            codes: None,
             own_model: model::ID,
             active: Model::default(),
         }
@@ -113,6 +119,50 @@ pub(super) fn chunk_place(writer: &Writer, chunk: u32) -> Option<ChunkPlace> {
     })
 }
 
+/// A saying's vector, unless that has to wait for an endpoint.
+pub(super) fn encode(writer: &Writer, saying: &Saying) -> Result<Option<Encoding>> {
+    if writer.index.own_model != model::ID {
+        return Ok(None);
+    }
+    let embedding = model::embed(&saying.content)?;
+    let tokens = if saying.span.is_some() { Vec::new() } else { encode_tokens(&saying.content, &embedding) };
+    Ok(Some(Encoding { model: model::ID, vector: embedding.vector, tokens }))
+}
+
+/// The memories that seem nearest to `vector`: up to `most` stored ones, and as many of those that are pending.
+pub(super) fn near_ords(writer: &mut Writer, vector: &[f32], most: usize, least: f32) -> Result<Vec<u32>> {
+    if writer.index.codes.is_none() {
+        let (mut codes, mut outcome) = (MemoryCodes::new(writer.index.own_model as u16, vector.len()), Ok(()));
+        store::visit_segments(writer.db, writer.container, &mut |bytes| {
+            outcome = outcome.and(codes.add_segment(bytes))
+        });
+        outcome.map_err(store::corrupt)?;
+        writer.index.codes = Some(codes);
+    }
+    let pending = pending_vectors(&writer.index).map(|(ord, own)| (memory_topics::cosine(vector, own), ord));
+    let mut pending: Vec<(f32, u32)> = pending.filter(|(cosine, _)| *cosine >= least).collect();
+    pending.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let stored = writer.index.codes.iter().flat_map(|codes| codes.nearest(vector, most, least));
+    Ok(pending.into_iter().take(most).map(|(_, ord)| ord).chain(stored).collect())
+}
+
+/// Of those memories that have one from the model that the container is searched with.
+pub(super) fn vectors_of(writer: &Writer, ords: &[u32]) -> HashMap<u32, Vec<f32>> {
+    let pending = pending_vectors(&writer.index).filter(|(ord, _)| ords.contains(ord));
+    let mut vectors: HashMap<u32, Vec<f32>> = pending.map(|(ord, vector)| (ord, vector.to_vec())).collect();
+    if vectors.len() < ords.len() {
+        let stored = store::models::vectors(writer.db, writer.container, ords, writer.index.own_model);
+        vectors.extend(stored.into_iter().filter_map(|(ord, vector)| Some((ord, vector.0?))));
+    }
+    vectors
+}
+
+fn pending_vectors(index: &Pending) -> impl Iterator<Item = (u32, &[f32])> {
+    let memories = index.added.iter().filter(|(_, item)| item.kind == ItemKind::Memory);
+    let encoded = memories.filter_map(|(ord, item)| Some((*ord, item.encoding.as_ref()?)));
+    encoded.filter(|(_, encoding)| encoding.model == index.own_model).map(|(ord, own)| (ord, own.vector.as_slice()))
+}
+
 fn store_added(writer: &mut Writer) -> Result<()> {
     let mut items = std::mem::take(&mut writer.index.added);
     if items.is_empty() {
@@ -133,6 +183,7 @@ fn store_added(writer: &mut Writer) -> Result<()> {
     }
 
     let mut segment = build_segment(&items.iter().map(|(ord, item)| entry(*ord, item)).collect::<Vec<_>>());
+    writer.index.codes.iter_mut().try_for_each(|codes| codes.add_segment(&segment)).map_err(store::corrupt)?;
     let mut start = first;
     if let Some((_, size)) = MERGES.into_iter().find(|(step, _)| first / step != next / step) {
         let older = store::index::segments_from(writer.db, writer.container, first / size * size);

@@ -8,7 +8,8 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use super::Writer;
-use super::chains::{replay, say};
+use super::chains::{replay, say_encoded};
+use super::contests::decline_contests_around;
 use super::derived::undo_merge;
 use super::resolve::stale;
 use crate::{pg, store};
@@ -60,9 +61,8 @@ pub fn describe(writer: &Writer, content: &str, speaker: Option<&str>, origin: O
 /// `vector` saves embedding it.
 pub fn add(writer: &mut Writer, saying: Saying, vector: Option<Vec<f32>>) -> Result<Uuid> {
     check(&saying)?;
-    let vector = vector.map(|vector| writer.index.active.supplied(&vector)).transpose()?;
-    writer.index.supplied = vector.map(|vector| (saying.content.clone(), vector));
-    say(writer, saying)
+    let encoding = vector.map(|vector| writer.index.supplied(&vector)).transpose()?;
+    say_encoded(writer, saying, encoding)
 }
 
 /// Writes the next version of `old`. What `content` and `changes` leave out carries over.
@@ -108,6 +108,7 @@ pub fn patch(writer: &mut Writer, old: &Memory, content: Option<String>, changes
         forget_after: time("forget_after", changes.forget_after, new.forget_after)?,
         forget_reason: changes.forget_reason.unwrap_or_else(|| was.expiry_reason.clone().filter(|_| !ends_expiry)),
         metadata: changes.metadata.map_or_else(|| was.metadata.clone(), Option::unwrap_or_default),
+        weight: if reworded.is_none() { was.weight } else { new.weight.max(was.weight) },
         ..new
     };
     let id = add(writer, saying, None)?;
@@ -123,6 +124,9 @@ pub fn undo(writer: &mut Writer, id: Uuid) -> Result<Uuid> {
         return Ok(current);
     }
     let Some(retired) = &old.memory.retired else {
+        if decline_contests_around(writer, id)? {
+            return Ok(id);
+        }
         let hint = "mem_history shows the retired versions. To bring back a forgotten memory, use mem_restore.";
         return Err(Error::new(Code::WrongState, format!("memory {id} has not been superseded"), hint));
     };

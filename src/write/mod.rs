@@ -1,17 +1,20 @@
 //! The one write path: split → extract → find candidates → judge → store → embed and index.
 
+mod candidates;
 mod chains;
 mod conclude;
+mod contests;
 mod derived;
 mod documents;
 mod index;
 mod ingest;
+mod judging;
 mod memories;
 mod mentions;
 mod replace;
 mod resolve;
 mod save;
-mod splice;
+
 mod support;
 mod tombstones;
 mod unread;
@@ -28,27 +31,22 @@ use self::vectors::load_models;
 use crate::pg::{self, Db};
 use crate::store;
 
-pub use chains::{END, MOST_EXTENDED};
-pub use chains::{replay, say};
+pub use chains::{derive, replay, replay_groups, say_judged};
 pub use conclude::settle;
-pub use derived::{derive, originals, refile, retire_by_alias, revive_by_alias, unmerge_around};
+pub use contests::review_contests;
+pub use derived::{originals, refile, revive_by_alias, unmerge_around};
 pub use documents::{all_messages, patch_document};
-pub use index::Item;
-pub use index::{index_item, unindex};
+pub use index::{Item, index_item, unindex};
 pub use ingest::{ingest, insert_chunk, move_span};
+pub use judging::{bind, judge_again, record};
 pub use memories::{add, describe, patch, undo};
-pub use mentions::name_id;
-pub use mentions::{flush_graph, mend_entities, regroup, unguess_aliases};
-pub use resolve::Target;
-pub use resolve::{find, require};
-pub use save::{index_memory, remember_state, set_forgotten};
+pub use mentions::{flush_graph, mend_entities, name_id, regroup, unguess_aliases};
+pub use resolve::{Target, find, require};
+pub use save::{Indexing, index_memory, remember_state, set_forgotten};
 pub use support::{withdraw_inference, withdraw_unsupported};
-pub use tombstones::bury;
-pub use tombstones::carry_tombstones;
-pub use unread::Passage;
-pub use unread::{read_passage, still_stands, unread_repeats};
-pub use unsay::{Erased, Gone};
-pub use unsay::{delete_memories, delete_sayings, dissolve, remove_sayings, unsay};
+pub use tombstones::{bury, carry_tombstones};
+pub use unread::{Passage, read_passage, still_stands, unread_repeats};
+pub use unsay::{Erased, Gone, Removal, delete_memories, delete_sayings, dissolve, remove_sayings, unsay};
 pub use vectors::{store_vectors, switch_model_if_ready};
 
 /// A view that is not part of the extension, so that a plain DROP EXTENSION stops at it once there is data.
@@ -109,7 +107,12 @@ pub fn run<T>(
         store::containers::create_drop_guard(db);
     }
 
-    let (next_ord, last_seq, has_remote_models) = store::containers::counters(db, container).unwrap_or_default();
+    let (next_ord, last_seq, has_remote_models, has_verdicts) =
+        store::containers::counters(db, container).unwrap_or_default();
+    if !has_verdicts {
+        store::verdicts::derive(db, container, &store::export::root_ids(db, container));
+        store::containers::mark_verdicts_derived(db, container);
+    }
 
     let (judge, index) = (Judge::new(settings), index::Pending::new(next_ord));
     let (emerging, changes) = Default::default();

@@ -9,12 +9,14 @@ use memory_core::{Origin, Result, Time};
 use uuid::Uuid;
 
 use super::Writer;
-use super::chains::replay_each;
+use super::chains::{replay_each, replay_groups};
 use super::documents::{all_messages, relabel_sayings};
 use super::index::{Encoding, unindex};
 use super::ingest::{End, Prepared, move_span, prepare, store_messages};
+use super::judging::judge_again;
 use super::unread::standing_facts;
-use crate::store::{self, Chunk, Document, EncodedChunk};
+use super::unsay::Gaps;
+use crate::store::{self, Chunk, Document, EncodedChunk, StoredMemory};
 
 /// What the new text takes over from the old wherever the words are the same.
 #[derive(Default)]
@@ -71,9 +73,26 @@ pub(super) fn replace(
             inheritance.chunks.values_mut().flatten().for_each(|(chunk, _)| chunk.is_unread = true);
         }
         store_messages(writer, &document, prepared, End::default(), &mut inheritance)?;
-        replay_each(writer, inheritance.changed)?;
+        settle_changes(writer, inheritance)?;
     }
     relabel_sayings(writer, old, &document)
+}
+
+/// Brings back what only the withdrawn sayings had retired, and judges those that have a new date at that date.
+fn settle_changes(writer: &mut Writer, Inheritance { changed, is_redated, .. }: Inheritance) -> Result<()> {
+    let (db, container) = (writer.db, writer.container);
+    let ids: Vec<Uuid> = changed.iter().map(|(id, _)| *id).collect();
+    let unsaid = store::documents::wholly_withdrawn(db, container, &ids);
+    store::verdicts::lift_contests_by(db, container, &unsaid.iter().map(|it| it.memory.id).collect::<Vec<_>>());
+    Gaps::around(writer, &unsaid).bridge(writer);
+    replay_each(writer, changed)?;
+
+    let mut groups = Vec::new();
+    for StoredMemory { memory, .. } in store::chains::memories(db, container, if is_redated { &ids } else { &[] }) {
+        let bound = judge_again(writer, &memory, |_| true)?;
+        groups.extend((!bound.is_empty()).then(|| (memory.first, [bound, vec![memory.id]].concat())));
+    }
+    replay_groups(writer, groups)
 }
 
 /// Deletes a document's text, and withdraws the sayings that `prepared` does not repeat.

@@ -1,9 +1,9 @@
 //! Storing what a replay changed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use memory_core::chain::{Chains, Forgotten, Memory, Place, Replayed};
-use memory_core::{Result, Role};
+use memory_core::chain::{Change, Forgotten, Memory, Place, Replayed, Shift};
+use memory_core::{Result, Role, Time};
 use memory_search::ItemKind;
 use uuid::Uuid;
 
@@ -13,39 +13,62 @@ use super::index::{Encoding, Item, chunk_place, index_item, unindex};
 use super::mentions::emerge;
 use crate::store::{self, StoredMemory};
 
+/// How to index a memory.
+#[derive(Default)]
+pub struct Indexing {
+    /// Given when its text need not be embedded.
+    pub encoding: Option<Encoding>,
+    /// The chunk that it was said in.
+    pub chunk: Option<u32>,
+}
+
+/// `own` is for the memory that takes the words of an arriving saying.
 pub(super) fn save(
     writer: &mut Writer,
-    chains: &Chains,
+    change: &Change,
     before: &HashMap<Uuid, StoredMemory>,
     after: &Replayed,
+    mut own: Indexing,
 ) -> Result<()> {
+    let (db, container) = (writer.db, writer.container);
+    let arrived = if let Change::Arrival { saying, .. } = change { Some(*saying) } else { None };
     let mut chunk_of: HashMap<Uuid, u32> = HashMap::new();
-    for saying in &chains.sayings {
-        let home = after.homes[&saying.seq];
-        match saying.memory {
-            None => store::insert_saying(writer.db, writer.container, saying, home),
-            Some(former) if former != home => store::save::move_saying(writer.db, writer.container, saying.seq, home),
-            Some(_) => {}
+    let mut moves: BTreeMap<(Uuid, Uuid), Time> = BTreeMap::new();
+    for (saying, home) in &after.sayings {
+        if arrived.is_some_and(|new| new.seq == saying.seq) {
+            store::insert_saying(db, container, saying, *home);
+        } else if let Some(former) = saying.memory.filter(|former| former != home) {
+            store::save::move_saying(db, container, saying.seq, *home);
+            moves.entry((former, *home)).or_insert(saying.moment().at);
         }
         if let Some(span) = &saying.span {
-            chunk_of.entry(home).or_insert(span.chunk);
+            chunk_of.entry(*home).or_insert(span.chunk);
         }
     }
-
+    if let Some(Shift { root, span, step }) = &after.shift {
+        store::save::shift(db, container, *root, *span.start(), *span.end(), *step);
+    }
     let places: HashMap<Uuid, &Place> = after.places.iter().map(|place| (place.id, place)).collect();
-    for memory in &after.memories {
-        let chunk = chunk_of.get(&memory.id).copied();
+    for memory in after.memories.iter().filter(|new| before.get(&new.id).is_none_or(|old| old.memory != **new)) {
+        let has_own_words = arrived.is_some_and(|new| new.content == memory.summary.content);
+        let Indexing { encoding, chunk } = if has_own_words { std::mem::take(&mut own) } else { Indexing::default() };
+        let indexing = Indexing { encoding, chunk: chunk_of.get(&memory.id).copied().or(chunk) };
         match before.get(&memory.id) {
-            Some(old) if old.memory == *memory => {}
-            old => save_memory(writer, memory, places[&memory.id], old, chunk)?,
+            Some(old) => update(writer, old, memory, indexing)?,
+            None => insert(writer, memory, places[&memory.id], indexing)?,
+        }
+        let was_current = before.get(&memory.id).is_none_or(|old| old.memory.retired.is_none());
+        if let Some(by) =
+            memory.retired.as_ref().filter(|retired| was_current && !retired.is_merge).and_then(|it| it.by)
+        {
+            writer.log("superseded", "A memory gave way to another.", None, &[memory.id, by]);
         }
     }
-    for old in &chains.places {
-        let new = places[&old.id];
-        if (old.root, old.parent, old.position) != (new.root, new.parent, new.position) {
-            store::save::move_memory(writer.db, writer.container, new);
-        }
+    let replayed: HashSet<Uuid> = after.memories.iter().map(|memory| memory.id).collect();
+    for place in after.places.iter().filter(|place| before.contains_key(&place.id) || !replayed.contains(&place.id)) {
+        store::save::move_memory(db, container, place);
     }
+    moves.into_iter().for_each(|((former, home), since)| store::verdicts::share(db, container, former, home, since));
     Ok(())
 }
 
@@ -62,42 +85,8 @@ pub fn remember_state(writer: &Writer, old: &StoredMemory) {
     }
 }
 
-pub(super) fn save_memory(
-    writer: &mut Writer,
-    memory: &Memory,
-    place: &Place,
-    old: Option<&StoredMemory>,
-    chunk: Option<u32>,
-) -> Result<()> {
-    writer.changes.stored(memory);
-    old.inspect(|_| writer.changes.touch(memory.id));
-    let (ord, claim_keys) = match old {
-        Some(old) if !needs_indexing(&old.memory, memory) => (old.ord, old.claim_keys.clone()),
-        _ => {
-            if let Some(old) = old {
-                unindex_memory(writer, old);
-            }
-            index_memory(writer, memory, chunk.or(writer.changes.derived_from))?
-        }
-    };
-    let known_from = match old {
-        Some(old) if old.memory.state() == memory.state() => old.known_from,
-        _ => {
-            if let Some(old) = old {
-                remember_state(writer, old);
-            }
-            writer.clock
-        }
-    };
-    let retired = memory.retired.as_ref();
-    let superseded_at = retired.map(|_| old.and_then(|old| old.superseded_at).unwrap_or(writer.clock));
-    if let Some(by) = retired.and_then(|retired| retired.by)
-        && old.is_none_or(|old| old.memory.retired.is_none())
-        && !writer.changes.is_deriving
-    {
-        writer.log("superseded", "A memory gave way to another.", None, &[memory.id, by]);
-    }
-
+fn insert(writer: &mut Writer, memory: &Memory, place: &Place, indexing: Indexing) -> Result<()> {
+    let (ord, claim_keys) = index_memory(writer, memory, indexing)?;
     let stored = StoredMemory {
         memory: memory.clone(),
         root: place.root,
@@ -105,36 +94,49 @@ pub(super) fn save_memory(
         position: place.position,
         ord,
         claim_keys,
-        known_from,
-        superseded_at,
+        known_from: writer.clock,
+        superseded_at: memory.retired.as_ref().map(|_| writer.clock),
         derivation: None,
         merged_into: None,
         is_inference: false,
         created_at: writer.clock,
         used_at: None,
     };
-    if old.is_some() {
-        stored.update(writer.db, writer.container)
-    } else {
-        stored.insert(writer.db, writer.container)
+    stored.insert(writer.db, writer.container);
+    Ok(())
+}
+
+fn update(writer: &mut Writer, old: &StoredMemory, memory: &Memory, indexing: Indexing) -> Result<()> {
+    let mut stored = StoredMemory { memory: memory.clone(), ..old.clone() };
+    writer.changes.stored(memory);
+    writer.changes.touch(memory.id);
+    if needs_indexing(&old.memory, memory) {
+        unindex_memory(writer, old);
+        (stored.ord, stored.claim_keys) = index_memory(writer, memory, indexing)?;
     }
+    if old.memory.state() != memory.state() {
+        remember_state(writer, old);
+        stored.known_from = writer.clock;
+    }
+    stored.superseded_at = memory.retired.as_ref().map(|_| old.superseded_at.unwrap_or(writer.clock));
+    stored.update(writer.db, writer.container);
     Ok(())
 }
 
 /// Makes a memory findable by searches and by later sayings. Returns its ordinal and its claim keys.
-pub fn index_memory(writer: &mut Writer, memory: &Memory, chunk: Option<u32>) -> Result<(u32, Vec<i64>)> {
+pub fn index_memory(
+    writer: &mut Writer,
+    memory: &Memory,
+    Indexing { encoding, chunk }: Indexing,
+) -> Result<(u32, Vec<i64>)> {
     let summary = &memory.summary;
-    let supplied = writer.index.supplied.take_if(|(content, _)| *content == summary.content);
+
     let ord = index_item(
         writer,
         Item {
             kind: ItemKind::Memory,
             text: summary.content.clone(),
-            encoding: supplied.map(|(_, vector)| Encoding {
-                model: writer.index.active.id,
-                vector,
-                tokens: Vec::new(),
-            }),
+            encoding,
             place: chunk.and_then(|chunk| chunk_place(writer, chunk)),
             speaker: summary.speaker.clone(),
             assistant: summary.role == Role::Assistant,

@@ -159,7 +159,7 @@ pub fn unread_repeats(writer: &mut Writer, sayings: &[Saying]) -> Vec<Span> {
             let bytes = statement.span.clone();
             let own = Saying::new(statement, Origin::Extracted, passage.chunk.said_at);
             let own = Saying { speaker: passage.speaker.clone(), ..own }.wording();
-            if sayings.iter().any(|saying| writer.judge.compare(&saying.wording(), &own) == Relation::Same) {
+            if sayings.iter().any(|saying| writer.judge.compare(&saying.wording(), &own).relation == Relation::Same) {
                 found(bytes);
             }
         }

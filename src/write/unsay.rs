@@ -1,17 +1,17 @@
 //! Taking sayings and memories out of their chains for good.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use memory_core::chain::Saying;
+use memory_core::chain::{Memory, Moment, Saying};
 use memory_core::{Origin, Result};
 use uuid::Uuid;
 
+use super::Writer;
 use super::chains::replay_each;
 use super::derived::unmerge_around;
 use super::save::unindex_memory;
 use super::support::erase_inferences_from;
 use super::tombstones::bury_withdrawn;
-use super::{END, Writer};
 use crate::pg::record;
 use crate::store::{self, StoredMemory};
 
@@ -46,6 +46,15 @@ impl Gone {
     }
 }
 
+/// What becomes of the memories that a removed one had retired.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Removal {
+    /// They come back, as if it had never been said.
+    Source,
+    /// They stay retired: that it is to be erased does not make them true.
+    Statement,
+}
+
 /// Returns the memories that had no other source. The rest live on in the words of those.
 pub fn remove_sayings(writer: &mut Writer, document: Uuid, gone: &mut Gone) -> Result<Vec<Uuid>> {
     let (db, container) = (writer.db, writer.container);
@@ -58,12 +67,12 @@ pub fn remove_sayings(writer: &mut Writer, document: Uuid, gone: &mut Gone) -> R
         saying.origin != Origin::Patched
             || store::erase::borrow_words(db, container, saying.seq, &saying.replaces, document) == 0
     });
-    unsay(writer, &sayings, touched, gone)
+    unsay(writer, &sayings, touched, Removal::Source, gone)
 }
 
 /// Removes a memory with its only saying, which is about to be said again as a source of another.
 pub fn dissolve(writer: &mut Writer, saying: &Saying, memory: StoredMemory) -> Result<()> {
-    unsay(writer, std::slice::from_ref(saying), vec![memory], &mut Gone::default()).map(drop)
+    unsay(writer, std::slice::from_ref(saying), vec![memory], Removal::Source, &mut Gone::default()).map(drop)
 }
 
 /// Takes `sayings` out of the memories that they `touched`.
@@ -71,6 +80,7 @@ pub fn unsay(
     writer: &mut Writer,
     sayings: &[Saying],
     touched: Vec<StoredMemory>,
+    removal: Removal,
     gone: &mut Gone,
 ) -> Result<Vec<Uuid>> {
     let (db, container) = (writer.db, writer.container);
@@ -87,27 +97,85 @@ pub fn unsay(
     let (survivors, orphans): (Vec<_>, Vec<_>) =
         touched.into_iter().partition(|stored| still_said.contains(&stored.memory.id));
 
-    // What an erased memory replaced stays retired, and now leads to the next version that is left.
-    let successors: HashMap<Uuid, Option<Uuid>> =
-        orphans.iter().map(|o| (o.memory.id, o.memory.retired.as_ref().and_then(|retired| retired.by))).collect();
-    let mut changed = Vec::new();
-    for orphan in &orphans {
-        let mut successor = Some(orphan.memory.id);
-        while let Some(next) = successor.and_then(|id| successors.get(&id)) {
-            successor = *next;
+    let mut earliest: HashMap<Option<Uuid>, Moment> = HashMap::new();
+    for saying in sayings {
+        earliest.entry(saying.memory).and_modify(|at| *at = saying.moment().min(*at)).or_insert(saying.moment());
+    }
+    let from = |memory: &Memory| earliest.get(&Some(memory.id)).copied().unwrap_or(Moment::END);
+    let mut changed: Vec<(Uuid, Moment)> =
+        survivors.iter().map(|stored| (stored.memory.id, from(&stored.memory))).collect();
+
+    let gaps = Gaps::around(writer, &orphans);
+    for (version, successor) in gaps.leading_in() {
+        if removal == Removal::Statement || version.retired.as_ref().is_some_and(|retired| retired.is_sealed) {
+            store::erase::seal(db, container, version.id, successor.map(|successor| successor.id));
         }
-        store::erase::seal(db, container, orphan.root, orphan.memory.id, successor);
+    }
+    if removal == Removal::Source {
+        gaps.bridge(writer);
+    }
+    let left: HashMap<Uuid, Uuid> = gaps.rest.values().map(|stored| (stored.root, stored.memory.id)).collect();
+    for orphan in &orphans {
+        let from = if removal == Removal::Source { orphan.memory.first } else { Moment::END };
+        changed.extend(left.get(&orphan.root).map(|member| (*member, from)));
     }
     delete_memories(writer, &orphans, gone)?;
-    for orphan in &orphans {
-        changed.extend(store::erase::any_in_chain(db, container, orphan.root).map(|id| (id, END)));
-    }
-    let removed: HashSet<i64> = sayings.iter().map(|saying| saying.seq).collect();
-    for StoredMemory { memory, .. } in &survivors {
-        changed.push((memory.id, if removed.contains(&memory.first.seq) { memory.first } else { END }));
-    }
     replay_each(writer, changed)?;
-    Ok(successors.into_keys().collect())
+    Ok(orphans.iter().map(|orphan| orphan.memory.id).collect())
+}
+
+/// Chains from which some versions are being taken out.
+pub(super) struct Gaps {
+    rest: BTreeMap<Uuid, StoredMemory>,
+    /// For each that goes, the next version that stays.
+    successors: HashMap<Uuid, Option<Uuid>>,
+}
+
+impl Gaps {
+    pub fn around(writer: &Writer, going: &[StoredMemory]) -> Gaps {
+        let mut successors: HashMap<_, _> =
+            going.iter().map(|gone| (gone.memory.id, gone.place().replaced_by)).collect();
+        let mut latest_first: Vec<&Memory> = going.iter().map(|gone| &gone.memory).collect();
+        latest_first.sort_by_key(|memory| std::cmp::Reverse(memory.first));
+        for Memory { id, .. } in latest_first {
+            while let Some(&further) = successors[id].filter(|next| next != id).and_then(|next| successors.get(&next)) {
+                successors.insert(*id, further);
+            }
+        }
+        let roots: BTreeSet<Uuid> = going.iter().map(|gone| gone.root).collect();
+        let chains = store::erase::chains(writer.db, writer.container, &Vec::from_iter(roots));
+        let rest =
+            chains.into_iter().map(|stored| (stored.memory.id, stored)).filter(|(id, _)| !successors.contains_key(id));
+        Gaps { rest: rest.collect(), successors }
+    }
+
+    /// The versions that one of those had retired or overruled, each with the next version that stays.
+    fn leading_in(&self) -> impl Iterator<Item = (&Memory, Option<&Memory>)> {
+        self.rest.values().filter_map(|stored| {
+            let successor = self.successors.get(&stored.place().replaced_by?)?;
+            Some((&stored.memory, successor.and_then(|id| self.rest.get(&id)).map(|successor| &successor.memory)))
+        })
+    }
+
+    /// A version is often judged only against the one before it. So what replaced a version that goes, or lost to it,
+    /// is taken to conflict with what that had replaced.
+    pub fn bridge(&self, writer: &Writer) {
+        let mut leading_in: Vec<_> = self.leading_in().collect();
+        let gap = |(version, successor): &(&Memory, Option<&Memory>)| {
+            (self.rest[&version.id].root, successor.map(|it| it.id))
+        };
+        leading_in.sort_by_key(|lead| (gap(lead), lead.0.first));
+        for group in leading_in.chunk_by(|a, b| gap(a) == gap(b)) {
+            let mut next_loser = None;
+            for &(version, successor) in group.iter().rev() {
+                for other in next_loser.into_iter().chain(successor) {
+                    let (older, newer) = if version.first < other.first { (version, other) } else { (other, version) };
+                    store::verdicts::bridge(writer.db, writer.container, older.id, newer.id, newer.first.at);
+                }
+                next_loser = version.lost_to().map(|_| version).or(next_loser);
+            }
+        }
+    }
 }
 
 pub fn delete_sayings(writer: &Writer, sayings: &[Saying], gone: &mut Gone) {

@@ -91,6 +91,11 @@ named!(
     Answer = "answer",
 });
 
+named!(
+    /// How a newer statement bears on an older one.
+    Relation, "relation", { Same = "same", Updates = "updates", Extends = "extends", Unrelated = "unrelated" }
+);
+
 named!(AutoEvolve, "auto_evolve mode", { Delayed = "delayed", Immediate = "immediate", Off = "off" });
 
 named!(ForgetCause, "cause", {

@@ -9,6 +9,7 @@ mod index;
 mod lexical;
 mod lexicon;
 mod masking;
+mod nearest;
 mod plan;
 mod pool;
 mod question;
@@ -24,6 +25,7 @@ mod subject;
 mod text;
 mod tokens;
 
+pub use nearest::MemoryCodes;
 pub use search::{Hit, Mode, Query, search};
 pub use segment::{Codes, Entry, ItemKind, build_segment, merge_segments, recode_segment, segment_ords};
 pub use store::{Row, Store};

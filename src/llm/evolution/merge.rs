@@ -55,7 +55,7 @@ impl Step for Merge {
                     && is_free(older)
                     && are_compatible(&older.memory, &newer.memory)
                     && merge::have_same_numbers(&wordings[0].content, &wordings[1].content)
-                    && !matches!(judge.compare(&wordings[0], &wordings[1]), Relation::Conflicts { .. })
+                    && judge.compare(&wordings[0], &wordings[1]).relation != Relation::Updates
             };
             let nearest = search::nearest_memories(db, &job.container, settings, newer, SOUGHT, LEAST_SCORE)?;
             let mut nearest = nearest.iter().filter_map(|id| store::chains::memory(db, &job.container, *id));

@@ -1,4 +1,4 @@
-//! The language judge, with a container's settings and callers' keys taken into account.
+//! The judge's rules, with a container's settings taken into account.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -6,7 +6,7 @@ use std::rc::Rc;
 use memory_language::{Claim, Options, Verdict};
 use sha2::{Digest, Sha256};
 
-use super::Saying;
+use super::{Judgement, Relation, judges};
 use crate::{Settings, Time};
 
 const MOST_CACHED_CLAIMS: usize = 512;
@@ -18,14 +18,6 @@ pub struct Wording {
     pub speaker: Option<String>,
     pub said_at: Time,
     pub marker: bool,
-}
-
-#[derive(Debug, PartialEq)]
-pub enum Relation {
-    Same,
-    Conflicts { reason: String },
-    Extends,
-    Unrelated,
 }
 
 pub struct Judge {
@@ -80,36 +72,13 @@ impl Judge {
     }
 
     /// What the words alone say.
-    pub fn compare(&mut self, older: &Wording, newer: &Wording) -> Relation {
-        match memory_language::judge(&self.claim(older), &self.claim(newer)) {
-            Verdict::Duplicate => Relation::Same,
-            Verdict::Updates { reason } => Relation::Conflicts { reason },
-            Verdict::Extends => Relation::Extends,
-            Verdict::Unrelated => Relation::Unrelated,
-        }
+    pub fn compare(&mut self, older: &Wording, newer: &Wording) -> Judgement {
+        let (relation, reason) = match memory_language::judge(&self.claim(older), &self.claim(newer)) {
+            Verdict::Duplicate => (Relation::Same, String::new()),
+            Verdict::Updates { reason } => (Relation::Updates, reason),
+            Verdict::Extends => (Relation::Extends, String::new()),
+            Verdict::Unrelated => (Relation::Unrelated, String::new()),
+        };
+        Judgement::sure(relation, judges::RULES, reason)
     }
-
-    /// How `newer` bears on the memory that `older` speaks for, which has the caller's key `key`.
-    pub(super) fn relate(&mut self, older: &Saying, key: Option<&str>, newer: &Saying) -> Relation {
-        let same_words = || plain_words(&older.content).eq(plain_words(&newer.content));
-        let same_event = older.event_at.zip(newer.event_at).is_none_or(|(older, newer)| older == newer);
-        match key.zip(newer.key.as_deref()) {
-            Some((older, newer)) if older != newer => Relation::Unrelated,
-            Some(_) if same_words() && same_event => Relation::Same,
-            Some(_) => Relation::Conflicts { reason: "they have the same key".to_owned() },
-            None => match self.compare(&older.wording(), &newer.wording()) {
-                // One memory cannot be word for word what two callers wrote differently.
-                Relation::Same if older.is_verbatim() && newer.is_verbatim() && !(same_words() && same_event) => {
-                    Relation::Unrelated
-                }
-                relation => relation,
-            },
-        }
-    }
-}
-
-/// Without case, spacing, the style of its quotes or a closing full stop.
-fn plain_words(text: &str) -> impl Iterator<Item = char> {
-    let ignored = |c: &char| c.is_whitespace() || "'\"‘’“”\u{feff}".contains(*c);
-    text.trim_end().trim_end_matches(['.', '!']).chars().filter(move |c| !ignored(c)).flat_map(char::to_lowercase)
 }

@@ -1,10 +1,11 @@
 //! Numbering the versions of chains.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::RangeInclusive;
 
 use uuid::Uuid;
 
-use super::Moment;
+use super::{Change, Ledger, Memory, Moment};
 
 const FURTHEST_POSITION: u32 = 1 << 30;
 
@@ -20,6 +21,92 @@ pub struct Place {
     /// One more than its parent's. A chain may start from any number, so that a version can be put in front of it
     /// without touching the rest.
     pub position: i32,
+}
+
+/// The versions of a chain that were first said in `span` move by `step` to make room.
+#[derive(Debug)]
+pub struct Shift {
+    pub root: Uuid,
+    pub span: RangeInclusive<Moment>,
+    pub step: i32,
+}
+
+/// The places that are new or have changed after a replay of the chains `roots`, which gave `memories`.
+pub(super) fn renumber(
+    ledger: &mut dyn Ledger,
+    change: &Change,
+    roots: &BTreeSet<Uuid>,
+    stored: &HashMap<Uuid, &Place>,
+    memories: &[Memory],
+) -> (Option<Shift>, Vec<Place>) {
+    let placed = |memory: &Memory| {
+        let Memory { id, born, first, .. } = *memory;
+        let replaced_by = memory.retired.as_ref().and_then(|retired| retired.by);
+        match stored.get(&id) {
+            Some(old) => Place { born, first, replaced_by, ..(*old).clone() },
+            None => Place { id, born, first, replaced_by, root: id, parent: None, position: 0 },
+        }
+    };
+    let replayed: Vec<Place> = memories.iter().map(placed).collect();
+    // A revision may follow the removal of versions, which leaves gaps.
+    match matches!(change, Change::Arrival { .. }).then(|| insertion(stored, &replayed)).flatten() {
+        Some(Insertion::Nothing) => (None, Vec::new()),
+        Some(Insertion::Into(root, new)) => make_room(&ledger.landmarks(root, new.first), Place { root, ..new }),
+        Some(Insertion::Alone(new)) => (None, vec![new]),
+        None => {
+            let roots: Vec<Uuid> = roots.iter().copied().collect();
+            let before: HashMap<Uuid, Place> = ledger.places(&roots).into_iter().map(|old| (old.id, old)).collect();
+            let mut places = before.clone();
+            places.extend(replayed.into_iter().map(|new| (new.id, new)));
+            let mut places: Vec<Place> = places.into_values().collect();
+            arrange(&mut places);
+            let numbering = |place: &Place| (place.root, place.parent, place.position);
+            places.retain(|new| before.get(&new.id).map(numbering) != Some(numbering(new)));
+            (None, places)
+        }
+    }
+}
+
+enum Insertion {
+    Nothing,
+    Into(Uuid, Place),
+    Alone(Place),
+}
+
+/// `None` unless each chain has kept its versions and their order, but for one that is new.
+fn insertion(stored: &HashMap<Uuid, &Place>, replayed: &[Place]) -> Option<Insertion> {
+    let (old, new): (Vec<&Place>, Vec<&Place>) = replayed.iter().partition(|place| stored.contains_key(&place.id));
+    let relinked: Vec<&Place> = old.iter().copied().filter(|p| p.replaced_by != stored[&p.id].replaced_by).collect();
+    if old.iter().any(|place| place.first != stored[&place.id].first) {
+        return None;
+    }
+    let [new] = new[..] else { return (new.is_empty() && relinked.is_empty()).then_some(Insertion::Nothing) };
+    let successor = new.replaced_by.map(|by| stored.get(&by).map(|place| place.root));
+    let Some(root) = successor.unwrap_or(relinked.first().map(|place| place.root)) else {
+        return new.replaced_by.is_none().then(|| Insertion::Alone(new.clone()));
+    };
+    let former_heads = relinked.iter().filter(|place| stored[&place.id].replaced_by.is_none()).count();
+    (relinked.iter().all(|place| place.root == root && place.replaced_by == Some(new.id))
+        && former_heads == usize::from(new.replaced_by.is_none()))
+    .then(|| Insertion::Into(root, new.clone()))
+}
+
+/// Puts `new` between its neighbours, moving whichever side of the chain is shorter.
+fn make_room(landmarks: &[Place], new: Place) -> (Option<Shift>, Vec<Place>) {
+    let (first, last) = (&landmarks[0], &landmarks[landmarks.len() - 1]);
+    let before = landmarks.iter().rfind(|place| place.first < new.first);
+    let after = landmarks.iter().find(|place| place.first > new.first);
+    let shift = |from: &Place, to: &Place, step| Some(Shift { root: new.root, span: from.first..=to.first, step });
+    let (position, shift) = match (before, after) {
+        (None, _) => (first.position - 1, None),
+        (_, None) => (last.position + 1, None),
+        (Some(before), Some(after)) if before.position - first.position < last.position - after.position => {
+            (before.position, shift(first, before, -1))
+        }
+        (Some(_), Some(after)) => (after.position, shift(after, last, 1)),
+    };
+    let child = after.map(|after| Place { parent: Some(new.id), position: position + 1, ..after.clone() });
+    (shift, [Place { parent: before.map(|before| before.id), position, ..new }].into_iter().chain(child).collect())
 }
 
 /// Whether `places` could be a stored chain: one root, numbered in order, with no loop and no link to the outside.

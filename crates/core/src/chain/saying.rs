@@ -13,6 +13,13 @@ pub struct Moment {
     pub seq: i64,
 }
 
+impl Moment {
+    /// Before every saying.
+    pub const START: Moment = Moment { at: Time::from_timestamp_secs(-62_167_219_200).unwrap(), seq: 0 };
+    /// After every saying: a replay from here only adds up each memory's sayings again.
+    pub const END: Moment = Moment { at: Time::from_timestamp_secs(253_402_300_800).unwrap(), seq: 0 };
+}
+
 /// Bytes of the chunk with this ordinal.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Span {
@@ -24,13 +31,17 @@ pub struct Span {
 #[derive(Clone, Debug)]
 pub struct Saying {
     pub seq: i64,
-    /// `None` until a replay has placed it.
+    /// `None` until it is handed to a replay.
     pub memory: Option<Uuid>,
     pub origin: Origin,
     pub content: String,
     pub kind: Kind,
     pub is_static: bool,
+    pub weight: i16,
+    pub stands_alone: bool,
     pub marker: bool,
+    /// It has words like "now" or "no longer".
+    pub announces_change: bool,
     pub said_at: Time,
     pub as_of: Option<Time>,
     pub valid_from: Option<Time>,
@@ -45,10 +56,7 @@ pub struct Saying {
     pub key: Option<String>,
     /// Memories whose chains it takes over, whatever the judge thinks.
     pub replaces: Vec<Uuid>,
-    /// Memories that an LLM judged it to conflict with. The usual rules decide which is believed.
-    pub contradicts: Vec<Uuid>,
-    /// Memories that an LLM judged it to say again.
-    pub repeats: Vec<Uuid>,
+
     pub metadata: Json,
     pub document: Option<Uuid>,
     pub message_id: Option<String>,
@@ -66,7 +74,10 @@ impl Saying {
             content: statement.content,
             kind: statement.kind.into(),
             is_static: statement.is_static,
+            weight: statement.weight,
+            stands_alone: statement.stands_alone,
             marker: statement.marker,
+            announces_change: false,
             said_at,
             as_of: statement.as_of,
             valid_from: statement.valid_from,
@@ -80,8 +91,7 @@ impl Saying {
             importance: Importance::Medium,
             key: None,
             replaces: Vec::new(),
-            contradicts: Vec::new(),
-            repeats: Vec::new(),
+
             metadata: Json::default(),
             document: None,
             message_id: None,
