@@ -248,3 +248,22 @@ def test_databases_take_turns_when_there_is_one_free_process(pg_config, connect)
             configure(db, None, evolve_delay_seconds=0)
             db.add("good", "Ana works at Acme.")
         eventually(lambda: all(is_ranked(db, "good") for db in databases), 60)
+
+
+@pytest.mark.parametrize("extract_facts", [True, False])
+def test_a_large_write_is_accepted_at_once_and_finished_by_the_worker(served, extract_facts):
+    db = served()
+    configure(db, "large", background_bytes=2000)
+    filler = " ".join(f"Crate {number} was weighed and sent to the yard." for number in range(300))
+    state = "SELECT status FROM memory.documents WHERE container = 'large'"
+    with db.connection.transaction():
+        db.ingest("large", f"{filler} I keep bees.", extract_facts=extract_facts)
+        assert (db.value(state), db.current("large"), db.call("mem_check")) == ("queued", [], [])
+        assert "bees" in db.found("large", "bees", k=1)
+    eventually(lambda: db.value(state) == "done")
+    assert any("bees" in text for text in db.current("large")) == extract_facts
+    chunks = db.value("SELECT count(*) FROM memory.chunks")
+    assert (
+        db.value("SELECT count(*) FROM memory_store.vectors JOIN memory_store.chunks USING (container, ord)") == chunks
+    )
+    assert db.call("mem_check") == []

@@ -106,11 +106,17 @@ SET withdrawn_at = $clock, chunk_ord = NULL, span_start = NULL, span_end = NULL,
         FROM memory_store.chunks c WHERE c.container = $container AND c.ord = s.chunk_ord)
 WHERE container = $container AND seq = ANY ($seqs)
 
--- name: redate_saying(container: &str, seq: i64, new: &Saying)
+-- name: revise_saying(container: &str, seq: i64, new: &Saying) -> u64
 UPDATE memory_store.sayings
-SET content = $new.content, said_at = $new.said_at, as_of = $new.as_of, valid_from = $new.valid_from,
-    event_at = $new.event_at, event_until = $new.event_until, forget_after = $new.forget_after
+SET (content, said_at, as_of, valid_from, event_at, event_until, forget_after, kind, is_static, weight, stands_alone,
+     announces_change)
+  = ($new.content, $new.said_at, $new.as_of, $new.valid_from, $new.event_at, $new.event_until, $new.forget_after, $new.kind,
+     $new.is_static, $new.weight, $new.stands_alone, $new.announces_change)
 WHERE container = $container AND seq = $seq
+  AND (content, said_at, as_of, valid_from, event_at, event_until, forget_after, kind, is_static, weight, stands_alone,
+       announces_change) IS DISTINCT FROM
+      ($new.content, $new.said_at, $new.as_of, $new.valid_from, $new.event_at, $new.event_until, $new.forget_after, $new.kind,
+       $new.is_static, $new.weight, $new.stands_alone, $new.announces_change)
 
 -- name: wholly_withdrawn(container: &str, ids: &[Uuid]) -> Vec<StoredMemory>
 SELECT * FROM memory_store.memories m

@@ -31,6 +31,13 @@ SELECT d.container, d.id, d.custom_id,
                  FROM memory_store.jobs j
                  WHERE (j.container, j.subject) = (d.container, d.id)
                    AND j.kind IN ('extract', 'judge') AND j.status <> 'done'),
+                (SELECT 'queued' FROM memory_store.jobs j
+                 WHERE j.container = d.container AND j.run_at IS NOT NULL AND j.kind = 'embed' AND NOT EXISTS (
+                     SELECT FROM memory_store.vectors v
+                     WHERE v.container = d.container AND v.ord = (
+                         SELECT c.ord FROM memory_store.chunks c WHERE (c.container, c.document_id) = (d.container, d.id)
+                         ORDER BY c.turn DESC, c.position DESC LIMIT 1))
+                 LIMIT 1),
                 (SELECT 'failed' FROM memory_store.chunks c
                  WHERE (c.container, c.document_id) = (d.container, d.id) AND c.is_unread AND c.forgotten IS NULL
                  LIMIT 1),

@@ -67,3 +67,10 @@ COMMENT ON FUNCTION mem_patch IS 'Writes a new version of a memory and returns i
 CREATE FUNCTION mem_undo(container text, id uuid, options jsonb DEFAULT '{}')
     RETURNS uuid LANGUAGE c AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION mem_undo IS 'Makes a wrongly retired memory current again.';
+
+CREATE TYPE memory.reread AS (added bigint, withdrawn bigint, retired bigint, revived bigint);
+COMMENT ON TYPE memory.reread IS 'How many memories mem_reread changed, in each way.';
+
+CREATE FUNCTION mem_reread(container text, options jsonb DEFAULT '{}')
+RETURNS SETOF memory.reread LANGUAGE c ROWS 1 AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION mem_reread IS 'Reads and judges a container''s text again with the present models. What callers did stays.';

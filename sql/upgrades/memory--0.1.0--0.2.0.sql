@@ -137,4 +137,44 @@ COMMENT ON FUNCTION mem_review IS 'Settles an inference or a contest: approve, d
 
 COMMENT ON TYPE memory.review IS 'The state of a reviewed memory. review_status is approved, declined or NULL.';
 
+CREATE OR REPLACE VIEW memory.documents WITH (security_invoker) AS
+SELECT d.container, d.id, d.custom_id,
+       (SELECT coalesce(string_agg(
+                   m.opening
+                   || (SELECT coalesce(string_agg(c.content, '' ORDER BY c.position), '')
+                       FROM memory_store.chunks c
+                       WHERE (c.container, c.document_id, c.turn) = (m.container, m.document_id, m.turn))
+                   || m.closing,
+                   '' ORDER BY m.turn), '')
+        FROM memory_store.messages m
+        WHERE (m.container, m.document_id) = (d.container, d.id)) AS content,
+       coalesce((SELECT CASE WHEN bool_or(j.status <> 'failed') THEN 'queued'
+                             WHEN bool_or(j.kind = 'judge') THEN 'failed' END
+                 FROM memory_store.jobs j
+                 WHERE (j.container, j.subject) = (d.container, d.id)
+                   AND j.kind IN ('extract', 'judge') AND j.status <> 'done'),
+                (SELECT 'queued' FROM memory_store.jobs j
+                 WHERE j.container = d.container AND j.run_at IS NOT NULL AND j.kind = 'embed' AND NOT EXISTS (
+                     SELECT FROM memory_store.vectors v
+                     WHERE v.container = d.container AND v.ord = (
+                         SELECT c.ord FROM memory_store.chunks c WHERE (c.container, c.document_id) = (d.container, d.id)
+                         ORDER BY c.turn DESC, c.position DESC LIMIT 1))
+                 LIMIT 1),
+                (SELECT 'failed' FROM memory_store.chunks c
+                 WHERE (c.container, c.document_id) = (d.container, d.id) AND c.is_unread AND c.forgotten IS NULL
+                 LIMIT 1),
+                'done') AS status,
+       d.source, d.importance, d.context, d.extract_facts, d.metadata,
+       d.said_at, d.created_at, d.updated_at, d.forgotten_at
+FROM memory_store.documents d
+WHERE memory_store.in_scope(d.container);
+COMMENT ON VIEW memory.documents IS 'Text as it arrived.';
+
+CREATE TYPE memory.reread AS (added bigint, withdrawn bigint, retired bigint, revived bigint);
+COMMENT ON TYPE memory.reread IS 'How many memories mem_reread changed, in each way.';
+
+CREATE OR REPLACE FUNCTION mem_reread(container text, options jsonb DEFAULT '{}')
+RETURNS SETOF memory.reread LANGUAGE c ROWS 1 AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION mem_reread IS 'Reads and judges a container''s text again with the present models. What callers did stays.';
+
 DROP PROCEDURE memory_store.alter_with_shards;

@@ -9,7 +9,7 @@ use crate::pg::{self, Args, Vector, export, record};
 use crate::store;
 use crate::write::{self, Target};
 
-export!(Writes: mem_ingest, mem_ingest_messages, mem_ingest_batch, mem_add, mem_patch, mem_undo);
+export!(Writes: mem_ingest, mem_ingest_messages, mem_ingest_batch, mem_add, mem_patch, mem_undo, mem_reread);
 
 fn mem_ingest(args: &Args) -> Result<Uuid> {
     ingest(args, Body::Text(args.get("content")?))
@@ -130,4 +130,9 @@ fn mem_undo(args: &Args) -> Result<Uuid> {
     args.no_options()?;
     let id = args.get("id")?;
     write(&args.get::<String>("container")?, Access::Write, |writer| write::undo(writer, id))
+}
+
+fn mem_reread(args: &Args) -> Result<Vec<write::Reread>> {
+    args.no_options()?;
+    write(&args.get::<String>("container")?, Access::Write, |writer| Ok(vec![write::reread(writer)?]))
 }

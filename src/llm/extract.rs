@@ -17,6 +17,8 @@ use crate::store::{self, Author, Chunk};
 use crate::write::{self, Passage, Writer};
 
 const MOST_PASSAGES: usize = 24;
+/// The built-in reader works while the container's writers wait.
+const MOST_BUILT_IN_PASSAGES: usize = 8;
 
 /// With blanks for what a caller forgot.
 fn as_shown(db: &Db, container: &str, (chunk, author): (Chunk, Author)) -> Passage {
@@ -43,7 +45,7 @@ impl Batch {
         Guidance { filter: self.settings.filter_prompt.as_deref(), context: self.context.as_deref(), earlier }
     }
 
-    /// For text that was queued for an endpoint that its container no longer has.
+    /// For a large text, or one that was queued for an endpoint that its container no longer has.
     fn built_in(&self) -> Extraction {
         let turns: Vec<Turn> = self.guidance().earlier.into_iter().chain(self.turns()).collect();
         let first = turns.len() - self.passages.len();
@@ -91,7 +93,7 @@ impl Step for Extract {
     ) -> Result<Planned<Self>> {
         let (container, document) = (&job.container, job.subject.unwrap_or_default());
         let shown = |row| as_shown(db, container, row);
-        let limit = share * MOST_PASSAGES;
+        let limit = if endpoint.is_some() { share * MOST_PASSAGES } else { MOST_BUILT_IN_PASSAGES };
         let unread = store::llm::unread(db, container, document, Cursor::of(job), limit as i64);
         let mut unread: Vec<Passage> = unread.into_iter().map(shown).collect();
         let next = unread.get(limit - 1).map(|last| last.chunk.position + 1);

@@ -10,7 +10,7 @@ use uuid::Uuid;
 use super::Writer;
 use super::chains::replay_each;
 use super::memories::{Change, change};
-use super::replace::replace;
+use super::replace::{Redo, replace};
 use super::tombstones::copy_tombstones;
 use crate::pg;
 use crate::store::{self, Document};
@@ -105,7 +105,7 @@ pub fn patch_document(
         metadata: incoming.metadata.clone(),
         ..old.clone()
     };
-    replace(writer, &old, document, incoming, is_redated)?;
+    replace(writer, &old, document, incoming, if is_redated { Redo::Dates } else { Redo::Changes })?;
     writer.log("patched", "A caller edited a document.", None, &[old.id]);
     Ok(old.id)
 }

@@ -56,6 +56,7 @@ pub struct Pending {
     pub passage: Option<ChunkPlace>,
     /// Of the memories in stored segments, from the first lookup by meaning on.
     codes: Option<MemoryCodes>,
+    embeds_in_job: bool,
     /// The model that the container is searched with, and the one that it is on or moving to.
     pub own_model: i16,
     pub active: Model,
@@ -76,9 +77,15 @@ impl Pending {
             removed,
             passage: None,
             codes: None,
+            embeds_in_job: false,
             own_model: model::ID,
             active: Model::default(),
         }
+    }
+
+    /// For all that is added without a vector from now on. It can be found by its words meanwhile.
+    pub(super) fn leave_embedding_to_a_job(&mut self) {
+        self.embeds_in_job = true;
     }
 
     /// The ordinal that the next item will get.
@@ -170,10 +177,11 @@ fn store_added(writer: &mut Writer) -> Result<()> {
     }
     let (first, next) = (writer.index.first_ord, writer.index.next_ord);
     writer.index.first_ord = next;
-    if writer.index.own_model == model::ID {
+    let is_built_in = writer.index.own_model == model::ID;
+    if is_built_in && !writer.index.embeds_in_job {
         embed(items.iter_mut().map(|(_, item)| item))?;
     }
-    if (writer.index.own_model, writer.index.active.id) != (model::ID, model::ID) {
+    if !is_built_in || writer.index.embeds_in_job || writer.index.active.id != model::ID {
         schedule::embedding(writer.db, writer.container, first);
     }
     for (ord, item) in &items {

@@ -13,9 +13,9 @@ use super::Writer;
 use super::chains::say;
 use super::documents::new_document;
 use super::index::{ChunkPlace, Encoding, Item, index_item};
-use super::replace::{Inheritance, inherit, replace};
+use super::replace::{Inheritance, Redo, inherit, replace};
 use super::tombstones::Erasures;
-use super::unread::{defers_extraction, is_evidence, note_unread};
+use super::unread::{Reading, is_evidence, note_unread, plan_reading};
 use crate::pg;
 use crate::store::{self, Author, Chunk, Document};
 
@@ -71,7 +71,13 @@ pub fn ingest(writer: &mut Writer, mut incoming: Incoming) -> Result<Uuid> {
         OnConflict::Replace => {
             let Incoming { importance, extract_facts, .. } = incoming;
             let metadata = incoming.metadata.clone();
-            replace(writer, &old, Document { importance, extract_facts, metadata, ..document }, incoming, false)?;
+            replace(
+                writer,
+                &old,
+                Document { importance, extract_facts, metadata, ..document },
+                incoming,
+                Redo::Changes,
+            )?;
             Ok(old.id)
         }
     }
@@ -94,7 +100,8 @@ fn append(writer: &mut Writer, mut document: Document, incoming: Incoming, end: 
         ),
         _ => Vec::new(),
     };
-    let prepared = prepare(writer, &incoming, &earlier);
+    let reading = plan_reading(writer, &incoming);
+    let prepared = prepare(writer, &incoming, &earlier, reading);
     let labelled = Document { importance: incoming.importance, ..document };
     store_messages(writer, &labelled, prepared, end, &mut Inheritance::default())?;
     Ok(labelled.id)
@@ -140,7 +147,7 @@ fn unseen(writer: &Writer, document: &Document, incoming: &Incoming, end: End) -
     incoming.messages[repeated..].iter().filter(|message| !is_known(message)).cloned().collect()
 }
 
-pub(super) fn prepare(writer: &Writer, incoming: &Incoming, earlier: &[Message]) -> Vec<Prepared> {
+pub(super) fn prepare(writer: &Writer, incoming: &Incoming, earlier: &[Message], reading: Reading) -> Vec<Prepared> {
     let mut erased = Erasures::new(writer, incoming);
     let mut ids = HashSet::new();
     let is_first = |message: &&Message| message.id.clone().is_none_or(|id| ids.insert(id));
@@ -155,7 +162,7 @@ pub(super) fn prepare(writer: &Writer, incoming: &Incoming, earlier: &[Message])
         })
         .collect();
 
-    let is_deferred = incoming.extract_facts && defers_extraction(writer);
+    let is_deferred = incoming.extract_facts && reading == Reading::InJob;
     let prepare = |at: usize| {
         pg::poll();
         let cut = erased.cut(messages[at]);

@@ -12,6 +12,7 @@ mod judging;
 mod memories;
 mod mentions;
 mod replace;
+mod reread;
 mod resolve;
 mod save;
 
@@ -41,6 +42,7 @@ pub use ingest::{ingest, insert_chunk, move_span};
 pub use judging::{bind, judge_again, record};
 pub use memories::{add, describe, patch, undo};
 pub use mentions::{flush_graph, mend_entities, name_id, regroup, unguess_aliases};
+pub use reread::{Reread, reread};
 pub use resolve::{Target, find, require};
 pub use save::{Indexing, index_memory, remember_state, set_forgotten};
 pub use support::{withdraw_inference, withdraw_unsupported};

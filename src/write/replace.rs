@@ -14,9 +14,22 @@ use super::documents::{all_messages, relabel_sayings};
 use super::index::{Encoding, unindex};
 use super::ingest::{End, Prepared, move_span, prepare, store_messages};
 use super::judging::judge_again;
-use super::unread::standing_facts;
+use super::reread::spare_callers_actions;
+use super::unread::{Reading, plan_reading, standing_facts};
 use super::unsay::Gaps;
 use crate::store::{self, Chunk, Document, EncodedChunk, StoredMemory};
+
+/// What to work out anew when a document's text is stored again.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Redo {
+    /// Only what differs.
+    #[default]
+    Changes,
+    /// Also the dates of what is the same.
+    Dates,
+    /// All that the reader decides, except where a caller has acted.
+    Reading,
+}
 
 /// What the new text takes over from the old wherever the words are the same.
 #[derive(Default)]
@@ -25,7 +38,9 @@ pub(super) struct Inheritance {
     sayings: HashMap<(String, Option<String>), VecDeque<Saying>>,
     /// The sentences that a caller forgot, by batch and time.
     forgotten: Vec<((Uuid, Time), Graveyard)>,
-    is_redated: bool,
+    redo: Redo,
+    /// The sayings that stay exactly as they are.
+    pinned: HashSet<i64>,
     /// The memories to replay afterwards, and from when.
     changed: Vec<(Uuid, Moment)>,
 }
@@ -44,13 +59,13 @@ impl Inheritance {
     }
 }
 
-/// Puts new text in the place of a document's. `afresh` dates all of it anew, even what is the same.
+/// Puts new text in the place of a document's.
 pub(super) fn replace(
     writer: &mut Writer,
     old: &Document,
     mut document: Document,
     mut incoming: Incoming,
-    afresh: bool,
+    redo: Redo,
 ) -> Result<()> {
     for message in incoming.messages.iter_mut().filter(|message| message.role.is_none()) {
         message.speaker = message.speaker.take().or_else(|| incoming.speaker.clone());
@@ -62,14 +77,18 @@ pub(super) fn replace(
     let is_stored =
         |(new, old): (&Message, &Message)| Message { said_at: new.said_at.or(old.said_at), ..new.clone() } == *old;
     let is_same = stored.len() == incoming.messages.len() && incoming.messages.iter().zip(&stored).all(is_stored);
-    if afresh || !is_same || old.extract_facts != document.extract_facts {
-        let mut prepared = prepare(writer, &incoming, &[]);
+    if redo != Redo::Changes || !is_same || old.extract_facts != document.extract_facts {
+        let reading = if redo == Redo::Reading { Reading::Now } else { plan_reading(writer, &incoming) };
+        let mut prepared = prepare(writer, &incoming, &[], reading);
+        let pinned =
+            if redo == Redo::Reading { spare_callers_actions(writer, old.id, &mut prepared) } else { HashSet::new() };
         if prepared.iter().any(|message| message.is_deferred) {
             let mut standing = standing_facts(writer, old.id);
             prepared.iter_mut().for_each(|new| new.statements = standing.repeated_in(&new.message));
         }
-        let mut inheritance = take_text(writer, &document, &prepared, afresh);
-        if afresh || !old.extract_facts {
+        let mut inheritance =
+            take_text(writer, &document, &prepared, Inheritance { redo, pinned, ..Inheritance::default() });
+        if redo == Redo::Dates || !old.extract_facts {
             inheritance.chunks.values_mut().flatten().for_each(|(chunk, _)| chunk.is_unread = true);
         }
         store_messages(writer, &document, prepared, End::default(), &mut inheritance)?;
@@ -79,7 +98,7 @@ pub(super) fn replace(
 }
 
 /// Brings back what only the withdrawn sayings had retired, and judges those that have a new date at that date.
-fn settle_changes(writer: &mut Writer, Inheritance { changed, is_redated, .. }: Inheritance) -> Result<()> {
+fn settle_changes(writer: &mut Writer, Inheritance { changed, redo, .. }: Inheritance) -> Result<()> {
     let (db, container) = (writer.db, writer.container);
     let ids: Vec<Uuid> = changed.iter().map(|(id, _)| *id).collect();
     let unsaid = store::documents::wholly_withdrawn(db, container, &ids);
@@ -88,7 +107,9 @@ fn settle_changes(writer: &mut Writer, Inheritance { changed, is_redated, .. }: 
     replay_each(writer, changed)?;
 
     let mut groups = Vec::new();
-    for StoredMemory { memory, .. } in store::chains::memories(db, container, if is_redated { &ids } else { &[] }) {
+    for StoredMemory { memory, .. } in
+        store::chains::memories(db, container, if redo == Redo::Dates { &ids } else { &[] })
+    {
         let bound = judge_again(writer, &memory, |_| true)?;
         groups.extend((!bound.is_empty()).then(|| (memory.first, [bound, vec![memory.id]].concat())));
     }
@@ -96,9 +117,14 @@ fn settle_changes(writer: &mut Writer, Inheritance { changed, is_redated, .. }: 
 }
 
 /// Deletes a document's text, and withdraws the sayings that `prepared` does not repeat.
-fn take_text(writer: &mut Writer, document: &Document, prepared: &[Prepared], afresh: bool) -> Inheritance {
+fn take_text(
+    writer: &mut Writer,
+    document: &Document,
+    prepared: &[Prepared],
+    mut inheritance: Inheritance,
+) -> Inheritance {
     let (db, container) = (writer.db, writer.container);
-    let mut inheritance = Inheritance { is_redated: afresh, ..Inheritance::default() };
+
     let model = writer.index.own_model;
     let chunks = store::documents::chunks_with_vectors(db, container, document.id, model);
 
@@ -112,13 +138,15 @@ fn take_text(writer: &mut Writer, document: &Document, prepared: &[Prepared], af
     for saying in store::documents::sayings(db, container, document.id) {
         let words = same_words(&saying.content, &saying.speaker);
         match wanted.get_mut(&words) {
+            // A patch, or one that a caller restored after its text had gone.
+            _ if inheritance.redo == Redo::Reading && saying.span.is_none() => {}
             // A patch that kept the document's words stands as long as they do.
             Some(_) if saying.origin == Origin::Patched => {}
             Some(count) if *count > 0 && !saying.is_withdrawn => {
                 *count -= 1;
                 inheritance.sayings.entry(words).or_default().push_back(saying);
             }
-            _ if saying.is_withdrawn => {}
+            _ if saying.is_withdrawn && saying.span.is_none() => {}
             _ => {
                 withdrawn.push(saying.seq);
                 inheritance.changed.extend(saying.memory.map(|memory| (memory, saying.moment())));
@@ -138,7 +166,7 @@ fn take_text(writer: &mut Writer, document: &Document, prepared: &[Prepared], af
             forgotten.entry((span.batch, span.at)).or_default().extend(Tombstone::of_sentences(words));
         }
         chunk.is_unread |= emptied.contains(&chunk.ord);
-        if afresh {
+        if inheritance.redo == Redo::Dates {
             chunk.said_at = document.said_at;
         }
         inheritance.chunks.entry(chunk.content.clone()).or_default().push_back((chunk, encoding));
@@ -153,8 +181,15 @@ pub(super) fn inherit(writer: &Writer, new: &Saying, span: &Span, old: &mut Inhe
         return false;
     };
     move_span(writer, kept.seq, span);
-    if old.is_redated {
-        store::documents::redate_saying(writer.db, writer.container, kept.seq, new);
+    if old.redo != Redo::Changes && !old.pinned.contains(&kept.seq) {
+        // Reading again never ends what was not going to end: a caller may have restored it.
+        let forget_after = new.forget_after.filter(|_| old.redo == Redo::Dates || kept.forget_after.is_some());
+        let announces_change = kept.announces_change || new.announces_change;
+        let new = &Saying { forget_after, announces_change, ..new.clone() };
+        if store::documents::revise_saying(writer.db, writer.container, kept.seq, new) == 0 && old.redo == Redo::Reading
+        {
+            return true;
+        }
         let from = kept.moment().min(Moment { seq: kept.seq, ..new.moment() });
         old.changed.extend(kept.memory.map(|memory| (memory, from)));
     }

@@ -1,10 +1,10 @@
-//! Chunks that are stored and searchable, but whose facts an LLM has yet to find.
+//! Chunks that are stored and searchable, but whose facts a job has yet to find.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
 use memory_core::chain::{Relation, Saying, Span};
-use memory_core::document::{ERASED, Message};
+use memory_core::document::{ERASED, Incoming, Message};
 use memory_core::{Origin, Result, Role, Settings, Task};
 use memory_language::{Statement, Turn};
 use memory_llm::tasks::extract::sentence_around;
@@ -13,8 +13,8 @@ use uuid::Uuid;
 use super::Writer;
 use super::chains::say;
 use crate::jobs::schedule;
-use crate::pg;
 use crate::store::{self, Author, Chunk};
+use crate::{config, pg};
 
 /// A chunk with its author.
 #[derive(Clone)]
@@ -50,9 +50,20 @@ impl Passage {
     }
 }
 
-/// Whether new text waits for an LLM instead of going to the built-in extractor.
-pub(super) fn defers_extraction(writer: &Writer) -> bool {
-    writer.settings().endpoint_for(Task::Extract).is_some()
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reading {
+    Now,
+    InJob,
+}
+
+/// Text waits for an LLM. A large one also waits for the worker, if there is one, and so do its vectors.
+pub(super) fn plan_reading(writer: &mut Writer, incoming: &Incoming) -> Reading {
+    let bytes: usize = incoming.messages.iter().map(|message| message.content.len()).sum();
+    let is_large = bytes > writer.settings().background_bytes && pg::board().is_some() && !config::is_paused();
+    if is_large {
+        writer.index.leave_embedding_to_a_job();
+    }
+    if is_large || writer.settings().endpoint_for(Task::Extract).is_some() { Reading::InJob } else { Reading::Now }
 }
 
 pub(super) fn note_unread(writer: &mut Writer, document: Uuid, position: u32) {
@@ -124,7 +135,7 @@ pub(super) fn standing_facts(writer: &Writer, document: Uuid) -> Standing {
 }
 
 /// Enough of a statement for a replaced text to inherit its saying.
-fn statement_of(writer: &Writer, saying: &Saying) -> Statement {
+pub(super) fn statement_of(writer: &Writer, saying: &Saying) -> Statement {
     let anchor = writer.settings().anchor(saying.said_at);
     let (text, speaker) = (saying.content.as_str(), saying.speaker.as_deref());
     memory_language::describe(&memory_language::Turn { text, role: saying.role.into(), speaker, anchor })
@@ -197,6 +208,6 @@ impl Standing {
     }
 }
 
-fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
+pub(super) fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
     one.start < other.end && other.start < one.end
 }

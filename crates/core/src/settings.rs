@@ -64,6 +64,8 @@ settings! {
     filter_prompt: Option<String> = None,
     /// What the container is about, for an LLM that extracts facts from a document with no context of its own.
     context: Option<String> = None,
+    /// A write with more bytes of text than this is embedded and read by the background worker, if one runs.
+    background_bytes: usize = 65_536,
     /// For how many days events, recalls and finished jobs are kept.
     retention_days: f64 = 90.0,
     /// When maintenance passes over a container: "delayed" after its last write, "immediate" within each write, or "off".
