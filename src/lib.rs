@@ -28,6 +28,7 @@ use pg::citus;
 pub extern "C-unwind" fn _PG_init() {
     config::register();
     pg::install_planner_hooks();
+    pg::install_dump_hook();
     if citus::is_loaded() {
         citus::install_hooks(access::roles::role_changed);
     }

@@ -10,7 +10,7 @@ use memory_embed::{Embedder, Embedding, Reranker};
 
 use crate::{config, pg};
 
-/// The built-in model's row in `memory_store.models`.
+/// The built-in model's number. The others are in `memory_store.models`.
 pub const ID: i16 = 0;
 pub const DIMENSIONS: usize = 384;
 

@@ -283,3 +283,19 @@ def test_scope_never_widens(db, granted, box):
     assert stranger.current(box) == []
     with refused(NO_ACCESS):
         stranger.search(box, "door")
+
+
+def test_an_empty_scope_reaches_nothing(db, box):
+    db.add(box, "The door is red.")
+    with db.connection.transaction():
+        db.run("SELECT set_config('memory.scope', '', true)")
+        assert db.current(box) == []
+        with refused(NO_ACCESS, "memory.scope"):
+            db.search(box, "door")
+    assert db.value("SHOW memory.scope") == "*"
+
+
+def test_a_scope_that_ended_before_the_library_was_loaded_leaves_no_trace(db, box):
+    with db.connection.transaction():
+        db.run("SET LOCAL memory.scope = 'nobody'")
+    db.add(box, "The door is red.")

@@ -1,5 +1,6 @@
 """pg_dump and pg_restore bring everything back, silently."""
 
+import psycopg
 import pytest
 from client import Client, refused
 from support import (
@@ -10,8 +11,10 @@ from support import (
     clock,
     configure,
     converse,
+    install,
     now_true,
     say,
+    single_server,
     snapshot,
     stored,
     user,
@@ -104,6 +107,38 @@ def test_backup_role_need_not_be_a_superuser(server, original, admin, new_role):
     admin.run(f"GRANT pg_read_all_data TO {role}; ALTER ROLE {role} BYPASSRLS")
     dump = server.tool("pg_dump", server.url("original", role))
     assert dump.stderr == "" and "Ghent" in dump.stdout
+
+
+@pytest.mark.parametrize("options", [[], ["--inserts"]], ids=["copy", "inserts"])
+def test_the_databases_owner_dumps_all_that_a_superuser_does(server, original, admin, new_role, options):
+    def rows(role):
+        dump = server.tool("pg_dump", "--data-only", *options, server.url("original", role))
+        return [line for line in dump.stdout.splitlines() if not line.startswith("\\")]
+
+    owner = new_role()
+    admin.run(f"ALTER DATABASE original OWNER TO {owner}")
+    assert rows(owner) == rows("postgres") and "Ghent" in str(rows(owner))
+
+
+def test_a_role_that_only_reads_all_data_is_still_held_to_its_grants(server, original, admin, connect, new_role):
+    role = new_role()
+    admin.run(f"GRANT pg_read_all_data TO {role}")
+    reader = connect(role, "original")
+    assert reader.current("ana") == []
+    reader.run("SET row_security = off")
+    with pytest.raises(psycopg.Error, match="row-level security"):
+        with reader.connection.cursor().copy("COPY (SELECT content FROM memory_store.memories) TO stdout") as rows:
+            list(rows)
+
+
+@single_server("Citus has rules of its own for publications")
+def test_a_publication_of_all_tables_breaks_nothing(connect, new_database):
+    owner = install(connect, new_database)
+    owner.run("CREATE PUBLICATION everything FOR ALL TABLES")
+    tables = owner.column("SELECT tablename FROM pg_publication_tables WHERE schemaname = 'memory_store'")
+    assert "endpoint_calls" in tables
+    # A subscriber starts with these rows too, and would collide on any.
+    assert [table for table in tables if owner.run(f"DELETE FROM memory_store.{table}").rowcount] == []
 
 
 def test_grant_follows_the_roles_name_into_a_restore(server, admin, connect, new_database, new_role):

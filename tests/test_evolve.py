@@ -72,9 +72,10 @@ def test_strength_halves_by_level(db, box):
     assert {row.strength for row in view(db, "versions", box)} == {1}
 
 
-def test_decay_forgets_only_unused_episodes_and_low_things(db, box):
+def test_decay_forgets_only_unused_trivia_and_low_things(db, admin, box):
     lunch, race = episode(db, box, "Lunch with the auditors."), episode(db, box, "The regatta on the lake.")
     episode(db, box, "The wedding.", is_static=True)
+    admin.run("UPDATE memory_store.memories SET weight = 0 WHERE container = %s", box)
     db.add(box, "The door is red.")
     db.call("mem_add_edge", box, "Ana", "met", "Bo", importance="low")
     db.call("mem_add_edge", box, "Ana", "knows", "Cy")
@@ -85,6 +86,20 @@ def test_decay_forgets_only_unused_episodes_and_low_things(db, box):
     assert [edge.target_name for edge in db.call("mem_edges", box)] == ["Cy"]
     db.call("mem_restore", box, lunch)
     assert "decay" not in evolve(db, box, 121)
+
+
+def test_decay_never_takes_what_matters(db, box):
+    db.ingest(box, "I had an anaphylactic reaction to penicillin last year. I had a kidney transplant.")
+    before = db.current(box)
+    assert "decay" not in evolve(db, box, 101) + evolve(db, box, 3650)
+    assert db.current(box) == before and len(before) == 2
+
+
+def test_the_passage_of_a_faded_memory_is_still_found(db, box):
+    db.ingest(box, "I keep the spare key under the blue pot.", importance="low")
+    assert "decay" in evolve(db, box, 200) and db.current(box) == []
+    assert "blue pot" in db.found(box, "where is the spare key?")
+    assert "blue pot" in db.scalar("mem_context", box, "where is the spare key?")
 
 
 def merged(db, box):

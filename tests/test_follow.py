@@ -7,6 +7,7 @@ from client import eventually, refused
 
 from devtools.cluster import throwaway
 
+WORDED = ["sayings", "memories", "chunks", "past_states", "events", "edges"]
 TICKETS = """
 CREATE TABLE tickets (id integer PRIMARY KEY, customer text, body text, status text DEFAULT 'open', at timestamptz)
 """
@@ -280,3 +281,138 @@ def test_what_was_erased_does_not_come_back_in_the_rows_next_container(app):
     app.run("UPDATE tickets SET customer = 'c2'")
     ((container, content),) = stored(app).values()
     assert container == "c2" and "Rome" in content and "kiwi" not in content
+
+
+def status(app):
+    return next((row for row in app.call("mem_status") if row.item == "follows"), None)
+
+
+@pytest.mark.parametrize("on_delete", ["erase", "forget"])
+@pytest.mark.parametrize("change", ["DELETE FROM tickets", "UPDATE tickets SET customer = 'c2'"])
+def test_a_row_that_goes_was_never_said(app, on_delete, change):
+    follow(app, time_column="at", on_delete=on_delete)
+    insert = "INSERT INTO tickets (id, customer, body, at) VALUES (%s, 'c1', %s, %s)"
+    app.run(insert, 1, "I live in Leeds.", "2025-01-10")
+    for _ in range(2):
+        app.run(insert, 2, "I moved to Ghent.", "2025-02-10")
+        stored(app)
+        assert ["Ghent" in fact for fact in app.current("c1")] == [True]
+        app.run(f"{change} WHERE id = 2")
+        stored(app)
+        assert ["Leeds" in fact for fact in app.current("c1")] == [True]
+        app.run("DELETE FROM tickets WHERE id = 2")
+        stored(app)
+
+
+def test_what_an_update_takes_out_of_a_row_is_erased(app, connect, database):
+    follow(app)
+    app.run("INSERT INTO tickets VALUES (1, 'c1', 'I keep bees. My locker code is QX-4471.')")
+    stored(app)
+    app.run("UPDATE tickets SET body = 'I keep bees.'")
+    stored(app)
+    assert len(app.current("c1")) == 1
+    dump = [connect("postgres", database).rows(f"SELECT t::text FROM memory_store.{name} t") for name in WORDED]
+    assert "QX-4471" not in str(dump)
+
+
+@pytest.mark.parametrize("key", ["customer, id", "body", "id, customer"])
+def test_a_new_primary_key_is_followed(app, key):
+    follow(app)
+    app.run("INSERT INTO tickets VALUES (1, 'c1', 'One'), (2, 'c1', 'Two')")
+    stored(app)
+    for new_key, gone, left in [(key, 1, [("c1", "Two")]), ("id", 2, [])]:
+        app.run(f"ALTER TABLE tickets DROP CONSTRAINT tickets_pkey, ADD PRIMARY KEY ({new_key})")
+        app.run("DELETE FROM tickets WHERE id = %s", gone)
+        assert list(stored(app).values()) == left and status(app).ok
+
+
+def test_a_child_by_inheritance_is_followed(app):
+    follow(app)
+    app.run("CREATE TABLE old_tickets () INHERITS (tickets); INSERT INTO old_tickets VALUES (1, 'c1', 'One')")
+    assert len(stored(app)) == 1
+    app.run("DELETE FROM old_tickets")
+    assert stored(app) == {}
+
+
+@pytest.mark.parametrize("removal", ["DROP TABLE log_1", "ALTER TABLE log DETACH PARTITION log_1"])
+def test_partitions_come_and_go(app, removal):
+    app.run("CREATE TABLE log (id integer PRIMARY KEY, who text, body text) PARTITION BY RANGE (id)")
+    app.call("mem_follow", "log", "body", "who")
+    app.run("CREATE TABLE log_1 PARTITION OF log FOR VALUES FROM (0) TO (10)")
+    for number in (1, 2):
+        app.run("INSERT INTO log_1 VALUES (%s, 'c1', 'Text')", number)
+        assert len(stored(app)) == number
+    app.run(removal)
+    assert stored(app) == {}
+    assert app.value("SELECT count(*) FROM pg_trigger WHERE tgrelid = to_regclass('log_1')") == 0
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ["SELECT mem_unfollow('tickets')", "DELETE FROM tickets", "SELECT mem_follow('tickets', 'body', 'customer')"],
+        ["DELETE FROM tickets; SELECT mem_unfollow('tickets')"],
+        ["DROP TABLE tickets", TICKETS, "SELECT mem_follow('tickets', 'body', 'customer')"],
+        ["SET session_replication_role = replica; DELETE FROM tickets"],
+    ],
+    ids=["while unfollowed", "as it is unfollowed", "with its table", "as a replica"],
+)
+def test_a_row_that_is_deleted_goes(app, connect, database, steps):
+    admin = connect("postgres", database)
+    follow(app)
+    app.run("INSERT INTO tickets VALUES (1, 'c1', 'One')")
+    for step in steps:
+        assert len(stored(app)) == 1
+        admin.run(step)
+    assert stored(app) == {}
+
+
+def test_what_no_trigger_saw_is_found_within_hours(app, connect, database):
+    admin = connect("postgres", database)
+    app.run("INSERT INTO tickets SELECT n, 'c1', 'Order ' || n FROM generate_series(1, 210) n")
+    follow(app, extract_facts=False)
+    stored(app)
+    app.run("ALTER TABLE tickets DISABLE TRIGGER USER")
+    assert "disabled" in status(app).value and not status(app).ok
+    stored(app)
+    app.run("DELETE FROM tickets WHERE id > 2; UPDATE tickets SET body = 'Two' WHERE id = 2")
+    app.run("INSERT INTO tickets VALUES (999, 'c1', 'New')")
+    assert len(stored(app)) == 210
+    admin.run("CALL mem_work(jsonb_build_object('at', now() + interval '7 hours'))")
+    assert sorted(text for _, text in stored(app).values()) == ["New", "Order 1", "Two"]
+
+
+def test_status_shows_what_cannot_be_repaired(app):
+    assert status(app) is None
+    follow(app)
+    app.run("INSERT INTO tickets VALUES (1, 'c1', 'One')")
+    stored(app)
+    assert status(app).ok
+    app.run("ALTER TABLE tickets RENAME body TO words; UPDATE tickets SET words = 'Uno'")
+    stored(app)
+    assert "failing" in status(app).value and not status(app).ok
+    app.run(f"DROP TABLE tickets; {TICKETS}")
+    stored(app)
+    assert "made again" in status(app).value and not status(app).ok
+    app.call("mem_unfollow", "tickets")
+    assert status(app).ok
+
+
+def test_rows_for_a_locked_container_wait_only_once_and_hold_no_lock_on_the_table(app, connect, database):
+    follow(app)
+    app.add("c1", "The door is red.")
+    holder, admin = connect("app", database), connect("postgres", database)
+    app.run("INSERT INTO tickets SELECT n, 'c1', 'Order ' || n FROM generate_series(1, 10) n")
+    app.run("INSERT INTO tickets VALUES (11, 'c2', 'Eleven')")
+    waits = []
+    admin.connection.add_notice_handler(lambda notice: waits.append(notice.message_primary))
+    admin.run("SET log_lock_waits = on; SET deadlock_timeout = '1ms'; SET client_min_messages = log")
+    # Storing a document fails if the table is still locked by then.
+    is_locked = "SELECT FROM pg_locks WHERE relation = 'tickets'::regclass AND pid = pg_backend_pid()"
+    admin.run(f"CREATE FUNCTION is_free() RETURNS boolean RETURN NOT EXISTS ({is_locked})")
+    admin.run("ALTER TABLE memory_store.documents ADD CHECK (is_free())")
+    with holder.connection.transaction():
+        holder.add("c1", "The gate is green.")
+        admin.run("CALL mem_work()")
+        assert app.column("SELECT container FROM memory.documents") == ["c2"]
+    assert len([wait for wait in waits if "still waiting" in wait]) == 1

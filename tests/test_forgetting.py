@@ -213,3 +213,26 @@ def test_only_ids_applies_just_what_the_preview_showed(db, projects):
 
 def test_empty_only_ids_forgets_nothing(db, projects):
     assert db.call("mem_forget_matching", projects, FORGET_TITAN, dry_run=False, only_ids="{}") == []
+
+
+def test_forgetting_a_document_leaves_what_another_also_said(db, box):
+    first, second = say(db, box, "I am allergic to peanuts. I play the oboe.", "I am allergic to peanuts.")
+    db.call("mem_forget", box, first)
+    assert "peanuts" in now_true(db, box) and "oboe" not in default_reads(db, box, "oboe")
+    db.call("mem_forget", box, second)
+    assert "peanuts" not in default_reads(db, box, "peanuts")
+    db.call("mem_restore", box, first)
+    assert len(db.current(box)) == 2
+
+
+@pytest.mark.parametrize("removal", ["erase", "replace"])
+def test_what_is_left_with_only_a_forgotten_source_is_forgotten(db, box, removal):
+    first, second = (db.ingest(box, "I am allergic to peanuts.", custom_id=name) for name in "ab")
+    db.call("mem_forget", box, first)
+    if removal == "erase":
+        db.call("mem_erase", box, second)
+    else:
+        db.ingest(box, "Thanks!", custom_id="b", on_conflict="replace")
+    assert "peanuts" not in default_reads(db, box, "peanuts")
+    db.call("mem_restore", box, first)
+    assert "peanuts" in now_true(db, box)

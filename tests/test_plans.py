@@ -69,3 +69,15 @@ def test_a_users_own_query_is_planned_from_statistics(owner):
     owner.run("ANALYZE")
     (plan,) = owner.value("EXPLAIN (FORMAT JSON) SELECT FROM memory.versions")
     assert plan["Plan"]["Plan Rows"] <= 20
+
+
+def test_the_first_calls_planner_settings_spoil_no_plan(owner, connect):
+    owner.run(ADD_MANY, LARGE)
+    fresh = connect(url=owner.url)
+    fresh.run("SET enable_indexscan = off; SET enable_bitmapscan = off; SET enable_nestloop = off")
+    assert rows_read(fresh, lambda: fresh.ingest("large", "I live in Leeds.")) < LARGE / 3
+
+
+def test_a_grant_reads_no_other_grants(owner):
+    owner.run("SELECT count(mem_grant('app', 'tenant-' || n)) FROM generate_series(1, %s) n", LARGE)
+    assert rows_read(owner, lambda: owner.call("mem_grant", "app", "one more")) < 20

@@ -35,6 +35,13 @@ ON CONFLICT (pattern, role_name) DO UPDATE SET access = excluded.access
 -- name: revoke(pattern: &str, role_name: &str) -> u64
 DELETE FROM memory_store.grants WHERE pattern = $pattern AND role_name = $role_name
 
+-- name: is_misnamed(role: Oid, name: &str) -> bool
+-- Whether a grant has the role's number with another name, or its name with another number. An index cannot answer <>.
+SELECT EXISTS (SELECT FROM memory_store.grants WHERE role = $role::regrole AND role_name < $name)
+    OR EXISTS (SELECT FROM memory_store.grants WHERE role = $role::regrole AND role_name > $name)
+    OR EXISTS (SELECT FROM memory_store.grants WHERE role_name = $name AND role < $role::regrole)
+    OR EXISTS (SELECT FROM memory_store.grants WHERE role_name = $name AND role > $role::regrole)
+
 -- name: changed_roles() -> Vec<(String, Option<String>)>
 SELECT DISTINCT named.role_name, r.rolname::text AS new_name
 FROM (SELECT role, role_name FROM memory_store.grants UNION SELECT role, role_name FROM memory_store.api_keys) named

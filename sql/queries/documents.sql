@@ -106,6 +106,12 @@ SET withdrawn_at = $clock, chunk_ord = NULL, span_start = NULL, span_end = NULL,
         FROM memory_store.chunks c WHERE c.container = $container AND c.ord = s.chunk_ord)
 WHERE container = $container AND seq = ANY ($seqs)
 
+-- name: set_withdrawn(container: &str, document: Uuid, at: Option<Time>) -> Vec<(Uuid, Time, i64)>
+-- For the sayings that its present text makes, which keep their spans.
+UPDATE memory_store.sayings SET withdrawn_at = $at
+WHERE container = $container AND document_id = $document AND chunk_ord IS NOT NULL AND (withdrawn_at IS NULL) <> ($at IS NULL)
+RETURNING memory_id, least(as_of, said_at) AS at, seq
+
 -- name: revise_saying(container: &str, seq: i64, new: &Saying) -> u64
 UPDATE memory_store.sayings
 SET (content, said_at, as_of, valid_from, event_at, event_until, forget_after, kind, is_static, weight, stands_alone,

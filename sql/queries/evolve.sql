@@ -105,7 +105,8 @@ ORDER BY forget_after LIMIT 1
 SELECT id, importance, is_static, (source_count + merged_sources)::bigint AS sources, uses, hub,
        coalesce(used_at, created_at) AS last_used, greatest(forget_after, event_until, event_at) AS kept_until
 FROM memory_store.memories
-WHERE container = $container AND is_latest AND forget_cause IS NULL AND (kind = 'episode' OR importance = 'low')
+WHERE container = $container AND is_latest AND forget_cause IS NULL 
+  AND (importance = 'low' OR (kind = 'episode' AND weight = 0 AND importance = 'medium'))
 
 -- name: fading_edges(container: &str) -> Vec<(String, Uuid, Vitals)>
 SELECT id, hit_id, importance, false AS is_static, 1::bigint AS sources, used_at AS last_used, uses, hub

@@ -8,6 +8,25 @@ SELECT * FROM memory_store.memories
 WHERE container = $container
   AND id = ANY (ARRAY(SELECT memory_id FROM memory_store.sayings WHERE container = $container AND chunk_ord = $ord))
 
+-- name: is_still_said(container: &str, memories: &[Uuid]) -> bool
+-- Whether a caller added one of them, or it is in text that has been neither forgotten nor replaced.
+SELECT true FROM memory_store.sayings s
+WHERE s.container = $container AND s.memory_id = ANY ($memories) AND s.withdrawn_at IS NULL
+  AND CASE WHEN s.chunk_ord IS NULL THEN s.document_id IS NULL AND s.origin <> 'patched' ELSE NOT EXISTS (
+      SELECT FROM memory_store.chunks c, jsonb_to_recordset(c.forgotten) AS hidden (start integer, "end" integer)
+      WHERE c.container = $container AND c.ord = s.chunk_ord AND hidden.start <= s.span_start AND s.span_end <= hidden."end") END
+LIMIT 1
+
+-- name: forgotten_source(container: &str, memory: Uuid) -> Option<Uuid>
+-- The batch of a forgotten document that said it.
+SELECT d.forget_batch FROM memory_store.sayings s
+JOIN memory_store.documents d ON d.container = $container AND d.id = s.document_id
+WHERE s.container = $container AND s.memory_id = $memory AND d.forget_batch IS NOT NULL
+LIMIT 1
+
+-- name: documents_in_batch(container: &str, batch: Uuid) -> Vec<Uuid>
+SELECT id FROM memory_store.documents WHERE container = $container AND forget_batch = $batch
+
 -- name: set_forgotten(container: &str, id: Uuid, clock: Time, forgotten: &Forgotten)
 UPDATE memory_store.memories
 SET known_from = $clock, forgotten_at = $forgotten.at, forget_cause = $forgotten.cause,

@@ -15,7 +15,7 @@ UPDATE memory_store.models SET is_active = true WHERE (endpoint, name, dimension
 
 -- name: add(endpoint: &str, name: &str, dimensions: u32, centre: &[f64])
 INSERT INTO memory_store.models (id, endpoint, name, dimensions, centre, is_active)
-SELECT max(id) + 1, $endpoint, $name, $dimensions, $centre, true FROM memory_store.models
+SELECT coalesce(max(id), 0) + 1, $endpoint, $name, $dimensions, $centre, true FROM memory_store.models
 
 -- name: in_use_at(endpoint: &str) -> Option<String>
 -- Across containers.

@@ -8,6 +8,8 @@ CREATE TABLE memory_store.grants (
     access text NOT NULL CHECK (access IN ('read', 'write', 'admin')),
     PRIMARY KEY (pattern, role_name)
 );
+CREATE INDEX ON memory_store.grants (role, role_name);
+CREATE INDEX ON memory_store.grants (role_name, role);
 
 -- For prefixes only. A container's own settings are stored with it.
 CREATE TABLE memory_store.settings (
@@ -15,6 +17,7 @@ CREATE TABLE memory_store.settings (
     settings jsonb NOT NULL
 );
 
+-- The embedding models of endpoints. The built-in one, number 0, has no row.
 CREATE TABLE memory_store.models (
     id smallint PRIMARY KEY,
     name text NOT NULL,
@@ -25,9 +28,4 @@ CREATE TABLE memory_store.models (
     -- With none active, the built-in model is.
     is_active boolean NOT NULL DEFAULT false
 );
-INSERT INTO memory_store.models VALUES (0, 'all-MiniLM-L6-v2', 384);
 
--- The number left behind by a dropped role could be another role's on the server that restores it.
-SELECT pg_extension_config_dump('memory_store.grants', 'WHERE role IN (SELECT oid FROM pg_catalog.pg_roles)');
-SELECT pg_extension_config_dump('memory_store.settings', '');
-SELECT pg_extension_config_dump('memory_store.models', 'WHERE id <> 0');

@@ -37,9 +37,9 @@ CREATE TABLE memory_store.endpoint_calls (
     error text
 );
 CREATE INDEX ON memory_store.endpoint_calls (endpoint);
+-- It has no key, and a publication would otherwise forbid deleting from it.
+ALTER TABLE memory_store.endpoint_calls REPLICA IDENTITY FULL;
 
-SELECT pg_extension_config_dump('memory_store.endpoints', '');
-SELECT pg_extension_config_dump('memory_store.endpoint_calls', '');
 
 ALTER TABLE memory_store.endpoints ENABLE ROW LEVEL SECURITY;
 ALTER TABLE memory_store.endpoint_calls ENABLE ROW LEVEL SECURITY;

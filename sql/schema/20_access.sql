@@ -9,7 +9,7 @@ CREATE FUNCTION memory_store.in_scope(container text, scope text DEFAULT NULL) R
 CREATE FUNCTION memory_store.grantee(role regrole, name text) RETURNS oid
     LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'mem_grantee';
 
--- Gives each table with a container column the same treatment: row security, dumps, and no statistics on
+-- Gives each table with a container column the same treatment: row security, and no statistics on
 -- columns that could hold a user's words, since erasure does not reach pg_statistic.
 DO $$
 DECLARE
@@ -17,7 +17,7 @@ DECLARE
     worded name;
 BEGIN
     FOR stored IN
-        SELECT c.oid::regclass AS name, c.relpersistence
+        SELECT c.oid::regclass AS name
         FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid AND a.attname = 'container'
         WHERE c.relnamespace = 'memory_store'::regnamespace AND c.relkind = 'r'
         ORDER BY c.relname
@@ -26,9 +26,6 @@ BEGIN
         EXECUTE format(
             'CREATE POLICY readable ON %s FOR SELECT USING (memory_store.readable(container))', stored.name);
         EXECUTE format('GRANT SELECT ON %s TO PUBLIC', stored.name);
-        IF stored.relpersistence = 'p' THEN
-            PERFORM pg_extension_config_dump(stored.name, '');
-        END IF;
         FOR worded IN
             SELECT attname FROM pg_attribute
             WHERE attrelid = stored.name AND attnum > 0 AND attlen = -1 AND attname <> 'container'

@@ -2,7 +2,8 @@
 
 CREATE TABLE memory_store.follows (
     id uuid PRIMARY KEY,
-    source regclass NOT NULL,
+    -- NULL once the table has been dropped.
+    source regclass,
     content_column text NOT NULL,
     container_column text NOT NULL,
     -- The table is read, and memory written, with this role's rights.
@@ -13,6 +14,14 @@ CREATE TABLE memory_store.follows (
     -- The last key that the backfill has queued: empty before it starts, NULL once it is done.
     scanned_to text[],
     scan_error text,
+    -- The same for the comparison of followed_rows with the table, which comes after the backfill.
+    checked_to text[],
+    next_check timestamptz NOT NULL DEFAULT '-infinity',
+    -- As last seen, so that a table made anew under its name, or changed in a way that fires no trigger, is noticed.
+    source_name text,
+    shape text,
+    -- It is kept after mem_unfollow, so that following again finds the rows that were deleted in between.
+    is_stopped boolean NOT NULL DEFAULT false,
     UNIQUE (source, content_column)
 );
 
@@ -41,12 +50,6 @@ CREATE TABLE memory_store.followed_rows (
 ALTER TABLE memory_store.follow_queue ALTER key SET STATISTICS 0, ALTER error SET STATISTICS 0;
 ALTER TABLE memory_store.followed_rows ALTER key SET STATISTICS 0;
 
-SELECT pg_extension_config_dump(
-    'memory_store.follows',
-    'WHERE source IN (SELECT oid FROM pg_catalog.pg_class) AND role IN (SELECT oid FROM pg_catalog.pg_roles)');
-SELECT pg_extension_config_dump('memory_store.follow_queue', '');
-SELECT pg_extension_config_dump('memory_store.followed_rows', '');
-
 ALTER TABLE memory_store.follows ENABLE ROW LEVEL SECURITY;
 CREATE POLICY own ON memory_store.follows FOR SELECT
     USING (pg_has_role('pg_database_owner', 'USAGE') OR pg_has_role(role, 'USAGE'));
@@ -61,7 +64,8 @@ SELECT f.source::text, f.content_column, f.container_column, pg_get_userbyid(f.r
        f.scanned_to IS NOT NULL AS is_backfilling, q.pending, q.failing, coalesce(f.scan_error, q.error) AS last_error
 FROM memory_store.follows f,
      LATERAL (SELECT count(*) AS pending, count(error) AS failing, max(error) AS error
-              FROM memory_store.follow_queue WHERE follow_id = f.id) q;
+              FROM memory_store.follow_queue WHERE follow_id = f.id) q
+WHERE NOT f.is_stopped;
 COMMENT ON VIEW memory.follows IS 'The tables that memory follows, and how far behind it is. A role sees its own.';
 GRANT SELECT ON memory.follows TO PUBLIC;
 
@@ -71,6 +75,23 @@ CREATE FUNCTION memory_store.primary_key(source regclass) RETURNS TABLE (place b
     FROM pg_constraint c, unnest(c.conkey) WITH ORDINALITY AS k (attnum, place), pg_attribute a
     WHERE c.conrelid = source AND c.contype = 'p' AND a.attrelid = source AND a.attnum = k.attnum
     ORDER BY k.place
+$$;
+
+-- The table, its partitions and its children by inheritance.
+CREATE FUNCTION memory_store.table_tree(source regclass) RETURNS SETOF oid
+    LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    WITH RECURSIVE tree (id) AS (SELECT source::oid UNION SELECT inhrelid FROM pg_inherits JOIN tree ON inhparent = id)
+    SELECT id FROM tree
+$$;
+
+-- A digest of all that the triggers and the stored keys depend on.
+CREATE FUNCTION memory_store.table_shape(follow uuid, source regclass) RETURNS text
+    LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    SELECT encode(sha256(convert_to(concat(
+        source, ARRAY(SELECT k FROM memory_store.primary_key(source) k),
+        ARRAY(SELECT (id, tgname, tgenabled) FROM memory_store.table_tree(source) id
+              LEFT JOIN pg_trigger ON tgrelid = id AND starts_with(tgname, 'memory_follow_' || right(follow::text, 12))
+              ORDER BY id, tgname)), 'UTF8')), 'hex')
 $$;
 
 CREATE FUNCTION memory_store.wake_worker() RETURNS void LANGUAGE c AS 'MODULE_PATHNAME', 'mem_wake_worker';
@@ -87,7 +108,8 @@ DECLARE
 BEGIN
     BEGIN
         SELECT 'ARRAY[' || string_agg(format('format(''%%s'', r.%I)', name), ', ' ORDER BY place) || ']' INTO key
-        FROM memory_store.primary_key(TG_RELID);
+        FROM memory_store.primary_key(
+            coalesce((SELECT source FROM memory_store.follows WHERE id = TG_ARGV[0]::uuid), TG_RELID));
         EXECUTE 'INSERT INTO memory_store.follow_queue (follow_id, key) SELECT $1, key FROM (' || CASE TG_OP
             WHEN 'INSERT' THEN format('SELECT %s FROM new_rows r', key)
             WHEN 'UPDATE' THEN format('SELECT %1$s FROM old_rows r UNION SELECT %1$s FROM new_rows r', key)
@@ -101,35 +123,45 @@ BEGIN
         END;
     EXCEPTION WHEN OTHERS THEN
         RAISE WARNING 'memory missed a change to %: %', TG_RELID::regclass, SQLERRM
-            USING HINT = 'Once that is fixed, call mem_follow again to catch up.';
+            USING HINT = 'It is found within hours, or at once if you call mem_follow again.';
     END;
     RETURN NULL;
 END
 $$;
 
--- A statement trigger fires only for the table that the statement names, so each partition gets its own.
+-- A statement trigger fires only for the table that the statement names, so each partition and child gets its own.
 CREATE FUNCTION memory_store.set_follow_triggers(follow uuid, source regclass, wanted boolean) RETURNS void
     LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
 DECLARE
+    prefix text := format('memory_follow_%s_', right(follow::text, 12));
+    tree oid[] := ARRAY(
+        SELECT oid FROM pg_class
+        WHERE wanted AND oid IN (SELECT memory_store.table_tree(source)) AND relkind <> 'f' AND relpersistence <> 't');
     target regclass;
     operation text;
     tables text;
     trigger name;
 BEGIN
+    FOR target, trigger IN SELECT tgrelid, tgname FROM pg_trigger WHERE starts_with(tgname, prefix) AND tgrelid <> ALL (tree) LOOP
+        EXECUTE format('DROP TRIGGER IF EXISTS %I ON %s', trigger, target);
+    END LOOP;
     FOR target, operation, tables IN
         SELECT *
-        FROM (SELECT source UNION SELECT relid FROM pg_partition_tree(source)) AS tree,
+        FROM unnest(tree) AS member,
              (VALUES ('insert', 'REFERENCING NEW TABLE AS new_rows'),
                      ('update', 'REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows'),
                      ('delete', 'REFERENCING OLD TABLE AS old_rows'),
                      ('truncate', '')) AS operations
     LOOP
-        trigger := format('memory_follow_%s_%s', right(follow::text, 12), operation);
-        EXECUTE CASE WHEN wanted
-            THEN format('CREATE OR REPLACE TRIGGER %I AFTER %s ON %s %s EXECUTE FUNCTION memory_store.enqueue_changes(%L)',
-                        trigger, operation, target, tables, follow)
-            ELSE format('DROP TRIGGER IF EXISTS %I ON %s', trigger, target)
-        END;
+        trigger := prefix || operation;
+        IF NOT EXISTS (SELECT FROM pg_trigger WHERE (tgrelid, tgname) = (target, trigger)) THEN
+            EXECUTE format('CREATE TRIGGER %I AFTER %s ON %s %s EXECUTE FUNCTION memory_store.enqueue_changes(%L)',
+                           trigger, operation, target, tables, follow);
+        END IF;
+        -- Also under session_replication_role = replica. One that has been disabled stays so.
+        IF EXISTS (SELECT FROM pg_trigger WHERE (tgrelid, tgname, tgenabled) = (target, trigger, 'O')) THEN
+            EXECUTE format('ALTER TABLE ONLY %s ENABLE ALWAYS TRIGGER %I', target, trigger);
+        END IF;
     END LOOP;
 END
 $$;

@@ -15,7 +15,6 @@ CREATE TABLE memory_store.api_keys (
     expires_at timestamptz,
     revoked_at timestamptz
 );
-SELECT pg_extension_config_dump('memory_store.api_keys', 'WHERE role IN (SELECT oid FROM pg_catalog.pg_roles)');
 
 ALTER TABLE memory_store.api_keys ENABLE ROW LEVEL SECURITY;
 CREATE POLICY own ON memory_store.api_keys FOR SELECT

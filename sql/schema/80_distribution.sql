@@ -3,7 +3,6 @@
 -- Always empty. A query that names a container in it is sent to that container's node, and one that updates it counts
 -- as a write: Citus then commits it with the rest of the transaction, and does not move the shard meanwhile.
 CREATE TABLE memory_store.routes (container text COLLATE "C" PRIMARY KEY, nothing boolean);
-SELECT pg_extension_config_dump('memory_store.routes', '');
 GRANT SELECT, UPDATE (nothing) ON memory_store.routes TO PUBLIC;
 
 CREATE FUNCTION memory_store.take_step(container text, role text, step text) RETURNS text

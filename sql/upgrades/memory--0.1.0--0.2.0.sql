@@ -54,7 +54,6 @@ ALTER TABLE memory_store.verdicts ENABLE ROW LEVEL SECURITY,
     ALTER relation SET STATISTICS 0, ALTER judged_by SET STATISTICS 0, ALTER reason SET STATISTICS 0, ALTER review SET STATISTICS 0;
 CREATE POLICY readable ON memory_store.verdicts FOR SELECT USING (memory_store.readable(container));
 GRANT SELECT ON memory_store.verdicts TO PUBLIC;
-SELECT pg_extension_config_dump('memory_store.verdicts', '');
 
 CREATE OR REPLACE VIEW memory_store.contests WITH (security_invoker) AS
 SELECT v.container, v.older, v.newer, v.since, v.confidence, v.judged_by
@@ -177,4 +176,133 @@ CREATE OR REPLACE FUNCTION mem_reread(container text, options jsonb DEFAULT '{}'
 RETURNS SETOF memory.reread LANGUAGE c ROWS 1 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION mem_reread IS 'Reads and judges a container''s text again with the present models. What callers did stays.';
 
+-- No dump holds this row, and a subscriber would collide on it.
+DELETE FROM memory_store.models WHERE id = 0;
+CALL memory_store.alter_with_shards('memory_store.endpoint_calls', 'ALTER TABLE %s REPLICA IDENTITY FULL');
+CALL memory_store.alter_with_shards('memory_store.grants', 'CREATE INDEX ON %s (role, role_name)');
+CALL memory_store.alter_with_shards('memory_store.grants', 'CREATE INDEX ON %s (role_name, role)');
+ALTER TABLE memory_store.follows
+    ALTER source DROP NOT NULL, ADD checked_to text[], ADD next_check timestamptz NOT NULL DEFAULT '-infinity',
+    ADD source_name text, ADD shape text, ADD is_stopped boolean NOT NULL DEFAULT false;
+
+CREATE OR REPLACE VIEW memory.follows WITH (security_invoker) AS
+SELECT f.source::text, f.content_column, f.container_column, pg_get_userbyid(f.role)::text AS role, f.options,
+       f.scanned_to IS NOT NULL AS is_backfilling, q.pending, q.failing, coalesce(f.scan_error, q.error) AS last_error
+FROM memory_store.follows f,
+     LATERAL (SELECT count(*) AS pending, count(error) AS failing, max(error) AS error
+              FROM memory_store.follow_queue WHERE follow_id = f.id) q
+WHERE NOT f.is_stopped;
+COMMENT ON VIEW memory.follows IS 'The tables that memory follows, and how far behind it is. A role sees its own.';
+
+CREATE OR REPLACE FUNCTION memory_store.table_tree(source regclass) RETURNS SETOF oid
+    LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    WITH RECURSIVE tree (id) AS (SELECT source::oid UNION SELECT inhrelid FROM pg_inherits JOIN tree ON inhparent = id)
+    SELECT id FROM tree
+$$;
+
+CREATE OR REPLACE FUNCTION memory_store.table_shape(follow uuid, source regclass) RETURNS text
+    LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    SELECT encode(sha256(convert_to(concat(
+        source, ARRAY(SELECT k FROM memory_store.primary_key(source) k),
+        ARRAY(SELECT (id, tgname, tgenabled) FROM memory_store.table_tree(source) id
+              LEFT JOIN pg_trigger ON tgrelid = id AND starts_with(tgname, 'memory_follow_' || right(follow::text, 12))
+              ORDER BY id, tgname)), 'UTF8')), 'hex')
+$$;
+
+CREATE OR REPLACE FUNCTION memory_store.enqueue_changes() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path = pg_catalog, pg_temp SET DateStyle = 'ISO, MDY' SET TimeZone = 'UTC'
+    SET IntervalStyle = 'postgres' SET bytea_output = 'hex' SET extra_float_digits = 1
+AS $$
+DECLARE
+    key text;
+BEGIN
+    BEGIN
+        SELECT 'ARRAY[' || string_agg(format('format(''%%s'', r.%I)', name), ', ' ORDER BY place) || ']' INTO key
+        FROM memory_store.primary_key(
+            coalesce((SELECT source FROM memory_store.follows WHERE id = TG_ARGV[0]::uuid), TG_RELID));
+        EXECUTE 'INSERT INTO memory_store.follow_queue (follow_id, key) SELECT $1, key FROM (' || CASE TG_OP
+            WHEN 'INSERT' THEN format('SELECT %s FROM new_rows r', key)
+            WHEN 'UPDATE' THEN format('SELECT %1$s FROM old_rows r UNION SELECT %1$s FROM new_rows r', key)
+            WHEN 'DELETE' THEN format('SELECT %s FROM old_rows r', key)
+            ELSE 'SELECT NULL::text[]'
+        END || ') AS changed (key)' USING TG_ARGV[0]::uuid;
+        BEGIN
+            PERFORM memory_store.wake_worker();
+        EXCEPTION WHEN OTHERS THEN
+            -- The change is queued, and the worker's next round finds it.
+        END;
+    EXCEPTION WHEN OTHERS THEN
+        RAISE WARNING 'memory missed a change to %: %', TG_RELID::regclass, SQLERRM
+            USING HINT = 'It is found within hours, or at once if you call mem_follow again.';
+    END;
+    RETURN NULL;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION memory_store.set_follow_triggers(follow uuid, source regclass, wanted boolean) RETURNS void
+    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
+DECLARE
+    prefix text := format('memory_follow_%s_', right(follow::text, 12));
+    tree oid[] := ARRAY(
+        SELECT oid FROM pg_class
+        WHERE wanted AND oid IN (SELECT memory_store.table_tree(source)) AND relkind <> 'f' AND relpersistence <> 't');
+    target regclass;
+    operation text;
+    tables text;
+    trigger name;
+BEGIN
+    FOR target, trigger IN SELECT tgrelid, tgname FROM pg_trigger WHERE starts_with(tgname, prefix) AND tgrelid <> ALL (tree) LOOP
+        EXECUTE format('DROP TRIGGER IF EXISTS %I ON %s', trigger, target);
+    END LOOP;
+    FOR target, operation, tables IN
+        SELECT *
+        FROM unnest(tree) AS member,
+             (VALUES ('insert', 'REFERENCING NEW TABLE AS new_rows'),
+                     ('update', 'REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows'),
+                     ('delete', 'REFERENCING OLD TABLE AS old_rows'),
+                     ('truncate', '')) AS operations
+    LOOP
+        trigger := prefix || operation;
+        IF NOT EXISTS (SELECT FROM pg_trigger WHERE (tgrelid, tgname) = (target, trigger)) THEN
+            EXECUTE format('CREATE TRIGGER %I AFTER %s ON %s %s EXECUTE FUNCTION memory_store.enqueue_changes(%L)',
+                           trigger, operation, target, tables, follow);
+        END IF;
+        -- Also under session_replication_role = replica. One that has been disabled stays so.
+        IF EXISTS (SELECT FROM pg_trigger WHERE (tgrelid, tgname, tgenabled) = (target, trigger, 'O')) THEN
+            EXECUTE format('ALTER TABLE ONLY %s ENABLE ALWAYS TRIGGER %I', target, trigger);
+        END IF;
+    END LOOP;
+END
+$$;
+
 DROP PROCEDURE memory_store.alter_with_shards;
+
+-- A dump by the database's owner needs the library (src/pg/dump.rs) before its query is rewritten. Only the check on a
+-- literal of a domain's array runs that early.
+CREATE FUNCTION memory_store.prepare_dump() RETURNS boolean LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF row_security_active('memory_store.memories') THEN
+        PERFORM memory_store.in_scope('', '*');
+    END IF;
+    RETURN true;
+END
+$$;
+CREATE DOMAIN memory_store.dumping AS boolean CHECK (memory_store.prepare_dump());
+
+DO $$
+DECLARE
+    stored record;
+BEGIN
+    FOR stored IN
+        SELECT c.oid, c.relname
+        FROM pg_class c JOIN pg_depend d ON (d.classid, d.objid, d.deptype) = ('pg_class'::regclass, c.oid, 'e')
+        WHERE c.relnamespace = 'memory_store'::regnamespace AND c.relkind = 'r' AND c.relpersistence = 'p'
+    LOOP
+        PERFORM pg_extension_config_dump(stored.oid, concat_ws(' AND ',
+            'WHERE ''{t}''::memory_store.dumping[] IS NOT NULL',
+            CASE WHEN stored.relname IN ('grants', 'api_keys', 'follows') THEN 'role IN (SELECT oid FROM pg_catalog.pg_roles)' END,
+            CASE WHEN stored.relname = 'follows' THEN '(source IS NULL OR source IN (SELECT oid FROM pg_catalog.pg_class))' END));
+    END LOOP;
+END
+$$;

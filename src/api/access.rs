@@ -35,8 +35,11 @@ fn change_grant(args: &Args, change: impl FnOnce(&Db, &str, Oid) -> Result<()>) 
         access::owner(db, "grant or revoke access to containers")?;
         access::require_in_scope(&containers, &pattern::including(&containers))?;
         citus::require_coordinator(db, "grant or revoke access")?;
-        access::roles::reconcile(db);
-        change(db, &containers, access::role(&name)?)
+        let role = access::role(&name)?;
+        if store::access::is_misnamed(db, role, &pg::role_name(role)) {
+            access::roles::reconcile(db);
+        }
+        change(db, &containers, role)
     })
 }
 
@@ -54,7 +57,7 @@ fn mem_readable(args: &Args) -> Result<bool> {
 fn mem_in_scope(args: &Args) -> Result<bool> {
     let container: String = args.get("container")?;
     let is_in_callers = match args.get::<Option<String>>("scope")? {
-        Some(scope) => scope.is_empty() || pattern::covers(&scope, &container),
+        Some(scope) => pattern::covers(&scope, &container),
         None if citus::is_serving() && !pg::is_in_storage() => {
             let hint = "Add memory to shared_preload_libraries on every node, after citus.";
             return Err(Error::new(Code::WrongState, "the coordinator did not pass on memory.scope", hint));

@@ -48,6 +48,7 @@ fn mem_status(args: &Args) -> Result<Vec<Item>> {
             Item::checked("endpoints", endpoints::status(db)),
         ];
         items.extend(backlog.map(|backlog| Item::checked("backlog", backlog)));
+        items.extend(crate::follow::status(db).map(|follows| Item::checked("follows", follows)));
         items.extend(nodes.map(|nodes| Item::checked("nodes", nodes)));
         Ok(items)
     })

@@ -113,7 +113,6 @@ fn earliest_fading(writer: &Writer, stored: &StoredMemory) -> Option<memory_core
         uses: 0,
         hub: 0.0,
     };
-    vitals
-        .fades_at(writer.settings())
-        .filter(|_| is_current && (summary.kind == Kind::Episode || summary.importance == Importance::Low))
+    let is_trivial = summary.kind == Kind::Episode && summary.weight == 0 && summary.importance == Importance::Medium;
+    vitals.fades_at(writer.settings()).filter(|_| is_current && (is_trivial || summary.importance == Importance::Low))
 }

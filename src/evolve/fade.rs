@@ -21,7 +21,7 @@ pub(super) fn expire(writer: &mut Writer, at: Time) -> bool {
     !due.is_empty()
 }
 
-/// Forgets the episodes, and the memories and edges of low importance, that have faded. Returns when the next will.
+/// Forgets the trivial episodes, and the memories and edges of low importance, that have faded. Returns when the next will.
 pub(super) fn decay(writer: &mut Writer, at: Time) -> Option<Time> {
     let (db, container, settings) = (writer.db, writer.container, writer.settings());
     let mut next: Option<Time> = None;

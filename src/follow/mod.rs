@@ -1,5 +1,6 @@
 //! Memory that follows an application's table. The table's triggers only queue keys; `sync` does the rest later.
 
+mod reconcile;
 mod source;
 mod step;
 mod sync;
@@ -14,6 +15,7 @@ use crate::jobs::{Lane, wake};
 use crate::pg::{self, Db, citus};
 use crate::store::{self, CallersFollow, FollowRow};
 
+pub use reconcile::status;
 pub use step::RowStep;
 pub use sync::catch_up;
 
@@ -47,6 +49,7 @@ struct Follow {
     role: Oid,
     label: String,
     options: Options,
+    is_stopped: bool,
 }
 
 impl Follow {
@@ -56,8 +59,13 @@ impl Follow {
 }
 
 fn follow(row: FollowRow) -> Result<Follow> {
-    let FollowRow { id, source, content_column, container_column, role, label, options } = row;
-    Ok(Follow { id, source, content_column, container_column, role, label, options: options.parse("options")? })
+    let FollowRow { id, source, content_column, container_column, role, label, options, is_stopped } = row;
+    let options = options.parse("options")?;
+    Ok(Follow { id, source, content_column, container_column, role, label, options, is_stopped })
+}
+
+fn load(db: &Db, id: Uuid) -> Result<Option<Follow>> {
+    store::follow::by_id(db, id).map(follow).transpose()
 }
 
 /// Following the same column again changes the options, and reads the whole table anew.
@@ -69,7 +77,7 @@ pub fn start(db: &Db, source: Oid, content_column: String, container_column: Str
         let message = format!("{} is managed by Citus, and cannot be followed", table.qualified_name);
         return Err(Error::invalid(message, "Follow a plain table on the coordinator, or call mem_ingest yourself."));
     }
-    let known = callers_follows(db, source, Some(&content_column))?.pop();
+    let known = callers_follows(db, source, Some(&content_column))?.pop().map(|known| known.follow);
     let (id, label) = known.map_or_else(
         || {
             let short = format!("{}.{content_column}", table.name);
@@ -81,7 +89,7 @@ pub fn start(db: &Db, source: Oid, content_column: String, container_column: Str
     let (role, parsed) = (db.caller(), options.parse_object::<Options>("options")?);
     limits::optional_name("prefix", parsed.prefix.as_deref().filter(|prefix| !prefix.is_empty()))?;
     limits::optional_name("source", parsed.source.as_deref())?;
-    let row = FollowRow { id, source, content_column, container_column, role, label, options };
+    let row = FollowRow { id, source, content_column, container_column, role, label, options, is_stopped: false };
     let follow = follow(row.clone())?;
     table.try_reading(db, &follow)?;
 
@@ -89,14 +97,14 @@ pub fn start(db: &Db, source: Oid, content_column: String, container_column: Str
     store::follow::set_triggers(db, id, source, true);
     store::follow::lock(db);
     store::follow::upsert(db, &row);
-    store::follow::drop_queued(db, id);
-    store::follow::enqueue(db, id, None);
+    reconcile::restart(db, id, pg::now());
     wake(Lane::Local, pg::clock());
     Ok(())
 }
 
 pub fn stop(db: &Db, source: Oid, content_column: Option<&str>) -> Result<()> {
-    let follows = callers_follows(db, source, content_column)?;
+    let known = callers_follows(db, source, content_column)?.into_iter();
+    let follows: Vec<_> = known.filter(|it| it.was_dropped || !it.follow.is_stopped).map(|it| it.follow).collect();
     if follows.is_empty() {
         let message = format!("table {} is not followed", Table::open(db, source, db.caller())?.qualified_name);
         return Err(Error::new(
@@ -109,20 +117,21 @@ pub fn stop(db: &Db, source: Oid, content_column: Option<&str>) -> Result<()> {
         store::follow::set_triggers(db, follow.id, source, false);
     }
     store::follow::lock(db);
-    follows.iter().for_each(|follow| store::follow::remove(db, follow.id));
+    follows.iter().for_each(|follow| store::follow::stop(db, follow.id));
     Ok(())
 }
 
-/// It is an error if another role set any of them up.
-fn callers_follows(db: &Db, source: Oid, content_column: Option<&str>) -> Result<Vec<Follow>> {
-    let mut follows = Vec::new();
-    for CallersFollow { follow: row, is_callers } in store::follow::of_table(db, source, db.caller()) {
-        let found = follow(row)?;
-        if content_column.is_none_or(|column| column == found.content_column) {
-            if !is_callers {
+/// It is an error if another role set up one that is running.
+fn callers_follows(db: &Db, source: Oid, content_column: Option<&str>) -> Result<Vec<CallersFollow>> {
+    store::follow::note_dropped_tables(db);
+    let mut follows = store::follow::of_table(db, source, db.caller());
+    follows.retain(|found| content_column.is_none_or(|column| column == found.follow.content_column));
+    if !pg::owns_database(db.caller()) {
+        for CallersFollow { follow, .. } in follows.extract_if(.., |found| !found.is_callers) {
+            if !follow.is_stopped {
                 crate::access::owner(db, "change how another role follows a table")?;
             }
-            follows.push(found);
+            store::follow::remove(db, follow.id);
         }
     }
     Ok(follows)

@@ -69,8 +69,29 @@ impl Table {
 
     /// `None` if the row is gone, fails the condition, or has no text or no container.
     pub(super) fn row(&self, db: &Db, follow: &Follow, key: &[String]) -> Result<Option<SourceRow>> {
+        match pg::without_keeping_locks(|| self.read_row(db, follow, key)) {
+            Err(_) if self.outgrew(db, follow, key) => Ok(None),
+            read => read,
+        }
+    }
+
+    /// Whether `key` dates from a primary key of other types.
+    fn outgrew(&self, db: &Db, follow: &Follow, key: &[String]) -> bool {
+        let mut fits = true;
+        let query = "SELECT pg_input_is_valid($1, $2) AS fits";
+        for (value, name) in key.iter().zip(&self.key_types) {
+            db.select_as(follow.role, &SETTINGS, query, &[value, name], |row| fits &= row.get::<bool>(c"fits"));
+        }
+        !fits
+    }
+
+    fn read_row(&self, db: &Db, follow: &Follow, key: &[String]) -> Result<Option<SourceRow>> {
         let mut found = None;
         db.select_as(follow.role, &SETTINGS, &self.row_query(follow)?, &[&key], |row| {
+            // A key from before the primary key changed can find a row that is now known by another.
+            if row.get::<Vec<String>>(c"followed key") != key {
+                return;
+            }
             let (container, content): (Option<String>, Option<String>) = (row.get(c"container"), row.get(c"content"));
             found = container.zip(content).map(|(container, content)| SourceRow {
                 container: format!("{}{container}", follow.options.prefix.as_deref().unwrap_or_default()),
@@ -86,11 +107,9 @@ impl Table {
     /// The next page of keys, from the start if `after` is empty.
     pub(super) fn keys_after(&self, db: &Db, follow: &Follow, after: &[String]) -> Result<Vec<Vec<String>>> {
         let (columns, given) = self.key()?;
-        let texts: Vec<String> =
-            self.key_columns.iter().map(|name| format!("format('%s', {})", identifier(name))).collect();
         let query = format!(
             include_str!("../../sql/templates/followed_keys.sql"),
-            texts = texts.join(", "),
+            texts = self.key_texts(),
             table = self.qualified_name,
             range = if after.is_empty() { "true".to_owned() } else { format!("({columns}) > ({given})") },
             columns = columns,
@@ -99,6 +118,10 @@ impl Table {
         let mut keys = Vec::new();
         db.select_as(follow.role, &SETTINGS, &query, &[&after], |row| keys.push(row.get(c"followed key")));
         Ok(keys)
+    }
+
+    fn key_texts(&self) -> String {
+        Vec::from_iter(self.key_columns.iter().map(|name| format!("format('%s', {})", identifier(name)))).join(", ")
     }
 
     /// The key's columns, and the values of `$1` cast to their types.
@@ -133,6 +156,7 @@ impl Table {
             said_at = optional(&options.time_column)?,
             speaker = optional(&options.speaker_column)?,
             metadata = metadata.join(", "),
+            texts = self.key_texts(),
             table = self.qualified_name,
             columns = columns,
             given = given,

@@ -71,24 +71,27 @@ fn store(db: &Db, container: &str, row: Storing) -> Result<Uuid> {
         {
             forgetting::restore(writer, forgotten.id)?;
         }
-        write::ingest(writer, incoming.checked()?)
+        let document = write::ingest(writer, incoming.checked()?)?;
+        if row.erases && row.is_known {
+            forgetting::erase_withdrawn(writer, document)?;
+        }
+        Ok(document)
     })
 }
 
 fn remove(db: &Db, container: &str, erases: bool, document: Uuid) -> Result<()> {
     evolve::write(db, container, &require_access(db, erases, container)?, |writer| {
-        let Some(document) = store::documents::by_id(writer.db, writer.container, document).map(Target::Document)
-        else {
+        let Some(target) = store::documents::by_id(writer.db, writer.container, document).map(Target::Document) else {
             return Ok(());
         };
         if erases {
-            return forgetting::erase_target(writer, document, true).map(drop);
+            return forgetting::erase_target(writer, target, true).map(drop);
         }
         match forgetting::in_batch(writer, Some("its row was deleted"), |writer, batch| {
-            forgetting::forget(writer, batch, document)
+            forgetting::forget(writer, batch, target)
         }) {
-            Err(already) if already.code == Code::WrongState => Ok(()),
-            outcome => outcome.map(drop),
+            Err(error) if error.code != Code::WrongState => Err(error),
+            _ => write::set_withdrawn(writer, document, Some(writer.clock)),
         }
     })
 }

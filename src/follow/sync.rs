@@ -1,14 +1,15 @@
 //! Bringing memory into line with followed tables, one row a transaction. A queued key only says "look again", so
 //! it does not matter how often or how late it is handled.
 
-use chrono::TimeDelta;
-use memory_core::{Code, Importance, Json, Result};
-use sha2::{Digest, Sha256};
-use uuid::Uuid;
+use std::collections::HashSet;
 
-use super::source::{KEYS_PER_PAGE, SourceRow, Table};
+use chrono::TimeDelta;
+use memory_core::{Code, Error, Importance, Json, Result};
+use sha2::{Digest, Sha256};
+
+use super::source::{SourceRow, Table};
 use super::step::{RowStep, Storing, require_access};
-use super::{Follow, follow};
+use super::{Follow, load, reconcile};
 use crate::jobs::{Lane, Runner, wake};
 use crate::pg::{self, Db, citus};
 use crate::store::{self, KnownRow};
@@ -24,13 +25,11 @@ pub fn catch_up(runner: &Runner) -> Result<bool> {
     if !runner.transaction(|db| Ok(store::follow::any(db)))? {
         return Ok(false);
     }
-    runner.transaction(|db| {
-        store::follow::of_dropped_tables(db).iter().for_each(|id| store::follow::remove(db, *id));
-        Ok(())
-    })?;
+    reconcile::begin_due(runner)?;
+    let mut locked = Locked::default();
     for _ in 0..ROWS_PER_ROUND {
         // A backfill goes on only when nothing else waits, so it never delays a live change by more than a page.
-        if !handle_next(runner)? && !backfill(runner)? {
+        if !handle_next(runner, &mut locked)? && !reconcile::compare_pages(runner)? {
             return runner.transaction(|db| {
                 store::follow::earliest_due(db).inspect(|due| wake(Lane::Local, *due));
                 Ok(false)
@@ -40,19 +39,30 @@ pub fn catch_up(runner: &Runner) -> Result<bool> {
     Ok(true)
 }
 
-fn load(db: &Db, id: Uuid) -> Result<Option<Follow>> {
-    store::follow::by_id(db, id).map(follow).transpose()
+/// The tables and containers that a row has waited for in vain this round. The next rows do not wait for them again.
+#[derive(Default)]
+struct Locked {
+    names: HashSet<String>,
+    awaited: Option<String>,
+}
+
+impl Locked {
+    fn go_on_to(&mut self, name: String) -> Result<()> {
+        let is_locked = self.names.contains(&name);
+        self.awaited = Some(name);
+        if is_locked { Err(Error::new(Code::Stale, "it is locked", "Try again.")) } else { Ok(()) }
+    }
 }
 
 /// False if nothing is due.
-fn handle_next(runner: &Runner) -> Result<bool> {
+fn handle_next(runner: &Runner, locked: &mut Locked) -> Result<bool> {
     let mut taken = None;
     let outcome = runner.transaction(|db| {
         store::follow::lock(db);
         taken = store::follow::next_change(db, runner.now());
         let Some(change) = &taken else { return Ok(()) };
         let is_done = match (load(db, change.follow)?, &change.key) {
-            (Some(follow), Some(key)) => sync(&db.acting_for(follow.role), &follow, key)?,
+            (Some(follow), Some(key)) => sync(&db.acting_for(follow.role), &follow, key, locked)?,
             (Some(follow), None) => {
                 store::follow::enqueue_known(db, follow.id);
                 true
@@ -64,6 +74,8 @@ fn handle_next(runner: &Runner) -> Result<bool> {
         }
         Ok(())
     });
+    let awaited = locked.awaited.take();
+    locked.names.extend(awaited.filter(|_| outcome.as_ref().is_err_and(|error| error.code == Code::Stale)));
     match (outcome, taken) {
         (Ok(()), taken) => Ok(taken.is_some()),
         // Someone else is at it, and may be for a while.
@@ -78,36 +90,19 @@ fn handle_next(runner: &Runner) -> Result<bool> {
     }
 }
 
-/// Queues a page of keys for each table that is being backfilled. False if there were none.
-fn backfill(runner: &Runner) -> Result<bool> {
-    let mut has_queued = false;
-    for id in runner.transaction(|db| Ok(store::follow::scans(db)))? {
-        let page = |db: &Db| {
-            store::follow::lock(db);
-            let Some((follow, after)) = load(db, id)?.zip(store::follow::scanned_to(db, id)) else {
-                return Ok(false);
-            };
-            let keys = Table::open(db, follow.source, follow.role)?.keys_after(db, &follow, &after)?;
-            keys.iter().for_each(|key| store::follow::enqueue(db, id, Some(key)));
-            store::follow::advance_scan(db, id, keys.last().filter(|_| keys.len() == KEYS_PER_PAGE));
-            Ok(!keys.is_empty())
-        };
-        has_queued |= runner.transaction(page).or_else(|error| {
-            runner.transaction(|db| {
-                store::follow::fail_scan(db, id, &error.message);
-                wake(Lane::Local, runner.now() + TimeDelta::minutes(1));
-                Ok(false)
-            })
-        })?;
-    }
-    Ok(has_queued)
-}
-
 /// False if the row has only left its old container so far: a transaction that wrote to two could deadlock.
-fn sync(db: &Db, follow: &Follow, key: &[String]) -> Result<bool> {
+fn sync(db: &Db, follow: &Follow, key: &[String], locked: &mut Locked) -> Result<bool> {
+    let known = store::follow::known_row(db, follow.id, key);
+    // What was changed before mem_unfollow is still carried out, but no row is added.
+    if follow.is_stopped && (known.is_none() || follow.source == pgrx::pg_sys::Oid::INVALID) {
+        return Ok(true);
+    }
+    locked.go_on_to(format!("table {}", follow.id))?;
     let table = Table::open(db, follow.source, follow.role)?;
     let row = table.row(db, follow, key)?;
-    let known = store::follow::known_row(db, follow.id, key);
+    if let Some(container) = known.as_ref().map(|known| &known.target).or(row.as_ref().map(|row| &row.container)) {
+        locked.go_on_to(format!("container {container}"))?;
+    }
     match (known, row) {
         (Some(known), row) if row.as_ref().is_none_or(|row| row.container != known.target) => {
             remove(db, follow, key, &known, row.as_ref().map(|row| row.container.as_str()))?;
@@ -132,6 +127,17 @@ fn remove(db: &Db, follow: &Follow, key: &[String], known: &KnownRow, next: Opti
     citus::take_step(db, &known.target, step).map(drop)
 }
 
+/// Of the row's text, and of its labels.
+fn digests(follow: &Follow, row: &SourceRow) -> (Vec<u8>, Vec<u8>) {
+    let digest = |text: &str| Sha256::new().chain_update(follow.id).chain_update(text).finalize().to_vec();
+    (digest(&row.content), digest(Json::of(&(&row.speaker, &row.metadata, &follow.options)).text()))
+}
+
+pub(super) fn is_in_step(follow: &Follow, known: &KnownRow, row: &SourceRow) -> bool {
+    let (content, labels) = digests(follow, row);
+    (&known.target, &known.content_digest, &known.labels_digest) == (&row.container, &content, &labels)
+}
+
 fn store(
     db: &Db,
     follow: &Follow,
@@ -140,12 +146,10 @@ fn store(
     known: Option<&KnownRow>,
     row: SourceRow,
 ) -> Result<()> {
-    let options = &follow.options;
-    let digest = |text: &str| Sha256::new().chain_update(follow.id).chain_update(text).finalize().to_vec();
-    let (content, labels) = (digest(&row.content), digest(Json::of(&(&row.speaker, &row.metadata, options)).text()));
-    if known.is_some_and(|known| (&known.content_digest, &known.labels_digest) == (&content, &labels)) {
+    if known.is_some_and(|known| is_in_step(follow, known, &row)) {
         return Ok(());
     }
+    let (options, (content, labels)) = (&follow.options, digests(follow, &row));
     let container = row.container;
     require_access(db, follow.erases(), &container)?;
     let is_erased = |known: &KnownRow| store::documents::by_id(db, &container, known.document_id).is_none();

@@ -79,7 +79,7 @@ pub fn erase(writer: &mut Writer, mut erasure: Erasure) -> Result<Vec<Erased>> {
         report.extend(redact(writer, ord, spans, &mut gone)?);
     }
     for document in &erasure.documents {
-        let memories = write::remove_sayings(writer, document.id, &mut gone)?;
+        let memories = write::remove_sayings(writer, document.id, |_| true, &mut gone)?;
         let chunks = delete_document(writer, document, &mut gone);
         report.push(Erased::new(document.id, "document", 1 + chunks));
         report.extend(memories.into_iter().map(|id| Erased::new(id, "memory", 1)));
@@ -92,6 +92,17 @@ pub fn erase(writer: &mut Writer, mut erasure: Erasure) -> Result<Vec<Erased>> {
         writer.log("erased", &format!("A caller erased {} item(s).", ids.len()), None, &ids);
     }
     Ok(report)
+}
+
+/// Erases what a document's earlier texts said, and its present one does not.
+pub fn erase_withdrawn(writer: &mut Writer, document: Uuid) -> Result<()> {
+    let mut gone = Gone::default();
+    write::remove_sayings(writer, document, |saying| saying.is_withdrawn && saying.span.is_none(), &mut gone)?;
+    if !gone.terms.is_empty() {
+        scrub_logs(writer, &gone);
+        store::jobs::erase_about(writer.db, writer.container, &gone.ids);
+    }
+    Ok(())
 }
 
 pub fn erase_container(writer: &mut Writer) -> Result<Vec<Erased>> {

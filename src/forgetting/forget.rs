@@ -56,11 +56,13 @@ pub fn forget(writer: &mut Writer, batch: &mut Batch, target: Target) -> Result<
             let (db, container) = (writer.db, writer.container);
             // Forgetting more of it later joins the same batch, so that one restore undoes all.
             batch.id = document.forget_batch.unwrap_or(batch.id);
-            for memory in store::forget::said_in_document(db, container, document.id) {
-                forget_memory(writer, batch, &memory);
-            }
             for chunk in store::documents::chunks(db, container, document.id) {
                 forget_words(writer, batch, &chunk, std::iter::once(0..chunk.content.len()));
+            }
+            for memory in store::forget::said_in_document(db, container, document.id) {
+                if !write::is_still_said(writer, memory.memory.id) {
+                    forget_memory(writer, batch, &memory);
+                }
             }
             if document.forget_batch.is_none() {
                 store::forget::mark_document(writer.db, container, document.id, pg::now(), batch.id);
@@ -187,7 +189,26 @@ fn restore_batch(writer: &mut Writer, batch: Uuid) -> Result<Vec<Uuid>> {
         restored.push(chunk.id);
     }
     restored.extend(graph::restore_edges(writer, batch));
+    let documents = store::forget::documents_in_batch(writer.db, writer.container, batch);
     store::forget::unmark_documents(writer.db, writer.container, batch);
+    for document in documents {
+        write::set_withdrawn(writer, document, None)?;
+        restored.extend(restore_shared(writer, document)?);
+    }
+    Ok(restored)
+}
+
+/// Restores what this document said, and was hidden only when its last other source was forgotten.
+fn restore_shared(writer: &mut Writer, document: Uuid) -> Result<Vec<Uuid>> {
+    let mut restored = Vec::new();
+    for stored in store::forget::said_in_document(writer.db, writer.container, document) {
+        if let Some(Forgotten { batch: Some(batch), .. }) = stored.memory.forgotten
+            && !store::forget::documents_in_batch(writer.db, writer.container, batch).is_empty()
+            && write::is_still_said(writer, stored.memory.id)
+        {
+            restored.extend(restore_memory(writer, &stored)?);
+        }
+    }
     Ok(restored)
 }
 

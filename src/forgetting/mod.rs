@@ -4,5 +4,5 @@ mod erase;
 mod forget;
 
 pub use erase::Erasure;
-pub use erase::{erase, erase_container, erase_target};
+pub use erase::{erase, erase_container, erase_target, erase_withdrawn};
 pub use forget::{forget, forget_content, forget_edge, forget_memory, forget_words, in_batch, restore};

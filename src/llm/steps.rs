@@ -10,7 +10,7 @@ use crate::write::Writer;
 use crate::{access, evolve, store};
 
 /// A reply has been paid for, so it waits for a busy container this many times over.
-const LOCK_TRIES: usize = 10;
+const LOCK_TRIES: usize = 80;
 
 pub type Planned<S> = (<S as Step>::Plan, Vec<Ask<'static, <S as Step>::Reply>>);
 

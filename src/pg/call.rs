@@ -183,9 +183,9 @@ impl Args {
 
 pub(super) fn parameters(function: Oid) -> Vec<(String, Oid)> {
     let (mut types, mut names, mut modes) = (ptr::null_mut(), ptr::null_mut(), ptr::null_mut());
-    // SAFETY: the function is running, so its catalog row exists; the arrays are copies of `count` entries.
+    // SAFETY: the tuple is checked; the arrays are copies of `count` entries.
     unsafe {
-        let tuple = pg_sys::SearchSysCache1(pg_sys::SysCacheIdentifier::PROCOID as i32, function.into());
+        let tuple = super::found(pg_sys::SearchSysCache1(pg_sys::SysCacheIdentifier::PROCOID as i32, function.into()));
         let count = pg_sys::get_func_arg_info(tuple, &mut types, &mut names, &mut modes) as usize;
         pg_sys::ReleaseSysCache(tuple);
         if names.is_null() {

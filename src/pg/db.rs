@@ -15,8 +15,17 @@ use super::row::Row;
 use super::value::{FromSql, ToSql, c_text};
 
 /// With `FixedPlans`, these leave index scans and nested loops, which cost the same however large the tables grow.
-const PLANNER_SETTINGS: [(&CStr, &CStr); 4] =
-    [(c"enable_seqscan", c"off"), (c"enable_hashjoin", c"off"), (c"enable_mergejoin", c"off"), (c"jit", c"off")];
+const PLANNER_SETTINGS: [(&CStr, &CStr); 9] = [
+    (c"enable_seqscan", c"off"),
+    (c"enable_hashjoin", c"off"),
+    (c"enable_mergejoin", c"off"),
+    (c"jit", c"off"),
+    (c"enable_indexscan", c"on"),
+    (c"enable_indexonlyscan", c"on"),
+    (c"enable_bitmapscan", c"on"),
+    (c"enable_nestloop", c"on"),
+    (c"enable_sort", c"on"),
+];
 
 thread_local! {
     static IS_OPEN: Cell<bool> = const { Cell::new(false) };

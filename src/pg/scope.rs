@@ -5,7 +5,7 @@ use std::ffi::CString;
 use memory_core::pattern;
 use pgrx::{GucContext, GucFlags, GucRegistry, GucSetting};
 
-static SCOPE: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(None);
+static SCOPE: GucSetting<Option<CString>> = GucSetting::<Option<CString>>::new(Some(c"*"));
 
 pub fn define_scope() {
     // SAFETY: the hook is guarded, and raises no error.
@@ -24,8 +24,9 @@ pub fn define_scope() {
     }
 }
 
+/// `None` if it is `*`. An empty one covers nothing, since no container has that name.
 pub fn scope() -> Option<String> {
-    SCOPE.get().map(|value| value.to_string_lossy().into_owned()).filter(|value| !value.is_empty())
+    SCOPE.get().map(|value| value.to_string_lossy().into_owned()).filter(|value| value != pattern::EVERYTHING)
 }
 
 pub fn in_scope(container: &str) -> bool {

@@ -97,6 +97,14 @@ pub fn owns_database(role: Oid) -> bool {
 }
 
 /// Invalid if there is none.
+/// The result of a catalog lookup, which is null if the object has just been dropped.
+pub(super) fn found<T>(result: *mut T) -> *mut T {
+    if result.is_null() {
+        raise(Error::new(Code::Stale, "an object was dropped while this statement used it", "Try again."));
+    }
+    result
+}
+
 pub(super) fn storage_schema() -> Oid {
     // SAFETY: a catalog lookup.
     unsafe { pg_sys::get_namespace_oid(STORAGE_SCHEMA.as_ptr(), true) }

@@ -10,7 +10,7 @@ use pgrx::{PgSqlErrorCode, PgTryBuilder, pg_sys};
 use super::Args;
 
 /// One container's long transaction must not hold up the work of the others.
-const SETTINGS: [(&CStr, &CStr); 2] = [(c"lock_timeout", c"2s"), (c"memory.scope", c"")];
+const SETTINGS: [(&CStr, &CStr); 2] = [(c"lock_timeout", c"250ms"), (c"memory.scope", c"*")];
 
 /// The right to commit.
 pub struct Transactions {
@@ -79,6 +79,16 @@ fn as_owner<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
         pg_sys::SetUserIdAndSecContext(caller, security);
         result
     }
+}
+
+/// Runs `work`, which only reads, and then lets go of the locks that it took.
+pub fn without_keeping_locks<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let mut outcome = None;
+    let rolled_back = in_subtransaction(|| {
+        outcome = Some(work()?);
+        Err::<T, _>(Error::new(Code::WrongState, "rolled back", ""))
+    });
+    outcome.map_or(rolled_back, Ok)
 }
 
 pub(super) fn in_subtransaction<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {

@@ -73,9 +73,10 @@ rows! {
         role: Oid,
         label: String,
         options: Json,
+        is_stopped: bool,
     }
 
-    pub struct CallersFollow { follow: FollowRow, is_callers: bool }
+    pub struct CallersFollow { follow: FollowRow, is_callers: bool, was_dropped: bool }
 
     pub struct RowChange { due: Time, id: Uuid, follow: Uuid = follow_id, attempts: u32, key: Option<Vec<String>> }
 

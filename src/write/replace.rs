@@ -16,7 +16,7 @@ use super::ingest::{End, Prepared, move_span, prepare, store_messages};
 use super::judging::judge_again;
 use super::reread::spare_callers_actions;
 use super::unread::{Reading, plan_reading, standing_facts};
-use super::unsay::Gaps;
+use super::unsay::{Gaps, hide_unless_still_said};
 use crate::store::{self, Chunk, Document, EncodedChunk, StoredMemory};
 
 /// What to work out anew when a document's text is stored again.
@@ -97,6 +97,13 @@ pub(super) fn replace(
     relabel_sayings(writer, old, &document)
 }
 
+/// Makes a document count as never said from `at` on, though its text stays. With `None` it counts again.
+pub fn set_withdrawn(writer: &mut Writer, document: Uuid, at: Option<Time>) -> Result<()> {
+    let sayings = store::documents::set_withdrawn(writer.db, writer.container, document, at);
+    let changed = sayings.into_iter().map(|(memory, at, seq)| (memory, Moment { at, seq })).collect();
+    settle_changes(writer, Inheritance { changed, ..Inheritance::default() })
+}
+
 /// Brings back what only the withdrawn sayings had retired, and judges those that have a new date at that date.
 fn settle_changes(writer: &mut Writer, Inheritance { changed, redo, .. }: Inheritance) -> Result<()> {
     let (db, container) = (writer.db, writer.container);
@@ -105,6 +112,9 @@ fn settle_changes(writer: &mut Writer, Inheritance { changed, redo, .. }: Inheri
     store::verdicts::lift_contests_by(db, container, &unsaid.iter().map(|it| it.memory.id).collect::<Vec<_>>());
     Gaps::around(writer, &unsaid).bridge(writer);
     replay_each(writer, changed)?;
+    if redo == Redo::Changes {
+        hide_unless_still_said(writer, &ids);
+    }
 
     let mut groups = Vec::new();
     for StoredMemory { memory, .. } in

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use memory_core::chain::{Memory, Moment, Saying};
-use memory_core::{Origin, Result};
+use memory_core::chain::{Forgotten, Memory, Moment, Saying};
+use memory_core::{ForgetCause, Origin, Result};
 use uuid::Uuid;
 
 use super::Writer;
 use super::chains::replay_each;
 use super::derived::unmerge_around;
-use super::save::unindex_memory;
+use super::save::{set_forgotten, unindex_memory};
 use super::support::erase_inferences_from;
 use super::tombstones::bury_withdrawn;
 use crate::pg::record;
@@ -56,18 +56,49 @@ pub enum Removal {
 }
 
 /// Returns the memories that had no other source. The rest live on in the words of those.
-pub fn remove_sayings(writer: &mut Writer, document: Uuid, gone: &mut Gone) -> Result<Vec<Uuid>> {
+pub fn remove_sayings(
+    writer: &mut Writer,
+    document: Uuid,
+    is_removed: fn(&Saying) -> bool,
+    gone: &mut Gone,
+) -> Result<Vec<Uuid>> {
     let (db, container) = (writer.db, writer.container);
-    let said = || store::forget::said_in_document(db, container, document);
+    let said = || Vec::from_iter(store::documents::sayings(db, container, document).into_iter().filter(is_removed));
+    let memories = |sayings: &[Saying]| Vec::from_iter(sayings.iter().filter_map(|saying| saying.memory));
     // First, so that a relabelled merge holds the words of one source.
-    unmerge_around(writer, &said().iter().map(|stored| stored.memory.id).collect::<Vec<_>>())?;
-    let (mut sayings, touched) = (store::documents::sayings(db, container, document), said());
+    unmerge_around(writer, &memories(&said()))?;
+    let mut sayings = said();
+    let ids = memories(&sayings);
+    let touched = store::chains::memories(db, container, &ids);
     // A patch of labels only borrowed the document's words, and can borrow another source's instead.
     sayings.retain(|saying| {
         saying.origin != Origin::Patched
             || store::erase::borrow_words(db, container, saying.seq, &saying.replaces, document) == 0
     });
-    unsay(writer, &sayings, touched, Removal::Source, gone)
+    let orphans = unsay(writer, &sayings, touched, Removal::Source, gone)?;
+    hide_unless_still_said(writer, &ids);
+    Ok(orphans)
+}
+
+/// Whether a source that is not forgotten says it, in this version or one that differs only in its labels.
+pub fn is_still_said(writer: &Writer, memory: Uuid) -> bool {
+    let versions = store::forget::with_same_words(writer.db, writer.container, memory);
+    let ids: Vec<Uuid> = versions.iter().map(|version| version.memory.id).collect();
+    store::forget::is_still_said(writer.db, writer.container, &ids)
+}
+
+/// A memory that has lost a source, and is left with only forgotten documents, is forgotten with one of those.
+pub(super) fn hide_unless_still_said(writer: &Writer, ids: &[Uuid]) {
+    let (db, container) = (writer.db, writer.container);
+    for stored in store::chains::memories(db, container, ids) {
+        if stored.memory.forgotten.is_none()
+            && let batch @ Some(_) = store::forget::forgotten_source(db, container, stored.memory.id)
+            && !is_still_said(writer, stored.memory.id)
+        {
+            let forgotten = Forgotten { at: writer.clock, cause: ForgetCause::Caller, batch, reason: None };
+            set_forgotten(writer, &stored, &forgotten);
+        }
+    }
 }
 
 /// Removes a memory with its only saying, which is about to be said again as a source of another.

@@ -78,7 +78,7 @@ settings! {
     decay_enabled: bool = true,
     /// The days in which an unused memory of medium importance loses half of its strength.
     decay_half_life_days: f64 = 30.0,
-    /// The strength, from 0 to 1, under which episodes and memories of low importance are forgotten.
+    /// The strength, from 0 to 1, under which trivial episodes and memories of low importance are forgotten.
     decay_forget_below: f64 = 0.1,
     /// How alike, from 0 to 1, two memories must be to merge. At 1 none do.
     consolidation_threshold: f64 = 0.85,

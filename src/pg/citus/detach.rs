@@ -27,8 +27,8 @@ pub(super) unsafe fn detach(view: Entry) {
         let mut conditions = Vec::new();
         gather_joined((*view.query).jointree.cast(), view.index, &mut conditions);
 
-        let schema = pg_sys::get_namespace_name(pg_sys::get_rel_namespace(relation));
-        let name = text(pg_sys::quote_qualified_identifier(schema, pg_sys::get_rel_name(relation)));
+        let schema = crate::pg::found(pg_sys::get_namespace_name(pg_sys::get_rel_namespace(relation)));
+        let name = text(pg_sys::quote_qualified_identifier(schema, crate::pg::found(pg_sys::get_rel_name(relation))));
         let column = |number| text(pg_sys::quote_identifier(pg_sys::get_attname(relation, number, false)));
         let columns: Vec<String> = (1..=pointers::<Node>((*(*view.entry).eref).colnames).len() as i16)
             .map(|number| match is_wanted(view, number) {
@@ -163,8 +163,12 @@ unsafe fn gather(node: *mut Node, view: i32, found: &mut Vec<Condition>) {
 /// The name of a built-in comparison that means the same on every node, and of the one with its sides swapped.
 fn comparison(operator: Oid) -> Option<(&'static str, &'static str)> {
     // SAFETY: catalog lookups of an operator that a query uses.
-    let (name, volatility) =
-        unsafe { (text(pg_sys::get_opname(operator)), pg_sys::func_volatile(pg_sys::get_opcode(operator)) as u8) };
+    let (name, volatility) = unsafe {
+        (
+            text(crate::pg::found(pg_sys::get_opname(operator))),
+            pg_sys::func_volatile(pg_sys::get_opcode(operator)) as u8,
+        )
+    };
     let is_usable = is_built_in(operator) && volatility == pg_sys::PROVOLATILE_IMMUTABLE;
     COMPARISONS.into_iter().find(|(known, _)| is_usable && *known == name)
 }

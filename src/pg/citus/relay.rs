@@ -36,8 +36,8 @@ impl Args {
         // SAFETY: catalog lookups of the running function.
         let (name, count) = unsafe {
             let function = (*(*self.call).flinfo).fn_oid;
-            let schema = pg_sys::get_namespace_name(pg_sys::get_func_namespace(function));
-            let name = pg_sys::quote_qualified_identifier(schema, pg_sys::get_func_name(function));
+            let schema = pg::found(pg_sys::get_namespace_name(pg_sys::get_func_namespace(function)));
+            let name = pg_sys::quote_qualified_identifier(schema, pg::found(pg_sys::get_func_name(function)));
             (CStr::from_ptr(name).to_string_lossy(), (*self.call).nargs)
         };
         format!("{name}({})", (1..=count).map(|place| format!("${place}")).collect::<Vec<_>>().join(", "))

@@ -81,8 +81,10 @@ unsafe extern "C-unwind" fn plan(
         let spare = pg_sys::copyObjectImpl(query.cast()).cast::<Query>();
         if !must_run_here && !survey.needs_session() && has_plain_formats() {
             adjust(&survey, &tables, may_be_cached);
-            if let Ok(plan) = in_subtransaction(|| Ok(next(query))) {
-                return plan;
+            match in_subtransaction(|| Ok(next(query))) {
+                Ok(plan) => return plan,
+                Err(wait) if wait.code == Code::Stale => pg::raise(Error { hint: "Try again.".to_owned(), ..wait }),
+                Err(_) => {}
             }
         }
         let Survey { views, users_tables, .. } = Survey::of(spare);
@@ -131,7 +133,7 @@ unsafe fn adjust(survey: &Survey, tables: &[Table], may_be_cached: bool) {
         if PLANNING.get().shard().is_some() {
             pg::raise(Error::new(Code::Stale, "the container has just moved to another node", "Try again."));
         }
-        let scope = pg::scope().unwrap_or_default();
+        let scope = pg::scope().unwrap_or_else(|| memory_core::pattern::EVERYTHING.to_owned());
         for &call in &survey.scope_checks {
             pass_scope(call, &scope);
             if may_be_cached {

@@ -48,8 +48,12 @@ impl Survey {
 
     /// Whether it calls one of our public functions that reach storage.
     pub fn calls_ours(&self) -> bool {
-        self.calls(|name, volatility, is_built_in| {
-            !is_built_in && volatility == pg_sys::PROVOLATILE_VOLATILE && name.starts_with(b"mem_")
+        // SAFETY: catalog lookups, which return the invalid oid for what is not there.
+        self.functions.iter().any(|&function| unsafe {
+            let extension = pg_sys::get_extension_oid(c"memory".as_ptr(), true);
+            !is_built_in(function)
+                && pg_sys::func_volatile(function) as u8 == pg_sys::PROVOLATILE_VOLATILE
+                && pg_sys::getExtensionOfObject(pg_sys::ProcedureRelationId, function) == extension
         })
     }
 
@@ -67,7 +71,7 @@ impl Survey {
     fn calls(&self, is_sought: impl Fn(&[u8], u8, bool) -> bool) -> bool {
         // SAFETY: catalog lookups of functions that the query calls.
         self.functions.iter().any(|&function| unsafe {
-            let name = CStr::from_ptr(pg_sys::get_func_name(function)).to_bytes();
+            let name = CStr::from_ptr(pg::found(pg_sys::get_func_name(function))).to_bytes();
             is_sought(name, pg_sys::func_volatile(function) as u8, is_built_in(function))
         })
     }
@@ -106,7 +110,7 @@ impl Survey {
             };
             if is_built_in(function) || pg_sys::get_func_namespace(function) != self.storage {
                 self.functions.extend((!self.is_inside_view).then_some(function));
-            } else if CStr::from_ptr(pg_sys::get_func_name(function)) == c"in_scope" {
+            } else if CStr::from_ptr(pg::found(pg_sys::get_func_name(function))) == c"in_scope" {
                 self.scope_checks.push(node.cast());
             }
         }
