@@ -110,3 +110,11 @@ def test_filter_does_not_uncover_a_superseded_version(db, box):
     db.ingest(box, "I live in Leeds.", said_at="2025-01-10", metadata={"year": "old"})
     db.ingest(box, "I moved to Ghent.", said_at="2025-02-10", metadata={"year": "new"})
     assert "Leeds" not in db.found(box, "where do I live?", filter={"year": "old"})
+
+
+def test_a_hit_shows_the_source_that_passed_the_filter(db, box):
+    for name in "ab":
+        db.ingest(box, "I live in Leeds.", custom_id=name, metadata={"user": name})
+    for name in "ab":
+        (hit,) = db.search(box, "where do I live?", mode="memories", filter={"user": name})
+        assert (hit.custom_id, hit.metadata) == (name, {"user": name})

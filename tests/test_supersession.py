@@ -291,3 +291,15 @@ def test_favourite_that_replaces_another_still_says_of_what(db, box):
     say(db, box, "Ines's favorite color is green.", "Ines said she's over green — orange is her favorite now.")
     best = db.search(box, "what is Ines's favorite color?")[0].content.lower()
     assert "orange" in best and "color" in best
+
+
+def test_a_mistyped_future_date_freezes_nothing(db, box):
+    db.ingest(box, "I live in Leeds.", said_at="2025-01-10")
+    for city, said_at in [("Ghent", "2062-01-10"), ("Porto", None), ("Turin", None)]:
+        db.ingest(box, f"I live in {city}.", said_at=said_at)
+        assert [city in fact for fact in db.current(box)] == [True]
+        assert city in db.found(box, "where do I live?", k=1)
+    db.add(box, "The plan is Basic.", key="plan", said_at="2062-01-10")
+    db.add(box, "The plan is Pro.", key="plan")
+    assert [fact for fact in db.current(box) if "plan" in fact] == ["The plan is Pro."]
+    assert db.call("mem_check", box) == []

@@ -1,6 +1,7 @@
 """What forgetting and erasing by topic reach, beyond the plain cases in test_forgetting and test_erasure."""
 
-from support import JAN, as_stored, configure, converse, default_reads, now_true, say, snapshot, user, view
+import pytest
+from support import JAN, as_stored, assistant, configure, converse, default_reads, now_true, say, snapshot, user, view
 
 
 def test_erasing_an_old_value_leaves_the_current_one(db, box):
@@ -85,3 +86,49 @@ def test_explain_names_the_row_that_covers_a_passage(db, box):
     (hit,), (chunk,) = db.search(box, "cello"), view(db, "chunks", box)
     (row,) = db.call("mem_explain", box, "cello", chunk.id)
     assert not row.returned and str(hit.id) in row.reason
+
+
+@pytest.mark.parametrize(
+    ("name", "taken", "left"),
+    [
+        ("Bill", "Bill has cancer.", "The bill was 40 euros."),
+        ("May", "May is my cousin.", "The deadline is 3 May."),
+        ("May", "I had lunch with May.", "We move in May."),
+        ("Tom Baker", "Tom Baker is my dentist.", "Tom is my ex-boyfriend."),
+        ("Tom Baker", "My dentist Tom Baker is kind. Tom has a new surgery.", "I play the oboe."),
+        ("Soren", "Søren plays the oboe.", "Sören Street is closed."),
+        (
+            "Marta Kowalska",
+            "Marta Kowalska is my neighbour. Her phone is 555-0199. Email marta.kowalska@example.com.",
+            "My phone is 555-0123.",
+        ),
+        ("Marta Kowalska", "Write to mkowalska@example.com today.", "Write to jan.kowalska@example.com today."),
+    ],
+)
+def test_erasing_a_person_takes_all_of_theirs_and_no_more(db, box, name, taken, left):
+    say(db, box, taken, left)
+    db.call("mem_erase_matching", box, name, dry_run=False)
+    assert set(as_stored(db, box).replace(left, "").replace("[erased]", "").split()) <= {"."}
+    assert left in as_stored(db, box) and "0199" not in str(snapshot(db, box))
+
+
+@pytest.mark.parametrize("removal", ["mem_forget", "mem_erase"])
+@pytest.mark.parametrize(
+    ("said", "echo", "value"),
+    [
+        ("My locker code is QX-4471.", "Got it, QX-4471 is saved.", "QX-4471"),
+        ("I have psoriasis.", "Sorry to hear about the psoriasis.", "psoriasis"),
+    ],
+)
+def test_a_value_does_not_return_through_the_reply(db, box, removal, said, echo, value):
+    chat = [user(f"{said} Any tips for ferns?"), assistant(f"{echo} Ferns like shade.")]
+    converse(db, box, *chat, custom_id="chat")
+    memory = next(row.id for row in view(db, "memories", box) if value in row.content and "saved" not in row.content)
+    db.call(removal, box, memory)
+    converse(db, box, *chat, user("Thanks."), custom_id="chat")
+    assert value not in default_reads(db, box, f"{value} ferns") and "shade" in db.found(box, "ferns like shade")
+    if removal == "mem_erase":
+        assert value not in str(snapshot(db, box))
+    else:
+        db.call("mem_restore", box, memory)
+        assert echo in db.found(box, echo)

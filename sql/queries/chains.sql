@@ -89,3 +89,11 @@ UNION ALL
 SELECT container, memory_id, $new, relation FROM memory_store.links
 WHERE container = $container AND target_id = $old AND relation = 'extends' AND memory_id <> $new
 ON CONFLICT DO NOTHING
+
+-- name: backdate(container: &str, memories: &[Uuid], before: Time, horizon: Time) -> Vec<(Uuid, Time, i64)>
+-- Sayings that arrived before `before`, with a date beyond the horizon, count from their arrival.
+UPDATE memory_store.sayings SET as_of = to_timestamp(seq / 1e6)
+WHERE container = $container AND least(as_of, said_at) > $horizon AND to_timestamp(seq / 1e6) <= $before
+  AND memory_id = ANY (ARRAY(
+      SELECT id FROM memory_store.memories WHERE container = $container AND id = ANY ($memories) AND last_said_at > $horizon))
+RETURNING memory_id, as_of AS at, seq

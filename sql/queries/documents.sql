@@ -49,9 +49,22 @@ WINDOW backwards AS (ORDER BY turn DESC, position DESC)
 ORDER BY turn DESC, position DESC
 LIMIT $most
 
--- name: known_ids(container: &str, document: Uuid, ids: &[String]) -> Vec<String>
-SELECT message_id FROM memory_store.messages WHERE container = $container AND document_id = $document
-AND message_id = ANY ($ids)
+-- name: known_ids(container: &str, document: Uuid, ids: &[String]) -> Vec<(String, String)>
+SELECT m.message_id,
+       (SELECT coalesce(string_agg(c.content, '' ORDER BY c.position), '')
+        FROM memory_store.chunks c
+        WHERE c.container = $container AND c.document_id = $document AND c.turn = m.turn) AS content
+FROM memory_store.messages m WHERE m.container = $container AND m.document_id = $document AND m.message_id = ANY ($ids)
+
+-- name: is_passing_remark(container: &str, document: Uuid, turn: u32, before: Time, words: &str) -> bool
+-- Whether the turn is these words, said before then, not forgotten, and the source of nothing but episodes still shown.
+SELECT true FROM memory_store.chunks c
+WHERE c.container = $container AND c.document_id = $document AND c.turn = $turn AND btrim(c.content, E' \t\r\n') = $words
+  AND c.said_at <= $before AND c.forgotten IS NULL AND NOT c.is_unread AND NOT EXISTS (
+      SELECT FROM memory_store.sayings s, LATERAL (
+          SELECT * FROM memory_store.memories m WHERE m.container = $container AND m.id = s.memory_id OFFSET 0) m
+      WHERE s.container = $container AND s.chunk_ord = c.ord
+        AND (s.kind <> 'episode' OR NOT m.is_latest OR m.forget_cause = 'caller') OFFSET 0)
 
 -- name: insert_message(container: &str, document: Uuid, turn: u32, said_at: Time, message: &Message)
 INSERT INTO memory_store.messages (container, document_id, turn, said_at, message_id, role, speaker, opening, closing)

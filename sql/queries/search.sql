@@ -35,8 +35,11 @@ SELECT is_latest, valid_from, valid_until, forget_after, forget_cause
 FROM memory_store.past_states
 WHERE container = $container AND memory_id = $id AND known_from <= $known_at AND known_until > $known_at
 
--- name: source_metadata(container: &str, memory: Uuid) -> Vec<Json>
-SELECT metadata FROM memory_store.sayings WHERE container = $container AND memory_id = $memory AND withdrawn_at IS NULL
+-- name: sources(container: &str, memory: Uuid) -> Vec<Source>
+SELECT s.metadata, s.source, s.document_id, s.message_id, s.said_at,
+       (SELECT custom_id FROM memory_store.documents d WHERE d.container = $container AND d.id = s.document_id)
+FROM memory_store.sayings s WHERE s.container = $container AND s.memory_id = $memory AND s.withdrawn_at IS NULL
+ORDER BY s.said_at DESC, s.seq DESC
 
 -- name: all_memories(container: &str) -> Vec<(Belief, Labels)>
 SELECT ord, id, is_latest, valid_from, valid_until, forget_after, forget_cause, known_from, metadata, source_count

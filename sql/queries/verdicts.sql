@@ -119,3 +119,6 @@ SELECT v.*
 FROM jsonb_populate_record(NULL::memory_store.verdicts, $record || jsonb_build_object('container', $container)) AS v
 WHERE (SELECT count(*) FROM memory_store.memories WHERE container = $container AND id = ANY (ARRAY[v.older, v.newer])) = 2
 ON CONFLICT DO NOTHING
+
+-- name: backdate(container: &str, newer: Uuid, since: Time)
+UPDATE memory_store.verdicts SET since = $since WHERE container = $container AND newer = $newer AND since > $since

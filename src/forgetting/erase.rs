@@ -9,6 +9,7 @@ use memory_core::visibility::{Cut, ForgottenSpan};
 use memory_core::{Code, Error, Result};
 use uuid::Uuid;
 
+use super::echoes::echoes;
 use crate::graph;
 use crate::pg::Db;
 use crate::store::{self, Document, Note};
@@ -56,6 +57,9 @@ pub fn erase(writer: &mut Writer, mut erasure: Erasure) -> Result<Vec<Erased>> {
     for Span { chunk, bytes } in sayings.iter().filter_map(|saying| saying.span.clone()).chain(repeats) {
         erasure.words.entry(chunk).or_default().push(bytes);
     }
+    let echoes = echoes(writer, &sayings);
+    echoes.sentences.into_iter().for_each(|(ord, spans)| erasure.words.entry(ord).or_default().extend(spans));
+    erasure.versions.extend(echoes.memories.into_iter().filter(|id| !ids.contains(id)));
     write::delete_sayings(writer, &sayings, &mut gone);
     write::delete_memories(writer, &versions, &mut gone)?;
     report.extend(versions.iter().map(|stored| Erased::new(stored.memory.id, "memory", 1)));

@@ -7,6 +7,7 @@ use memory_core::visibility::ForgottenSpan;
 use memory_core::{Code, Error, ForgetCause, Result, limits};
 use uuid::Uuid;
 
+use super::echoes::{Echoes, echoes};
 use crate::jobs::schedule;
 use crate::store::{self, Chunk, StoredMemory};
 use crate::write::{self, Target, Writer};
@@ -38,7 +39,7 @@ pub fn in_batch<T>(
 pub fn forget(writer: &mut Writer, batch: &mut Batch, target: Target) -> Result<Uuid> {
     let id = match target {
         Target::Memory(stored) => {
-            forget_memory(writer, batch, &stored);
+            forget_with_echoes(writer, batch, &stored);
             stored.memory.id
         }
         Target::Chunk(chunk) => {
@@ -79,7 +80,7 @@ pub fn forget(writer: &mut Writer, batch: &mut Batch, target: Target) -> Result<
 
 pub fn forget_content(writer: &mut Writer, batch: &mut Batch, content: &str) -> Result<Uuid> {
     for memory in store::chains::current_with_content(writer.db, writer.container, content) {
-        forget_memory(writer, batch, &memory);
+        forget_with_echoes(writer, batch, &memory);
     }
     batch.ids.first().copied().ok_or_else(|| {
         Error::new(
@@ -103,6 +104,45 @@ pub fn forget_memory(writer: &Writer, batch: &mut Batch, stored: &StoredMemory) 
             batch.ids.push(id);
         }
     }
+}
+
+fn echoes_of(writer: &Writer, stored: &StoredMemory) -> Echoes {
+    let ids: Vec<Uuid> = with_same_words(writer, stored).iter().map(|version| version.memory.id).collect();
+    echoes(writer, &store::chains::sayings_of(writer.db, writer.container, &ids))
+}
+
+fn forget_with_echoes(writer: &Writer, batch: &mut Batch, stored: &StoredMemory) {
+    let (db, container) = (writer.db, writer.container);
+    if stored.memory.state().forget_cause == Some(ForgetCause::Caller) {
+        return;
+    }
+    forget_memory(writer, batch, stored);
+    let Echoes { sentences, memories } = echoes_of(writer, stored);
+    store::chains::memories(db, container, &memories).iter().for_each(|echo| forget_memory(writer, batch, echo));
+    for (ord, spans) in sentences {
+        store::documents::chunk_at(db, container, ord).inspect(|chunk| forget_words(writer, batch, chunk, spans));
+    }
+}
+
+/// Restores a memory, and the echoes that were forgotten in its batch.
+fn restore_with_echoes(writer: &mut Writer, stored: &StoredMemory) -> Result<Option<Uuid>> {
+    let (db, container) = (writer.db, writer.container);
+    let batch_of = |stored: &StoredMemory| stored.memory.forgotten.as_ref().and_then(|forgotten| forgotten.batch);
+    if let Some(batch) = batch_of(stored) {
+        let Echoes { sentences, memories } = echoes_of(writer, stored);
+        for echo in store::chains::memories(db, container, &memories) {
+            if batch_of(&echo) == Some(batch) && echo.memory.id != stored.memory.id {
+                restore_memory(writer, &echo)?;
+            }
+        }
+        for (ord, spans) in sentences {
+            let Some(mut chunk) = store::documents::chunk_at(db, container, ord) else { continue };
+            let before = chunk.clone();
+            chunk.forgotten.retain(|span| span.batch != batch || !spans.contains(&(span.start..span.end)));
+            set_forgotten_words(writer, &before, &chunk.forgotten);
+        }
+    }
+    restore_memory(writer, stored)
 }
 
 pub fn forget_edge(writer: &mut Writer, batch: &mut Batch, id: Uuid) {
@@ -144,9 +184,9 @@ pub fn restore(writer: &mut Writer, id: Uuid) -> Result<i64> {
             // A root_id is also the first version's own id, and that version may be the forgotten one.
             let first =
                 store::chains::memory(writer.db, writer.container, id).filter(|first| first.memory.forgotten.is_some());
-            let restored = restore_memory(writer, &head)?;
+            let restored = restore_with_echoes(writer, &head)?;
             match first.filter(|_| restored.is_none()) {
-                Some(first) => restore_memory(writer, &first)?.into_iter().collect(),
+                Some(first) => restore_with_echoes(writer, &first)?.into_iter().collect(),
                 None => restored.into_iter().collect(),
             }
         }

@@ -1,5 +1,6 @@
 //! Hiding things until they are restored, and erasing them for good.
 
+mod echoes;
 mod erase;
 mod forget;
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use memory_core::ForgetCause;
 use memory_core::document::ERASED;
-use memory_topics::{Topic, cosine, pieces, refers_back};
+use memory_topics::{Topic, cosine, pieces, refers_back, refers_to_person};
 use uuid::Uuid;
 
 use super::{Probe, Purpose};
@@ -106,7 +106,9 @@ pub fn candidates(db: &Db, container: &str, topic: &Topic, purpose: Purpose, pro
                 let mut follows_candidate = false;
                 for (span, says) in sentences(db, container, &chunk, purpose) {
                     let text = &chunk.content[span.clone()];
-                    let refers_back = follows_candidate && says.is_empty() && topic.may_be_named() && refers_back(text);
+                    // A memory that opens with "it" stands or falls by its own words.
+                    let carries_on = if says.is_empty() { refers_back } else { refers_to_person };
+                    let refers_back = follows_candidate && topic.may_be_named() && carries_on(text);
                     follows_candidate = wants_all || refers_back || topic.has_clue(text);
                     if follows_candidate {
                         let vector = vector.clone().filter(|_| text == chunk.content.trim());

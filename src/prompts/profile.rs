@@ -10,7 +10,7 @@ use uuid::Uuid;
 use crate::pg::{Db, record};
 use crate::search::contests::contests;
 use crate::search::rivals::Rivals;
-use crate::search::visible::{believed, memory_hit, passes};
+use crate::search::visible::{believed, filtered, memory_hit};
 use crate::search::{Found, Request, record_read};
 use crate::store::{self, Belief};
 use crate::{access, matching, model};
@@ -107,7 +107,7 @@ pub fn newest(db: &Db, request: &Request, settings: &Settings, part: Part, count
                 if all.len() < enough
                     && !contested.contains_key(&id)
                     && let Some(state) = believed(db, container, lens, &row.belief).filter(|state| lens.shows(state))
-                    && passes(db, container, request.filter.as_ref(), &row.labels)
+                    && let Some(row) = filtered(db, container, request.filter.as_ref(), row)
                     && !rivals.as_mut().is_some_and(|rivals| rivals.overrule(container, id))
                 {
                     let order = Reverse((row.importance == Importance::Critical, row.last_said_at));

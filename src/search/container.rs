@@ -11,7 +11,7 @@ use super::edges::edge_hit;
 use super::encoding::Encoded;
 use super::passage::Said;
 use super::rivals::Rivals;
-use super::visible::{believed, memory_hit, passes};
+use super::visible::{believed, filtered, memory_hit, passes};
 use super::{Found, Hit, Request};
 use crate::pg::{self, Db};
 use crate::store::{self, Belief, FoundEdge, LabelledChunk, Shown, Space};
@@ -53,7 +53,8 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
     fn memory(&mut self, shown: Shown, vitals: Vitals) -> Option<Candidate> {
         let (lens, Belief { id, ord, .. }) = (&self.request.lens, shown.belief);
         let state = believed(self.db, self.container, lens, &shown.belief).filter(|state| lens.shows(state))?;
-        if !passes(self.db, self.container, self.request.filter.as_ref(), &shown.labels) || self.is_overruled(id) {
+        let shown = filtered(self.db, self.container, self.request.filter.as_ref(), shown)?;
+        if self.is_overruled(id) {
             return None;
         }
         // A guess is never the newer of two answers.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use uuid::Uuid;
 
-use super::visible::{believed, memory_hit, passes};
+use super::visible::{believed, filtered, memory_hit};
 use super::{Found, Request};
 use crate::pg::Db;
 use crate::store;
@@ -53,6 +53,6 @@ fn load(db: &Db, container: &str, request: &Request, id: Uuid) -> Option<Found> 
     let ord = store::chains::memory(db, container, id).filter(|_| request.mode != memory_core::Mode::Documents)?.ord;
     let (shown, _) = store::search::memories(db, container, &[ord]).pop()?;
     let state = believed(db, container, &request.lens, &shown.belief).filter(|state| request.lens.shows(state))?;
-    passes(db, container, request.filter.as_ref(), &shown.labels)
-        .then(|| Found::new(memory_hit(container, &request.lens, &state, shown), vec![id]))
+    let shown = filtered(db, container, request.filter.as_ref(), shown)?;
+    Some(Found::new(memory_hit(container, &request.lens, &state, shown), vec![id]))
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use uuid::Uuid;
 
 use super::Request;
-use super::visible::{believed, passes};
+use super::visible::{believed, matching_source, passes};
 use crate::pg::Db;
 use crate::store;
 
@@ -25,7 +25,7 @@ struct Related {
 /// The memories linked to any of `memories` that this read may see, newest first.
 pub fn linked(db: &Db, container: &str, memories: &[Uuid], request: &Request) -> Json {
     let mut related: Vec<Related> = Vec::new();
-    for row in store::search::linked(db, container, memories) {
+    for mut row in store::search::linked(db, container, memories) {
         let id = row.belief.id;
         if related.len() < MOST_RELATED
             && !memories.contains(&id)
@@ -33,6 +33,11 @@ pub fn linked(db: &Db, container: &str, memories: &[Uuid], request: &Request) ->
             && believed(db, container, &request.lens, &row.belief).is_some_and(|state| request.lens.shows(&state))
             && passes(db, container, request.filter.as_ref(), &row.labels)
         {
+            if let Some(filter) = request.filter.as_ref().filter(|filter| !filter.matches(&row.labels.metadata))
+                && let Some(source) = matching_source(db, container, filter, &row.labels)
+            {
+                (row.labels.metadata, row.said_at) = (source.metadata, source.said_at);
+            }
             related.push(Related {
                 id,
                 relation: row.relation,

@@ -5,14 +5,34 @@ use memory_core::visibility::{Lens, Standing, State};
 
 use super::Hit;
 use crate::pg::Db;
-use crate::store::{self, Belief, Labels, Shown};
+use crate::store::{self, Belief, Labels, Shown, Source};
 
 /// Whether a memory passes the filter. One that was said several times does if any of its sources does.
 pub fn passes(db: &Db, container: &str, filter: Option<&Filter>, labels: &Labels) -> bool {
-    let Some(filter) = filter else { return true };
-    let sources = || store::search::source_metadata(db, container, labels.id);
-    filter.matches(&labels.metadata)
-        || (labels.source_count > 1 && sources().iter().any(|metadata| filter.matches(metadata)))
+    filter.is_none_or(|filter| {
+        filter.matches(&labels.metadata) || matching_source(db, container, filter, labels).is_some()
+    })
+}
+
+pub fn matching_source(db: &Db, container: &str, filter: &Filter, labels: &Labels) -> Option<Source> {
+    let sources = (labels.source_count > 1).then(|| store::search::sources(db, container, labels.id))?;
+    sources.into_iter().find(|source| filter.matches(&source.metadata))
+}
+
+/// The memory if it passes the filter, as from a source that does.
+pub fn filtered(db: &Db, container: &str, filter: Option<&Filter>, row: Shown) -> Option<Shown> {
+    let Some(filter) = filter.filter(|filter| !filter.matches(&row.labels.metadata)) else { return Some(row) };
+    let Source { metadata, source, document_id, custom_id, message_id, said_at } =
+        matching_source(db, container, filter, &row.labels)?;
+    Some(Shown {
+        labels: Labels { metadata, ..row.labels },
+        source,
+        document_id,
+        custom_id,
+        message_id,
+        said_at,
+        ..row
+    })
 }
 
 /// A memory's state as the lens sees it: for `known_at`, the one believed then, if it was known at all.

@@ -39,6 +39,16 @@ rows! {
     /// What a filter needs of a memory.
     pub struct Labels { id: Uuid, metadata: Json, source_count: u32 }
 
+    /// Where a memory was said.
+    pub struct Source {
+        metadata: Json,
+        source: Option<String>,
+        document_id: Option<Uuid>,
+        custom_id: Option<String>,
+        message_id: Option<String>,
+        said_at: Time,
+    }
+
     /// What a read returns of a memory.
     pub struct Shown {
         belief: Belief,

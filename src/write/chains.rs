@@ -16,6 +16,8 @@ use crate::jobs::schedule;
 use crate::pg;
 use crate::store::{self, StoredChains};
 
+const CLOCK_SKEW: chrono::TimeDelta = chrono::TimeDelta::days(1);
+
 /// Stores a saying and returns the memory that it became or joined.
 pub fn say(writer: &mut Writer, saying: Saying) -> Result<Uuid> {
     say_encoded(writer, saying, None)
@@ -26,7 +28,11 @@ pub(super) fn say_encoded(writer: &mut Writer, saying: Saying, encoding: Option<
     pg::poll();
     let announces_change = writer.judge.claim(&saying.wording()).announces_change();
     let (saying, own) = numbered(writer, Saying { announces_change, ..saying });
-    let Found { candidates, tied, encoding } = candidates::find(writer, &saying, encoding)?;
+    let mut found = candidates::find(writer, &saying, encoding)?;
+    if backdate_mistyped(writer, &saying, &found)? {
+        found = candidates::find(writer, &saying, found.encoding)?;
+    }
+    let Found { candidates, tied, encoding } = found;
     let verdicts = rule(writer, &saying, saying.moment(), &candidates)?;
     let is_unsure = verdicts.iter().any(|verdict| verdict.judgement.contests());
     let id = place(writer, &saying, verdicts, tied, Indexing { encoding, chunk: None })?;
@@ -37,6 +43,22 @@ pub(super) fn say_encoded(writer: &mut Writer, saying: Saying, encoding: Option<
         schedule::judging(writer.db, writer.container, id, saying.document);
     }
     Ok(id)
+}
+
+/// What claims to be said in the future would overrule all that is said until then. So once something on the same
+/// subject is said in the present, it counts from its arrival. Returns whether any does now.
+fn backdate_mistyped(writer: &mut Writer, saying: &Saying, found: &Found) -> Result<bool> {
+    let (db, container, horizon) = (writer.db, writer.container, pg::now() + CLOCK_SKEW);
+    let candidates = found.candidates.iter().map(|candidate| &candidate.stored.memory);
+    let suspects = candidates.filter(|memory| memory.summary.last_said_at > horizon).map(|memory| memory.id);
+    let suspects: Vec<Uuid> = suspects.chain(found.tied.iter().copied()).collect();
+    if suspects.is_empty() || saying.said_at > horizon {
+        return Ok(false);
+    }
+    let moved = store::chains::backdate(db, container, &suspects, saying.said_at, horizon);
+    moved.iter().for_each(|(memory, at, _)| store::verdicts::backdate(db, container, *memory, *at));
+    replay_each(writer, moved.iter().map(|&(memory, at, seq)| (memory, Moment { at, seq })))?;
+    Ok(!moved.is_empty())
 }
 
 /// Stores a saying of which these judgements hold, whether it was said before those memories or after.

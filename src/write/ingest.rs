@@ -14,6 +14,7 @@ use super::chains::say;
 use super::documents::new_document;
 use super::index::{ChunkPlace, Encoding, Item, index_item};
 use super::replace::{Inheritance, Redo, inherit, replace};
+use super::resend::{edited, unseen};
 use super::tombstones::Erasures;
 use super::unread::{Reading, is_evidence, note_unread, plan_reading};
 use crate::pg;
@@ -50,6 +51,10 @@ pub fn ingest(writer: &mut Writer, mut incoming: Incoming) -> Result<Uuid> {
         let document = new_document(writer, &incoming);
         return append(writer, document, incoming, End::default());
     };
+    let old = match (incoming.on_conflict == OnConflict::Append).then(|| edited(writer, &old, &incoming)).flatten() {
+        Some(messages) => apply_edits(writer, old, &incoming, messages)?,
+        None => old,
+    };
     let document = Document {
         source: incoming.source.clone().or_else(|| old.source.clone()),
         context: incoming.context.clone().or_else(|| old.context.clone()),
@@ -61,7 +66,7 @@ pub fn ingest(writer: &mut Writer, mut incoming: Incoming) -> Result<Uuid> {
         OnConflict::Append => {
             let (turn, position) = store::documents::end(writer.db, writer.container, old.id).unwrap_or_default();
             let end = End { turn, position };
-            incoming.messages = unseen(writer, &old, &incoming, end);
+            incoming.messages = unseen(writer, &old, &incoming, end.turn);
             if incoming.messages.is_empty() && (&old.metadata, &old.context) == (&document.metadata, &document.context)
             {
                 return Ok(old.id);
@@ -81,6 +86,24 @@ pub fn ingest(writer: &mut Writer, mut incoming: Incoming) -> Result<Uuid> {
             Ok(old.id)
         }
     }
+}
+
+/// Returns the document as it is afterwards.
+fn apply_edits(writer: &mut Writer, old: Document, incoming: &Incoming, messages: Vec<Message>) -> Result<Document> {
+    let whole = Incoming {
+        messages,
+        custom_id: old.custom_id.clone(),
+        said_at: incoming.said_at,
+        speaker: None,
+        source: old.source.clone(),
+        importance: old.importance,
+        metadata: old.metadata.clone(),
+        context: old.context.clone(),
+        extract_facts: old.extract_facts,
+        on_conflict: OnConflict::Replace,
+    };
+    replace(writer, &old, old.clone(), whole.checked()?, Redo::Changes)?;
+    Ok(store::documents::by_id(writer.db, writer.container, old.id).unwrap_or(old))
 }
 
 fn append(writer: &mut Writer, mut document: Document, incoming: Incoming, end: End) -> Result<Uuid> {
@@ -105,46 +128,6 @@ fn append(writer: &mut Writer, mut document: Document, incoming: Incoming, end: 
     let labelled = Document { importance: incoming.importance, ..document };
     store_messages(writer, &labelled, prepared, end, &mut Inheritance::default())?;
     Ok(labelled.id)
-}
-
-/// The part of an append that the document does not hold yet.
-fn unseen(writer: &Writer, document: &Document, incoming: &Incoming, end: End) -> Vec<Message> {
-    let mut erased = Erasures::new(writer, incoming);
-    let as_stored = |message: &Message| Message { content: erased.cut(message).text, ..message.clone() };
-    let sent: Vec<Message> = incoming.messages.iter().map(as_stored).collect();
-
-    if let [text @ Message { role: None, .. }] = sent.as_slice() {
-        // Every chunk holds at least one visible character, so this many reach back far enough.
-        let reach = text.content.len() as i64 + 1;
-        let mut tail: Vec<String> = store::documents::last_text(writer.db, writer.container, document.id, reach);
-        tail.reverse();
-        let rest = document::new_text(&tail.concat(), &text.content);
-        let content = rest.trim_start();
-        // A new part starts on a line of its own, unless it is the continuation of a longer text.
-        let is_whole = rest.len() == text.content.len() && !tail.is_empty();
-        let gap = if is_whole && content == rest { "\n" } else { &rest[..rest.len() - content.len()] };
-        let message = Message { opening: gap.to_owned(), content: content.to_owned(), ..text.clone() };
-        return if limits::is_blank(content) { Vec::new() } else { vec![message] };
-    }
-
-    let count = sent.len() as u32;
-    let last =
-        store::documents::messages(writer.db, writer.container, document.id, end.turn.saturating_sub(count), end.turn);
-    let mut repeated = document::repeated_messages(&last, &sent);
-    // A retry that arrives after a longer version of the same transcript.
-    if (2..end.turn).contains(&count)
-        && document::repeated_messages(
-            &store::documents::messages(writer.db, writer.container, document.id, 0, count),
-            &sent,
-        ) == sent.len()
-    {
-        repeated = sent.len();
-    }
-    let ids: Vec<String> = sent.iter().filter_map(|message| message.id.clone()).collect();
-    let known: HashSet<String> =
-        store::documents::known_ids(writer.db, writer.container, document.id, &ids).into_iter().collect();
-    let is_known = |message: &Message| message.id.as_ref().is_some_and(|id| known.contains(id));
-    incoming.messages[repeated..].iter().filter(|message| !is_known(message)).cloned().collect()
 }
 
 pub(super) fn prepare(writer: &Writer, incoming: &Incoming, earlier: &[Message], reading: Reading) -> Vec<Prepared> {

@@ -13,6 +13,7 @@ mod memories;
 mod mentions;
 mod replace;
 mod reread;
+mod resend;
 mod resolve;
 mod save;
 

@@ -24,9 +24,11 @@ pub enum Class {
     Opener,
     Language,
     Place,
+    Month,
+    Time,
 }
 
-const CLASSES: [(&str, Class); 14] = [
+const CLASSES: [(&str, Class); 16] = [
     ("function", Class::Function),
     ("determiner", Class::Determiner),
     ("instruction", Class::Instruction),
@@ -41,6 +43,8 @@ const CLASSES: [(&str, Class); 14] = [
     ("opener", Class::Opener),
     ("language", Class::Language),
     ("place", Class::Place),
+    ("month", Class::Month),
+    ("time", Class::Time),
 ];
 
 static WORDS: LazyLock<HashMap<&str, u16>> = LazyLock::new(|| {
@@ -136,6 +140,12 @@ pub static DOMAINS: LazyLock<Domains> = LazyLock::new(|| {
 });
 
 impl Domains {
+    /// Whether a domain goes by this very form of the word: "bills", but not "Bill".
+    pub fn is_called(&self, word: &Word) -> bool {
+        let mut entries = self.by_first_stem.get(&word.stem).into_iter().flatten();
+        entries.any(|entry| entry.evidence == Evidence::Called && entry.words[0].folded == word.folded)
+    }
+
     fn add(&mut self, phrases: &'static str, evidence: Evidence) {
         for phrase in phrases.split(' ') {
             if let Some(ending) = phrase.strip_prefix('*') {

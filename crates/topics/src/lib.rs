@@ -9,7 +9,7 @@ mod passage;
 mod topic;
 mod words;
 
-pub use passage::{pieces, refers_back};
+pub use passage::{codes, pieces, refers_back, refers_to_person, telling_words};
 pub use topic::{Embed, Text, Topic};
 
 /// The cosine of two unit vectors.

@@ -12,11 +12,25 @@ pub struct Name {
     pub words: Vec<Word>,
     /// The request has it after "in" or "to", so it is nobody's surname.
     pub is_place: bool,
+    /// Someone else goes by a part of it, so no part stands for the whole.
+    pub has_namesake: bool,
 }
 
 impl Name {
     pub fn new(words: Vec<Word>) -> Name {
-        Name { words, is_place: false }
+        Name { words, is_place: false, has_namesake: false }
+    }
+
+    /// The name as these texts use it. If Tom Baker is "my dentist" and Tom is "my ex-boyfriend", there are two.
+    pub fn among(&self, texts: &[Vec<Word>]) -> Name {
+        let roles = |name: &Name| {
+            let uses = texts.iter().flat_map(|text| name.whole(text).map(move |at| (text, at)));
+            Vec::from_iter(uses.filter_map(|(text, at)| role(text, at, name.words.len())))
+        };
+        let own = if self.words.len() > 1 { roles(self) } else { Vec::new() };
+        let is_another = |other: &Vec<&str>| !own.iter().flatten().any(|word| other.contains(word));
+        let has_namesake = !own.is_empty() && roles(&Name::new(self.words[..1].to_vec())).iter().any(is_another);
+        Name { has_namesake, ..self.clone() }
     }
 
     /// The words that can stand for the whole: "Titan" of "Project Titan", "Halcyon" of "Halcyon Books".
@@ -32,7 +46,9 @@ impl Name {
     /// Whether any telling word of it occurs at all.
     pub fn may_be_in(&self, text: &[Word]) -> bool {
         let mut telling = self.own_words().chain(self.words.iter().filter(|word| word.is(Class::Occasion)));
-        self.whole(text).next().is_some() || telling.any(|own| text.iter().any(|word| word.folded == own.folded))
+        self.whole(text).next().is_some()
+            || self.in_address(text).is_some()
+            || telling.any(|own| text.iter().any(|word| word.folded == own.folded))
     }
 
     /// Where all its words stand in a row, whatever their case.
@@ -43,17 +59,34 @@ impl Name {
 
     pub fn score(&self, text: &[Word]) -> Option<f32> {
         let scores = self.whole(text).filter_map(|at| match self.words.len() {
-            1 if names_a_place(text, at) || (self.is_place && is_surname(text, at)) => None,
+            1 if names_a_place(text, at) || is_date(text, at) || (self.is_place && is_surname(text, at)) => None,
             1 => written_as_name(text, at, 1).map(|score| score.min(WHOLE)),
             _ if self.words.iter().any(|word| word.is(Class::Title) || word.is(Class::Kind)) => Some(WHOLE),
             length => written_as_name(text, at, length).map(|score| score.min(WHOLE)),
         });
-        scores.reduce(f32::max).or_else(|| self.shortened(text))
+        scores.reduce(f32::max).or_else(|| self.in_address(text)).or_else(|| self.shortened(text))
+    }
+
+    /// "marta.kowalska@example.com", or "mkowalska@example.com".
+    fn in_address(&self, text: &[Word]) -> Option<f32> {
+        let (first, last) = (&self.words.first()?.folded, &self.words.last()?.folded);
+        let spells_it = |word: &Word| {
+            let mailbox = word.mailbox.as_deref().unwrap_or_default();
+            match self.words.len() {
+                1 => mailbox.split(|c: char| !c.is_alphabetic()).any(|part| part == first),
+                _ => mailbox.split_once(last).is_some_and(|(before, after)| {
+                    let rest: String = before.chars().chain(after.chars()).filter(|c| c.is_alphabetic()).collect();
+                    !rest.is_empty() && first.starts_with(&rest)
+                }),
+            }
+        };
+        text.iter().any(spells_it).then_some(SHORTENED)
     }
 
     fn shortened(&self, text: &[Word]) -> Option<f32> {
         // A code or a word of an unspaced script means nothing in part.
-        if self.words.len() == 1 || self.words.iter().any(|word| word.is_caseless() || word.has_digit()) {
+        let is_code = self.words.iter().any(|word| word.is_caseless() || word.has_digit());
+        if self.words.len() == 1 || is_code || self.has_namesake {
             return None;
         }
         let has_all =
@@ -102,6 +135,37 @@ fn written_as_name(text: &[Word], at: usize, length: usize) -> Option<f32> {
     let stands_free = before.is_none_or(|before| word.follows_break || !is_noun(before, true))
         && after.is_none_or(|after| text[at + length - 1].is_possessive || !is_noun(after, before.is_none()));
     (stands_free || !text.iter().any(|word| word.is_capitalised)).then_some(UNCAPITALISED)
+}
+
+/// Who the name at `at` is to the speaker, in "Tom is my dentist" and "my dentist Tom".
+fn role(text: &[Word], at: usize, length: usize) -> Option<Vec<&str>> {
+    let is_role = |word: &&Word| word.is_content() && !word.is_capitalised && !word.follows_break;
+    let role: Vec<&Word> = match &text[at + length..] {
+        [next, ..] if next.is_capitalised && !next.follows_break => return None,
+        [is, own, rest @ ..] if matches!(is.folded.as_str(), "is" | "was") && own.is(Class::Own) => {
+            rest.iter().take_while(is_role).collect()
+        }
+        _ => {
+            let before = Vec::from_iter(text[..at].iter().rev().take_while(is_role).take(3));
+            let owner = text[..at - before.len()].last()?;
+            if owner.is(Class::Own) && (owner.is_possessive || owner.is(Class::Determiner)) {
+                before
+            } else {
+                Vec::new()
+            }
+        }
+    };
+    (!role.is_empty()).then(|| role.iter().map(|word| word.stem.as_str()).collect())
+}
+
+/// "3 May" and "in May" say nothing about May.
+fn is_date(text: &[Word], at: usize) -> bool {
+    let before = at.checked_sub(1).map(|before| &text[before]).filter(|_| !text[at].follows_break);
+    let after = text.get(at + 1).filter(|next| !next.follows_break);
+    let dates_it = |word: &Word| word.is(Class::Time) && (word.folded != "of" || (at > 1 && text[at - 2].has_digit()));
+    text[at].is(Class::Month)
+        && !text[at].is_possessive
+        && (before.into_iter().chain(after).any(Word::has_digit) || before.is_some_and(dates_it))
 }
 
 /// "Victoria Road" says nothing about Victoria.

@@ -149,9 +149,9 @@ impl Subject {
     }
 
     fn scores(&self, texts: &[Vec<Word>], vectors: &mut Vectors) -> Vec<Option<f32>> {
-        let by_name = || {
-            texts.iter().map(|text| self.names().iter().try_fold(1.0, |least, name| Some(name.score(text)?.min(least))))
-        };
+        let names: Vec<Name> = self.names().iter().map(|name| name.among(texts)).collect();
+        let by_name =
+            || texts.iter().map(|text| names.iter().try_fold(1.0, |least, name| Some(name.score(text)?.min(least))));
         match self {
             Subject::Named(_) => by_name().collect(),
             Subject::Aspect(_, description) => description
@@ -183,7 +183,7 @@ fn is_used_as_name(name: &Name, description: &Description, texts: &[Vec<Word>]) 
     let lower = uses.iter().filter(|word| !word.is_capitalised).count();
     match (name.words[0].is_capitalised, description.is_whole_domain()) {
         (true, false) => lower == 0 || lower < uses.len(),
-        (true, true) => inside > 0 && inside >= lower,
+        (true, true) => (inside > 0 && inside >= lower) || (lower < uses.len() && !DOMAINS.is_called(&name.words[0])),
         (false, false) => !uses.is_empty() && uses.len() >= 2 * lower,
         (false, true) => false,
     }
@@ -243,7 +243,7 @@ fn subject(part: &[Word], is_own: bool) -> Option<Subject> {
             Some(name) if is_name_at(at - 1) && !part[at - 1].is_possessive => name.words.push(word.clone()),
             _ => {
                 let is_place = at > 0 && matches!(part[at - 1].folded.as_str(), "in" | "to");
-                names.push(Name { words: vec![word.clone()], is_place });
+                names.push(Name { is_place, ..Name::new(vec![word.clone()]) });
             }
         }
     }

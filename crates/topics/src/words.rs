@@ -14,6 +14,8 @@ pub struct Word {
     /// Punctuation stands between it and the word before.
     pub follows_break: bool,
     pub is_possessive: bool,
+    /// If it starts a mail address, all that stands before the @, folded.
+    pub mailbox: Option<String>,
 }
 
 impl Word {
@@ -49,7 +51,14 @@ pub fn words(text: &str) -> Vec<Word> {
             }
             last.is_possessive |= last.folded.ends_with('s') && gap.strip_suffix(' ').is_some_and(is_apostrophe);
         }
+        let address = Some(&text[token.span.start..])
+            .filter(|_| token.span.start == 0 || gap.contains([' ', '\n', '<', '(', ':']));
+        let mailbox = address.and_then(|rest| {
+            let end = rest.find(|c: char| !c.is_alphanumeric() && !"._+-".contains(c))?;
+            rest[end..].starts_with('@').then(|| fold(&rest[..end]))
+        });
         words.push(Word {
+            mailbox,
             // The bare stem would make "religiously" religious and "hospitality" a hospital.
             stem: uninflected(&folded),
             folded,

@@ -1,22 +1,26 @@
-//! Recognising the part of an append that is already stored.
+//! Recognising the part of an appended text that is already stored.
 
-use super::Message;
+use std::collections::HashMap;
+use std::ops::Range;
 
-/// How many of the first `incoming` messages repeat the end of `stored`.
-pub fn repeated_messages(stored: &[Message], incoming: &[Message]) -> usize {
-    fn keys(messages: &[Message]) -> Vec<impl PartialEq> {
-        let words = |message: &Message| message.content.split_whitespace().collect::<Vec<_>>().join(" ");
-        messages.iter().map(|message| (message.role, message.speaker.as_deref(), words(message))).collect()
+/// If `incoming` is `stored` sent again, with some sentences changed or left out, the sentences that are new.
+pub fn new_sentences(stored: &str, incoming: &str) -> Option<String> {
+    fn key<'t>(text: &'t str, sentence: &Range<usize>) -> Vec<&'t str> {
+        text[sentence.clone()].split_whitespace().collect()
     }
-    // The same words under another id, or at another stated time, were said again.
-    let is_same = |(old, new): (&Message, &Message)| {
-        (old.id.is_none() || new.id.is_none() || old.id == new.id)
-            && new.said_at.is_none_or(|at| old.said_at == Some(at))
-    };
-    overlaps(&keys(stored), &keys(incoming))
-        .into_iter()
-        .find(|&length| stored[stored.len() - length..].iter().zip(incoming).all(is_same))
-        .unwrap_or(0)
+    let (old, new) = (memory_text::sentences(stored), memory_text::sentences(incoming));
+    let mut left: HashMap<Vec<&str>, usize> = HashMap::new();
+    old.iter().for_each(|sentence| *left.entry(key(stored, sentence)).or_default() += 1);
+    let (mut rest, mut repeated) = (String::new(), 0);
+    for (at, sentence) in new.iter().enumerate() {
+        match left.get_mut(&key(incoming, sentence)).filter(|count| **count > 0) {
+            Some(count) => (*count, repeated) = (*count - 1, repeated + 1),
+            None => rest += &incoming[sentence.start..new.get(at + 1).map_or(incoming.len(), |next| next.start)],
+        }
+    }
+    // Entries made from one template share sentences too, but only with their own part of the whole.
+    let starts_alike = key(stored, old.first()?) == key(incoming, new.first()?);
+    (starts_alike && repeated >= 2 && 2 * repeated > new.len()).then(|| rest.trim_end().to_owned())
 }
 
 /// What is left of `incoming` after the part that repeats the end of `stored`. Spacing does not matter. The repeat
@@ -56,7 +60,7 @@ fn words(text: &str) -> Vec<(usize, &str)> {
 }
 
 /// Every length at which a suffix of `old` equals a prefix of `new`, longest first (Knuth, Morris and Pratt).
-fn overlaps<T: PartialEq>(old: &[T], new: &[T]) -> Vec<usize> {
+pub(super) fn overlaps<T: PartialEq>(old: &[T], new: &[T]) -> Vec<usize> {
     let mut borders = vec![0; new.len() + 1];
     let extend = |borders: &[usize], mut length: usize, item: &T| loop {
         if new.get(length) == Some(item) {
@@ -86,6 +90,15 @@ mod tests {
             let plain: Vec<_> = (1..=new.len()).rev().filter(|length| old.ends_with(&new[..*length])).collect();
             assert_eq!(overlaps(&old, &new), plain);
         }
+    }
+
+    #[test]
+    fn a_text_sent_again_with_a_change_gives_only_the_change() {
+        let stored = "One. Two. Three. Four.";
+        assert_eq!(new_sentences(stored, "One. Two.").as_deref(), Some(""));
+        assert_eq!(new_sentences(stored, "One. Zwei. Three. Four. Five.").as_deref(), Some("Zwei. Five."));
+        assert_eq!(new_sentences(stored, "One."), None);
+        assert_eq!(new_sentences(stored, "Five. Two. Three."), None);
     }
 
     #[test]
