@@ -81,3 +81,19 @@ def test_the_first_calls_planner_settings_spoil_no_plan(owner, connect):
 def test_a_grant_reads_no_other_grants(owner):
     owner.run("SELECT count(mem_grant('app', 'tenant-' || n)) FROM generate_series(1, %s) n", LARGE)
     assert rows_read(owner, lambda: owner.call("mem_grant", "app", "one more")) < 20
+
+
+@pytest.mark.parametrize("edit", ["patch", "erase", "merge"])
+def test_editing_a_document_of_many_versions_is_linear(owner, edit):
+    def cost(count):
+        box = f"versions-{count}"
+        document = owner.ingest(box, "\n".join(f"My locker number is {100 + n}." for n in range(count)))
+        assert len(owner.current(box)) == 1
+        call = {
+            "patch": ["mem_patch", box, document, "My locker number is 7."],
+            "erase": ["mem_erase", box, document],
+            "merge": ["mem_merge_containers", f"{box}-merged", box],
+        }
+        return rows_read(owner, lambda: owner.call(*call[edit]))
+
+    assert cost(400) < 6 * cost(100)

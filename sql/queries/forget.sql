@@ -17,11 +17,28 @@ WHERE s.container = $container AND s.memory_id = ANY ($memories) AND s.withdrawn
       WHERE c.container = $container AND c.ord = s.chunk_ord AND hidden.start <= s.span_start AND s.span_end <= hidden."end") END
 LIMIT 1
 
--- name: forgotten_source(container: &str, memory: Uuid) -> Option<Uuid>
--- The batch of a forgotten document that said it.
+-- name: said_alike_before(container: &str, id: Uuid) -> Vec<Uuid>
+-- The memory, and the versions with its words that lead up to it, passing over a few that never held or are no
+-- longer said.
+WITH RECURSIVE run AS (
+    SELECT id, parent_id, content AS words, true AS is_alike, 0 AS steps FROM memory_store.memories WHERE container = $container AND id = $id
+    UNION ALL
+    SELECT m.id, m.parent_id, run.words, m.content = run.words, steps + 1 FROM run
+    JOIN memory_store.memories m ON m.container = $container AND m.id = run.parent_id
+    WHERE steps < 32 AND (m.content = run.words OR m.replaced_seq = m.first_seq OR NOT EXISTS (
+        SELECT FROM memory_store.sayings s WHERE s.container = $container AND s.memory_id = m.id AND s.withdrawn_at IS NULL OFFSET 0))
+)
+SELECT id FROM run WHERE is_alike
+
+-- name: any_document(container: &str) -> bool
+SELECT true FROM memory_store.documents WHERE container = $container AND forget_batch IS NOT NULL LIMIT 1
+
+-- name: forgotten_source(container: &str, memories: &[Uuid]) -> Option<Uuid>
+-- The batch of a forgotten document that said one of them.
 SELECT d.forget_batch FROM memory_store.sayings s
-JOIN memory_store.documents d ON d.container = $container AND d.id = s.document_id
-WHERE s.container = $container AND s.memory_id = $memory AND d.forget_batch IS NOT NULL
+JOIN LATERAL (SELECT * FROM memory_store.documents d WHERE d.container = $container AND d.id = s.document_id OFFSET 0) d ON true
+WHERE s.container = $container AND s.memory_id = ANY ($memories) AND d.forget_batch IS NOT NULL
+ORDER BY s.withdrawn_at IS NOT NULL
 LIMIT 1
 
 -- name: documents_in_batch(container: &str, batch: Uuid) -> Vec<Uuid>

@@ -39,6 +39,7 @@ CREATE TABLE memory_store.documents (
 );
 CREATE UNIQUE INDEX ON memory_store.documents (container, number) WHERE number IS NOT NULL;
 CREATE UNIQUE INDEX ON memory_store.documents (container, custom_id) WHERE custom_id IS NOT NULL;
+CREATE INDEX ON memory_store.documents (container, forget_batch) WHERE forget_batch IS NOT NULL;
 
 -- A document is its messages in order, each as: opening, its chunks in order, closing.
 -- Plain text is a message without a role.

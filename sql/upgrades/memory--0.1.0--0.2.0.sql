@@ -181,6 +181,7 @@ DELETE FROM memory_store.models WHERE id = 0;
 CALL memory_store.alter_with_shards('memory_store.endpoint_calls', 'ALTER TABLE %s REPLICA IDENTITY FULL');
 CALL memory_store.alter_with_shards('memory_store.grants', 'CREATE INDEX ON %s (role, role_name)');
 CALL memory_store.alter_with_shards('memory_store.grants', 'CREATE INDEX ON %s (role_name, role)');
+CALL memory_store.alter_with_shards('memory_store.documents', 'CREATE INDEX ON %s (container, forget_batch) WHERE forget_batch IS NOT NULL');
 ALTER TABLE memory_store.follows
     ALTER source DROP NOT NULL, ADD checked_to text[], ADD next_check timestamptz NOT NULL DEFAULT '-infinity',
     ADD source_name text, ADD shape text, ADD is_stopped boolean NOT NULL DEFAULT false;

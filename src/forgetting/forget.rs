@@ -69,6 +69,7 @@ pub fn forget(writer: &mut Writer, batch: &mut Batch, target: Target) -> Result<
                 store::forget::mark_document(writer.db, container, document.id, pg::now(), batch.id);
                 batch.ids.push(document.id);
             }
+            follow_document(writer, document.id);
             document.id
         }
     };
@@ -219,37 +220,32 @@ pub fn restore(writer: &mut Writer, id: Uuid) -> Result<i64> {
 }
 
 fn restore_batch(writer: &mut Writer, batch: Uuid) -> Result<Vec<Uuid>> {
-    let mut restored = Vec::new();
-    for memory in store::forget::memories_in_batch(writer.db, writer.container, batch) {
-        restored.extend(restore_memory(writer, &memory)?);
-    }
+    let (mut restored, documents) = (Vec::new(), store::forget::documents_in_batch(writer.db, writer.container, batch));
+    let hidden = store::forget::memories_in_batch(writer.db, writer.container, batch);
+    store::forget::unmark_documents(writer.db, writer.container, batch);
     for chunk in store::forget::chunks_in_batch(writer.db, writer.container, batch) {
         let others: Vec<_> = chunk.forgotten.iter().filter(|span| span.batch != batch).cloned().collect();
         set_forgotten_words(writer, &chunk, &others);
         restored.push(chunk.id);
     }
     restored.extend(graph::restore_edges(writer, batch));
-    let documents = store::forget::documents_in_batch(writer.db, writer.container, batch);
-    store::forget::unmark_documents(writer.db, writer.container, batch);
-    for document in documents {
-        write::set_withdrawn(writer, document, None)?;
-        restored.extend(restore_shared(writer, document)?);
+    for document in &documents {
+        write::set_withdrawn(writer, *document, None)?;
     }
+    for StoredMemory { memory, .. } in hidden {
+        let stored = store::chains::memory(writer.db, writer.container, memory.id);
+        if let Some(stored) = stored.filter(|it| it.memory.state().forget_cause == Some(ForgetCause::Caller)) {
+            restore_memory(writer, &stored)?;
+        }
+        restored.push(memory.id);
+    }
+    restored.extend(documents.into_iter().flat_map(|document| follow_document(writer, document)));
     Ok(restored)
 }
 
-/// Restores what this document said, and was hidden only when its last other source was forgotten.
-fn restore_shared(writer: &mut Writer, document: Uuid) -> Result<Vec<Uuid>> {
-    let mut restored = Vec::new();
-    for stored in store::forget::said_in_document(writer.db, writer.container, document) {
-        if let Some(Forgotten { batch: Some(batch), .. }) = stored.memory.forgotten
-            && !store::forget::documents_in_batch(writer.db, writer.container, batch).is_empty()
-            && write::is_still_said(writer, stored.memory.id)
-        {
-            restored.extend(restore_memory(writer, &stored)?);
-        }
-    }
-    Ok(restored)
+fn follow_document(writer: &Writer, document: Uuid) -> Vec<Uuid> {
+    let said = store::forget::said_in_document(writer.db, writer.container, document);
+    write::follow_sources(writer, &Vec::from_iter(said.iter().map(|stored| stored.memory.id)))
 }
 
 /// Undoes what hides it: a caller's forgetting or decay, else its expiry, or the loss of its text.
@@ -263,6 +259,10 @@ fn restore_memory(writer: &mut Writer, stored: &StoredMemory) -> Result<Option<U
                     write::remember_state(writer, &version);
                     store::forget::clear_forgotten(writer.db, writer.container, version.memory.id, writer.clock);
                 }
+            }
+            // Its text may have been replaced as well.
+            if !store::documents::wholly_withdrawn(writer.db, writer.container, &[id]).is_empty() {
+                write::replay(writer, &[id], stored.memory.first)?;
             }
         }
         None if !is_expired => return Ok(None),

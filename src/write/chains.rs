@@ -11,7 +11,7 @@ use super::candidates::{self, Found};
 use super::derived::{merge_repeated_by, unmerge_around};
 use super::index::Encoding;
 use super::judging::{others, record, rule};
-use super::save::{Indexing, save};
+use super::save::{Indexing, save, share_verdicts};
 use crate::jobs::schedule;
 use crate::pg;
 use crate::store::{self, StoredChains};
@@ -100,14 +100,16 @@ fn place(writer: &mut Writer, saying: &Saying, verdicts: Vec<Verdict>, tied: Vec
     if has_merges && merged.is_none() {
         unmerge_around(writer, &disturbed)?;
     }
-    let home =
-        home_of(saying, &apply(writer, &Change::Arrival { saying, verdicts: &verdicts, related: &related }, own)?);
+    let replayed = apply(writer, &Change::Arrival { saying, verdicts: &verdicts, related: &related }, own)?;
+    let home = home_of(saying, &replayed);
 
     if home != provisional {
         store::verdicts::lift_contests_of(db, container, home, saying.moment().at);
     }
     let placed = |id: Uuid| if id == provisional { home } else { id };
     record(writer, verdicts.into_iter().map(|it| Verdict { older: placed(it.older), newer: placed(it.newer), ..it }));
+    // It may have split a memory that these verdicts name.
+    share_verdicts(writer, &replayed);
     let Some(merged) = merged.filter(|_| home != provisional) else { return Ok(home) };
     store::derived::add_source(db, container, merged);
     writer.changes.touch(merged);

@@ -106,6 +106,6 @@ pub fn settle(writer: &mut Writer) -> Result<()> {
 
 /// Removes all that was worked out from a memory's words, because they are changing or being erased.
 pub(super) fn unlearn(writer: &mut Writer, memory: Uuid) {
-    submerge(writer, memory);
+    submerge(writer, &[memory]);
     store::evolve::drop_cues(writer.db, writer.container, memory);
 }

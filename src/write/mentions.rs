@@ -87,15 +87,17 @@ pub fn flush_graph(writer: &mut Writer) {
     }
 }
 
-/// Takes out of the graph all that only this memory put there.
-pub(super) fn submerge(writer: &mut Writer, memory: Uuid) {
+/// Takes out of the graph all that only these memories put there.
+pub(super) fn submerge(writer: &mut Writer, memories: &[Uuid]) {
     let (db, container) = (writer.db, writer.container);
-    writer.emerging.0.retain(|(pending, ..)| *pending != memory);
-    let mentioned: Vec<String> = store::names::unmention(db, container, memory);
+    writer.emerging.0.retain(|(pending, ..)| !memories.contains(pending));
+    let mentioned = memories.iter().flat_map(|memory| store::names::unmention(db, container, *memory));
+    let mentioned = Vec::from_iter(std::collections::BTreeSet::from_iter(mentioned));
     if mentioned.is_empty() {
         return;
     }
-    let stated: Vec<String> = store::edges::unstate(db, container, memory);
+    let stated: Vec<String> =
+        memories.iter().flat_map(|memory| store::edges::unstate(db, container, *memory)).collect();
     if !stated.is_empty() {
         store::edges::drop_summaries(db, container, &stated);
     }

@@ -6,6 +6,7 @@ mod conclude;
 mod contests;
 mod derived;
 mod documents;
+mod hiding;
 mod index;
 mod ingest;
 mod judging;
@@ -38,6 +39,7 @@ pub use conclude::settle;
 pub use contests::review_contests;
 pub use derived::{originals, refile, revive_by_alias, unmerge_around};
 pub use documents::{all_messages, patch_document};
+pub use hiding::{follow_sources, is_still_said};
 pub use index::{Item, index_item, unindex};
 pub use ingest::{ingest, insert_chunk, move_span};
 pub use judging::{bind, judge_again, record};
@@ -50,9 +52,7 @@ pub use save::{Indexing, index_memory, remember_state, set_forgotten};
 pub use support::{withdraw_inference, withdraw_unsupported};
 pub use tombstones::{bury, carry_tombstones};
 pub use unread::{Passage, read_passage, still_stands, unread_repeats};
-pub use unsay::{
-    Erased, Gone, Removal, delete_memories, delete_sayings, dissolve, is_still_said, remove_sayings, unsay,
-};
+pub use unsay::{Erased, Gone, Removal, delete_memories, delete_sayings, dissolve, remove_sayings, unsay};
 pub use vectors::{store_vectors, switch_model_if_ready};
 
 /// A view that is not part of the extension, so that a plain DROP EXTENSION stops at it once there is data.

@@ -11,12 +11,13 @@ use uuid::Uuid;
 use super::Writer;
 use super::chains::{replay_each, replay_groups};
 use super::documents::{all_messages, relabel_sayings};
+use super::hiding::follow_sources;
 use super::index::{Encoding, unindex};
 use super::ingest::{End, Prepared, move_span, prepare, store_messages};
 use super::judging::judge_again;
 use super::reread::spare_callers_actions;
 use super::unread::{Reading, plan_reading, standing_facts};
-use super::unsay::{Gaps, hide_unless_still_said};
+use super::unsay::{Gaps, speaking_again};
 use crate::store::{self, Chunk, Document, EncodedChunk, StoredMemory};
 
 /// What to work out anew when a document's text is stored again.
@@ -111,9 +112,9 @@ fn settle_changes(writer: &mut Writer, Inheritance { changed, redo, .. }: Inheri
     let unsaid = store::documents::wholly_withdrawn(db, container, &ids);
     store::verdicts::lift_contests_by(db, container, &unsaid.iter().map(|it| it.memory.id).collect::<Vec<_>>());
     Gaps::around(writer, &unsaid).bridge(writer);
-    replay_each(writer, changed)?;
+    replay_each(writer, [changed, speaking_again(writer, &unsaid)].concat())?;
     if redo == Redo::Changes {
-        hide_unless_still_said(writer, &ids);
+        follow_sources(writer, &ids);
     }
 
     let mut groups = Vec::new();

@@ -9,6 +9,7 @@ use uuid::Uuid;
 
 use super::Writer;
 use super::conclude::unlearn;
+use super::hiding::follow_sources;
 use super::index::{Encoding, Item, chunk_place, index_item, unindex};
 use super::mentions::emerge;
 use crate::store::{self, StoredMemory};
@@ -33,13 +34,13 @@ pub(super) fn save(
     let (db, container) = (writer.db, writer.container);
     let arrived = if let Change::Arrival { saying, .. } = change { Some(*saying) } else { None };
     let mut chunk_of: HashMap<Uuid, u32> = HashMap::new();
-    let mut moves: BTreeMap<(Uuid, Uuid), Time> = BTreeMap::new();
+    let mut affected = Vec::new();
     for (saying, home) in &after.sayings {
         if arrived.is_some_and(|new| new.seq == saying.seq) {
             store::insert_saying(db, container, saying, *home);
         } else if let Some(former) = saying.memory.filter(|former| former != home) {
             store::save::move_saying(db, container, saying.seq, *home);
-            moves.entry((former, *home)).or_insert(saying.moment().at);
+            affected.extend([former, *home]);
         }
         if let Some(span) = &saying.span {
             chunk_of.entry(*home).or_insert(span.chunk);
@@ -50,6 +51,7 @@ pub(super) fn save(
     }
     let places: HashMap<Uuid, &Place> = after.places.iter().map(|place| (place.id, place)).collect();
     for memory in after.memories.iter().filter(|new| before.get(&new.id).is_none_or(|old| old.memory != **new)) {
+        affected.extend(before.contains_key(&memory.id).then_some(memory.id));
         let has_own_words = arrived.is_some_and(|new| new.content == memory.summary.content);
         let Indexing { encoding, chunk } = if has_own_words { std::mem::take(&mut own) } else { Indexing::default() };
         let indexing = Indexing { encoding, chunk: chunk_of.get(&memory.id).copied().or(chunk) };
@@ -68,8 +70,24 @@ pub(super) fn save(
     for place in after.places.iter().filter(|place| before.contains_key(&place.id) || !replayed.contains(&place.id)) {
         store::save::move_memory(db, container, place);
     }
-    moves.into_iter().for_each(|((former, home), since)| store::verdicts::share(db, container, former, home, since));
+    share_verdicts(writer, after);
+    affected.extend(after.memories.iter().filter(|memory| memory.forgotten.is_some()).map(|memory| memory.id));
+    follow_sources(writer, &affected);
     Ok(())
+}
+
+/// A saying that has moved to another memory takes along what was judged of it.
+pub(super) fn share_verdicts(writer: &Writer, replayed: &Replayed) {
+    let mut moves: BTreeMap<(Uuid, Uuid), Time> = BTreeMap::new();
+    for (saying, home) in &replayed.sayings {
+        if let Some(former) = saying.memory.filter(|former| former != home) {
+            moves.entry((former, *home)).or_insert(saying.moment().at);
+        }
+    }
+    let is_stored = |id: Uuid| replayed.memories.iter().any(|memory| memory.id == id);
+    for ((former, home), since) in moves.into_iter().filter(|((former, _), _)| is_stored(*former)) {
+        store::verdicts::share(writer.db, writer.container, former, home, since);
+    }
 }
 
 pub fn set_forgotten(writer: &Writer, stored: &StoredMemory, forgotten: &Forgotten) {

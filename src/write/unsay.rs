@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use memory_core::chain::{Forgotten, Memory, Moment, Saying};
-use memory_core::{ForgetCause, Origin, Result};
+use memory_core::chain::{Memory, Moment, Saying};
+use memory_core::{Origin, Result};
 use uuid::Uuid;
 
 use super::Writer;
 use super::chains::replay_each;
 use super::derived::unmerge_around;
-use super::save::{set_forgotten, unindex_memory};
+use super::hiding::follow_sources;
+use super::mentions::submerge;
+use super::save::unindex_memory;
 use super::support::erase_inferences_from;
 use super::tombstones::bury_withdrawn;
 use crate::pg::record;
@@ -76,29 +78,8 @@ pub fn remove_sayings(
             || store::erase::borrow_words(db, container, saying.seq, &saying.replaces, document) == 0
     });
     let orphans = unsay(writer, &sayings, touched, Removal::Source, gone)?;
-    hide_unless_still_said(writer, &ids);
+    follow_sources(writer, &ids);
     Ok(orphans)
-}
-
-/// Whether a source that is not forgotten says it, in this version or one that differs only in its labels.
-pub fn is_still_said(writer: &Writer, memory: Uuid) -> bool {
-    let versions = store::forget::with_same_words(writer.db, writer.container, memory);
-    let ids: Vec<Uuid> = versions.iter().map(|version| version.memory.id).collect();
-    store::forget::is_still_said(writer.db, writer.container, &ids)
-}
-
-/// A memory that has lost a source, and is left with only forgotten documents, is forgotten with one of those.
-pub(super) fn hide_unless_still_said(writer: &Writer, ids: &[Uuid]) {
-    let (db, container) = (writer.db, writer.container);
-    for stored in store::chains::memories(db, container, ids) {
-        if stored.memory.forgotten.is_none()
-            && let batch @ Some(_) = store::forget::forgotten_source(db, container, stored.memory.id)
-            && !is_still_said(writer, stored.memory.id)
-        {
-            let forgotten = Forgotten { at: writer.clock, cause: ForgetCause::Caller, batch, reason: None };
-            set_forgotten(writer, &stored, &forgotten);
-        }
-    }
 }
 
 /// Removes a memory with its only saying, which is about to be said again as a source of another.
@@ -136,6 +117,11 @@ pub fn unsay(
     let mut changed: Vec<(Uuid, Moment)> =
         survivors.iter().map(|stored| (stored.memory.id, from(&stored.memory))).collect();
 
+    changed.extend(speaking_again(
+        writer,
+        &store::documents::wholly_withdrawn(db, container, &Vec::from_iter(still_said)),
+    ));
+
     let gaps = Gaps::around(writer, &orphans);
     for (version, successor) in gaps.leading_in() {
         if removal == Removal::Statement || version.retired.as_ref().is_some_and(|retired| retired.is_sealed) {
@@ -153,6 +139,13 @@ pub fn unsay(
     delete_memories(writer, &orphans, gone)?;
     replay_each(writer, changed)?;
     Ok(orphans.iter().map(|orphan| orphan.memory.id).collect())
+}
+
+/// A withdrawn saying is passed over while its memory has others. These have none left, so each counts again.
+pub(super) fn speaking_again(writer: &Writer, wholly_withdrawn: &[StoredMemory]) -> Vec<(Uuid, Moment)> {
+    let ids: Vec<Uuid> = wholly_withdrawn.iter().map(|stored| stored.memory.id).collect();
+    let sayings = store::chains::sayings_of(writer.db, writer.container, &ids);
+    sayings.iter().filter_map(|saying| Some((saying.memory?, saying.moment()))).collect()
 }
 
 /// Chains from which some versions are being taken out.
@@ -221,6 +214,8 @@ pub fn delete_sayings(writer: &Writer, sayings: &[Saying], gone: &mut Gone) {
 pub fn delete_memories(writer: &mut Writer, memories: &[StoredMemory], gone: &mut Gone) -> Result<()> {
     let ids: Vec<Uuid> = memories.iter().map(|stored| stored.memory.id).collect();
     erase_inferences_from(writer, &ids)?;
+    // All at once, since each search for a name that is still in use passes the mentions deleted so far.
+    submerge(writer, &ids);
     memories.iter().for_each(|stored| unindex_memory(writer, stored));
     store::erase::memories(writer.db, writer.container, &ids);
     gone.ids.extend(ids);

@@ -468,6 +468,10 @@ impl<'a> Play<'a> {
             if old.is_none_or(|old| end(old).is_some_and(|was| end(memory).is_none_or(|is| is > was))) {
                 outlived.extend(names.iter().filter(|name| stored.contains_key(name)));
             }
+            // Whether one that comes back is still said by any text shows only in its sayings.
+            if old.is_some_and(|old| old.retired.is_some()) && memory.retired.is_none() {
+                self.unabridged(at);
+            }
             let summary = self.summary(at);
             let Node { memory, sayings, is_abridged, .. } = &self.nodes[at];
             let forgotten =
