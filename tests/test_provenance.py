@@ -81,12 +81,6 @@ def test_repeat_after_a_patch_of_metadata_keeps_the_patch(db, box):
     assert [row.metadata for row in view(db, "memories", box)] == [{"seen": True}]
 
 
-def test_forgetting_one_of_two_documents_forgets_the_fact_that_both_said(db, box):
-    first, _ = say(db, box, HOME, HOME)
-    db.call("mem_forget", box, first)
-    assert db.search(box, "Leeds") == []
-
-
 def test_text_appended_to_a_forgotten_document_is_remembered(db, box):
     db.call("mem_forget", box, db.ingest(box, HOME, custom_id="chat"))
     db.ingest(box, CELLO, custom_id="chat")

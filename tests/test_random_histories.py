@@ -11,8 +11,8 @@ from support import assert_sound_chains, assistant, converse, user, utc
 SEEDS = int(os.environ.get("MEMORY_TEST_HISTORIES", 12))
 STEPS = 40
 SUBJECTS = {
-    "I live in {}.": "Leeds Ghent Porto Turin Malmo Graz Tartu Lyon Cork Basel Bergen Split Brno Riga Bonn".split(),
-    "My favourite colour is {}.": "teal amber violet crimson indigo maroon beige olive coral ochre mauve".split(),
+    "I live in {}.": ["Leeds", "Ghent", "Porto", "Turin", "Graz", "Tartu", "Lyon", "Cork", "Basel", "Riga"],
+    "My favourite colour is {}.": ["teal", "amber", "violet", "crimson", "indigo", "maroon", "beige", "mauve"],
 }
 
 

@@ -55,7 +55,7 @@ def test_an_export_of_version_1_gets_its_verdicts_from_its_chains(db, box):
     records[0]["version"] = 1
     for record in (record for record in records if record["type"] == "chain"):
         del record["verdicts"]
-        for row in [*record["versions"], *(said for row in record["versions"] for said in row["sayings"])]:
+        for row in [*record["versions"], *(said for old in record["versions"] for said in old["sayings"])]:
             for added in ("weight", "stands_alone", "announces_change", "judged_by", "confidence"):
                 row.pop(added, None)
     db.run("SELECT mem_import(%s, %s::jsonb[])", f"{box}b", [Jsonb(record) for record in records])
