@@ -28,6 +28,7 @@ def start_local_server() -> str:
     if not server.data.exists():
         server.init()
     server.stop()
+    server.require_password()
     server.start()
     return server.create_database(DATABASE)
 
@@ -38,7 +39,7 @@ def up(_: argparse.Namespace) -> None:
 
 def start_gateway(_: argparse.Namespace) -> None:
     server = local_server()
-    if not server.running():
+    if not (server.running() and server.password):
         start_local_server()
     print(*serve.start(server, DATABASE))
 
@@ -53,7 +54,11 @@ def down(arguments: argparse.Namespace) -> None:
 
 def psql(arguments: argparse.Namespace) -> None:
     server = local_server()
-    url = server.url(DATABASE) if server.running() else start_local_server()
+    if not (server.running() and server.password):
+        start_local_server()
+    # Any local user can read a command line.
+    os.environ["PGPASSWORD"] = server.password or ""
+    url = server.url(DATABASE).replace(f":{server.password}@", "@")
     os.execv(server.bin / "psql", ["psql", url, *arguments.rest])
 
 

@@ -10,7 +10,8 @@ from devtools.toolchain import conda_prefix
 
 # The two generations of the Python client share a name, so each gets a folder. What they import is in this list.
 LIBRARIES = ["distro==1.9.0", "httpx==0.28.1", "mcp==2.4.1", "playwright==1.66.1", "sniffio==1.3.1"]
-NPM_CLIENTS = ["pg@8.23.1", "supermemory@4.25.4"]
+NPM_CLIENTS = ["pg@8.23.1", "supermemory@4.25.4", "@supermemory/tools@2.3.0", "opencode-supermemory@2.0.10"]
+FRAMEWORKS = ["langgraph==1.2.22", "openai-agents==0.24.0", "pydantic-ai-slim==2.68.0"]
 
 
 def python_folder(name: str, *arguments: str) -> Path:
@@ -28,6 +29,10 @@ def python_folder(name: str, *arguments: str) -> Path:
 
 def libraries() -> Path:
     return python_folder("libraries", *LIBRARIES)
+
+
+def frameworks() -> Path:
+    return python_folder("frameworks", *FRAMEWORKS)
 
 
 def python_client(version: str) -> Path:

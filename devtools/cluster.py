@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pwd
+import secrets
 import shutil
 import socket
 import subprocess
@@ -38,10 +39,19 @@ class Cluster:
     def port(self) -> int:
         return int((self.folder / "port").read_text())
 
-    def url(self, database: str = "postgres", user: str = "postgres") -> str:
-        return f"postgresql://{user}@127.0.0.1:{self.port}/{database}"
+    @property
+    def password(self) -> str | None:
+        """Of every role that `./dev` makes. Throwaway servers have none."""
+        file = self.folder / "password"
+        return file.read_text() if file.exists() else None
 
-    def tool(self, program: str, *arguments: str | Path, check: bool = True) -> subprocess.CompletedProcess[str]:
+    def url(self, database: str = "postgres", user: str = "postgres") -> str:
+        login = f"{user}:{self.password}" if self.password else user
+        return f"postgresql://{login}@127.0.0.1:{self.port}/{database}"
+
+    def tool(
+        self, program: str, *arguments: str | Path, check: bool = True, script: str = ""
+    ) -> subprocess.CompletedProcess[str]:
         """Runs a server program as the account that owns the data."""
         user, group = server_account()
         done = subprocess.run(
@@ -50,7 +60,7 @@ class Cluster:
             user=user,
             group=group,
             extra_groups=None if user is None else [],
-            stdin=subprocess.DEVNULL,
+            input=script,
             capture_output=True,
             text=True,
             check=False,
@@ -81,6 +91,18 @@ class Cluster:
         lines = [f"{name} = '{value}'\n" for name, value in {**fixed, **settings}.items()]
         (self.data / "dev.conf").write_text("".join(lines))
         self.tool("pg_ctl", "start", "-w", "-D", self.data, "-l", self.log)
+
+    def require_password(self) -> None:
+        """Gives a stopped server a generated password, unless it has one."""
+        if self.password:
+            return
+        password = secrets.token_urlsafe(24)
+        self.tool(
+            "postgres", "--single", "-D", self.data, "postgres", script=f"ALTER ROLE postgres PASSWORD '{password}'"
+        )
+        (self.data / "pg_hba.conf").write_text("host all all 127.0.0.1/32 scram-sha-256\n")
+        (self.folder / "password").touch(0o600)
+        (self.folder / "password").write_text(password)
 
     def running(self) -> bool:
         return self.data.exists() and self.tool("pg_ctl", "status", "-D", self.data, check=False).returncode == 0

@@ -33,15 +33,15 @@ def prepare(cluster: Cluster, database: str) -> str:
     with psycopg.connect(cluster.create_database(database), autocommit=True) as admin:
         if not admin.execute("SELECT FROM pg_roles WHERE rolname = %s", [ROLE]).rowcount:
             admin.execute(sql.SQL("CREATE ROLE {} LOGIN").format(sql.Identifier(ROLE)))
+        admin.execute(sql.SQL("ALTER ROLE {} PASSWORD {}").format(sql.Identifier(ROLE), cluster.password))
         admin.execute("SELECT mem_grant(%s, '*', 'admin')", [ROLE])
     return cluster.url(database, ROLE)
 
 
 def command(database_url: str, *arguments: str) -> str:
     """Runs a subcommand to its end, and returns what it printed."""
-    done = subprocess.run(
-        [binary(), "--database-url", database_url, *arguments], capture_output=True, text=True, check=False
-    )
+    env = os.environ | {"MEMORY_DATABASE_URL": database_url}
+    done = subprocess.run([binary(), *arguments], env=env, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise DevError(f"{PROGRAM} {arguments[0]} failed: {done.stderr}")
     return done.stdout.strip()

@@ -98,7 +98,7 @@ def read_chat(provider, body):
         schema = wanted["schema"]
     elif provider == "ollama":
         options, schema = body["options"], body["format"]
-        assert body["stream"] is False and options["temperature"] == 0 and roles == ["system", "user"]
+        assert body["stream"] is body["think"] is False and options["temperature"] == 0 and roles == ["system", "user"]
         assert len(json.dumps(body["messages"])) / 4 + options["num_predict"] <= options["num_ctx"]
     else:
         assert set(body) == {"model", "system", "messages", "max_tokens", "output_config"} and roles == ["user"]

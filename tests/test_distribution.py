@@ -3,10 +3,11 @@
 import subprocess
 import tarfile
 
+import psycopg
 import pytest
 from support import single_server
 
-from devtools import toolchain
+from devtools import serve, toolchain
 from devtools.cluster import Cluster, throwaway
 from devtools.home import ROOT
 
@@ -108,3 +109,13 @@ def test_postgresql_17_runs_the_main_job_and_upgrades_to_18(postgres17, pg_confi
             assert "Oslo" in app.found("nadia", "where do I live?")
         finally:
             new.stop("immediate")
+
+
+def test_the_development_server_wants_its_password(pg_config, connect):
+    with throwaway(pg_config) as cluster:
+        cluster.stop()
+        cluster.require_password()
+        cluster.start()
+        assert connect(url=serve.prepare(cluster, "guarded")).value("SELECT current_user") == serve.ROLE
+        with pytest.raises(psycopg.OperationalError, match="password"):
+            connect(url=cluster.url().replace(f":{cluster.password}@", "@"))

@@ -207,5 +207,6 @@ def test_long_identifier_is_refused_but_a_long_word_is_stored(db, box):
     for function, argument in [("mem_ingest", "custom_id"), ("mem_add", "key")]:
         with refused(OVER_LIMIT):
             db.call(function, box, TEXT, **{argument: noise})
-    db.ingest(box, noise)
-    assert db.search(box, noise, mode="documents")
+    assert db.scalar("mem_text", box, db.ingest(box, noise)) == noise
+    db.add(box, noise)
+    assert db.search(box, noise)

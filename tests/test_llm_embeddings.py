@@ -126,3 +126,23 @@ def test_the_model_and_its_backlog_survive_a_dump(lab, server, connect, new_data
     restored = Lab(connect(url=copy), connect(url=copy), lab.box, lab.mock, lab.key_file)
     restored.work()
     assert knows_zorblat(restored)
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        error(400, "This model's maximum context length is 512 tokens."),
+        error(500, "input is too large to process. increase the physical batch size"),
+    ],
+)
+def test_texts_are_clipped_to_a_small_model_whose_vectors_have_no_index(lab, refusal):
+    def embed(texts):
+        fits = all(len(text) <= 2000 for text in texts)
+        return Raw(200, {"data": [{"embedding": lab.mock.vector(text)} for text in texts]}) if fits else refusal
+
+    lab.mock.on["embed"] = embed
+    lab.db.add(lab.box, "I grow leeks.")
+    lab.db.add(lab.box, "kayak " * 1500)
+    switch(lab)
+    lab.work()
+    assert knows_zorblat(lab) and stored_models(lab) == [1]

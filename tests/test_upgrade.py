@@ -78,6 +78,8 @@ def test_stored_chains_keys_tombstones_and_follows_carry_on(upgraded, connect):
     app.run("DELETE FROM tickets")
     app.run("CALL mem_work()")
     assert app.search("user:omar", "kettle") == []
+    assert 0 not in connect("postgres", upgraded).column("SELECT rules FROM memory_store.containers")
+    assert "bees" in app.found("user:nadia", "bees", k=1)
     assert app.call("mem_check") == []
 
 

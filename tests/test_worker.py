@@ -250,6 +250,14 @@ def test_databases_take_turns_when_there_is_one_free_process(pg_config, connect)
         eventually(lambda: all(is_ranked(db, "good") for db in databases), 60)
 
 
+def test_a_job_reads_each_passage_within_the_layout_of_its_message(served):
+    db = served()
+    configure(db, "fenced", background_bytes=2000)
+    db.ingest("fenced", "```\n" + "I live in Leeds.\n" * 400 + "```\n\nI keep bees.")
+    eventually(lambda: db.value("SELECT status FROM memory.documents WHERE container = 'fenced'") == "done")
+    assert ["bees" in text for text in db.current("fenced")] == [True]
+
+
 @pytest.mark.parametrize("extract_facts", [True, False])
 def test_a_large_write_is_accepted_at_once_and_finished_by_the_worker(served, extract_facts):
     db = served()

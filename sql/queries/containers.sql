@@ -1,7 +1,7 @@
--- name: lock(container: &str, at: Time, writer: i64)
+-- name: lock(container: &str, at: Time, writer: i64, rules: i64)
 -- An update, not just a lock: under REPEATABLE READ only that makes a writer with an old snapshot fail.
-INSERT INTO memory_store.containers AS c (container, created_at, updated_at, writer, has_verdicts)
-VALUES ($container, $at, $at, $writer, true)
+INSERT INTO memory_store.containers AS c (container, created_at, updated_at, writer, has_verdicts, rules)
+VALUES ($container, $at, $at, $writer, true, $rules)
 ON CONFLICT (container) DO UPDATE SET updated_at = excluded.updated_at, writer = excluded.writer
 WHERE c.writer <> excluded.writer
 

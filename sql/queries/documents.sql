@@ -74,14 +74,27 @@ VALUES ($container, $document, $turn, $said_at, $message.id, $message.role, $mes
 -- name: delete_messages(container: &str, document: Uuid)
 DELETE FROM memory_store.messages WHERE container = $container AND document_id = $document
 
+-- name: frames(container: &str, document: Uuid) -> Vec<(u32, String, String)>
+SELECT turn, opening, closing FROM memory_store.messages WHERE container = $container AND document_id = $document ORDER BY turn
+
 -- name: chunk(container: &str, id: Uuid) -> Option<Chunk>
 SELECT * FROM memory_store.chunks WHERE container = $container AND id = $id
 
 -- name: chunk_at(container: &str, ord: u32) -> Option<Chunk>
 SELECT * FROM memory_store.chunks WHERE container = $container AND ord = $ord
 
+-- name: table_above(container: &str, document: Uuid, turn: u32, position: u32) -> Option<Chunk>
+SELECT * FROM memory_store.chunks
+WHERE container = $container AND document_id = $document AND turn = $turn AND position < $position
+  AND (strpos(content, '</th>') > 0 OR content ~ '(?n)^[ :|-]*(-[ :]*[|]|[|][ :]*-)[ :|\r-]*$')
+ORDER BY position DESC LIMIT 1
+
 -- name: chunks(container: &str, document: Uuid) -> Vec<Chunk>
 SELECT * FROM memory_store.chunks WHERE container = $container AND document_id = $document ORDER BY turn, position
+
+-- name: message_parts(container: &str, document: Uuid, turn: u32) -> Vec<(u32, String)>
+SELECT ord, content FROM memory_store.chunks WHERE container = $container AND document_id = $document AND turn = $turn
+ORDER BY position
 
 -- name: chunks_with_vectors(container: &str, document: Uuid, model: i16) -> Vec<EncodedChunk>
 SELECT c.*, v.embedding, v.tokens

@@ -114,12 +114,12 @@ FROM memory_store.names WHERE container = $container AND is_declared
 SELECT to_jsonb(n) - '{container, rank, community_id, is_compared}'::text[] || '{"type": "name"}'
 FROM memory_store.names n WHERE container = $container ORDER BY id <> entity_id, id
 
--- name: import(container: &str, record: &Json) -> u64
+-- name: import(container: &str, record: &Json, key: &str) -> u64
 -- A name that only memories gave comes back with those memories. A name already joined to another here stays so.
 INSERT INTO memory_store.names AS n
 SELECT r.* FROM jsonb_populate_record(
     NULL::memory_store.names, $record || jsonb_build_object('container', $container, 'rank', 0, 'community_id', NULL,
-        'is_compared', false)) r
+        'is_compared', false, 'key', $key)) r
 WHERE (r.is_declared OR EXISTS (SELECT FROM memory_store.names WHERE container = $container AND id = r.id OFFSET 0))
   AND (r.id = r.entity_id OR EXISTS (
        SELECT FROM memory_store.names WHERE container = $container AND id = r.entity_id AND entity_id = id OFFSET 0))

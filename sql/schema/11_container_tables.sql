@@ -11,8 +11,11 @@ CREATE TABLE memory_store.containers (
     -- The model that it is searched with: the active one, unless it is being embedded again.
     model smallint NOT NULL DEFAULT 0,
     -- False if release 0.1.0 stored it. Its next write derives the verdicts from its chains.
-    has_verdicts boolean NOT NULL DEFAULT false
+    has_verdicts boolean NOT NULL DEFAULT false,
+    -- The fingerprint of the rules that its terms and keys are made by, or that a queued job will make them by.
+    rules bigint NOT NULL DEFAULT 0
 ) WITH (fillfactor = 70);
+CREATE INDEX ON memory_store.containers (rules);
 
 CREATE TABLE memory_store.own_settings (
     container text COLLATE "C" PRIMARY KEY,

@@ -43,6 +43,10 @@ CREATE FUNCTION mem_history(container text, id uuid, options jsonb DEFAULT '{}')
     RETURNS SETOF memory.versions LANGUAGE c ROWS 3 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION mem_history IS 'The version chain of a memory, oldest first, with the reason for each step.';
 
+CREATE FUNCTION mem_text(container text, id uuid, options jsonb DEFAULT '{}')
+    RETURNS text LANGUAGE c COST 1000 AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION mem_text IS 'A document or a passage as it was written, with what was forgotten masked.';
+
 CREATE FUNCTION mem_embed(content text, options jsonb DEFAULT '{}')
     RETURNS @extschema:vector@.vector LANGUAGE c STABLE COST 10000 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION mem_embed IS 'The vector of a text, from the database''s embedding model.';

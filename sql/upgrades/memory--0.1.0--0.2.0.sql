@@ -277,6 +277,13 @@ BEGIN
 END
 $$;
 
+CALL memory_store.alter_with_shards('memory_store.containers', 'ALTER TABLE %s ADD rules bigint NOT NULL DEFAULT 0');
+CALL memory_store.alter_with_shards('memory_store.containers', 'CREATE INDEX ON %s (rules)');
+
+CREATE FUNCTION mem_text(container text, id uuid, options jsonb DEFAULT '{}')
+    RETURNS text LANGUAGE c COST 1000 AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION mem_text IS 'A document or a passage as it was written, with what was forgotten masked.';
+
 DROP PROCEDURE memory_store.alter_with_shards;
 
 -- A dump by the database's owner needs the library (src/pg/dump.rs) before its query is rewritten. Only the check on a

@@ -19,6 +19,7 @@ const MOST_OPTION_BYTES: usize = 64 * 1024;
 fn mem_set_endpoint(args: &Args) -> Result<()> {
     superuser("define an endpoint")?;
     let endpoint = Endpoint {
+        hides_secrets: true,
         name: args.get("name")?,
         provider: args.get::<String>("provider")?.parse().map_err(invalid)?,
         url: args.get("url")?,

@@ -9,7 +9,7 @@ use crate::pg::{self, Args, CopiedRow, Db, Vector, export};
 use crate::search::{self, Hit, Request};
 use crate::{access, store};
 
-export!(Reads: mem_search, mem_history);
+export!(Reads: mem_search, mem_history, mem_text);
 export!(mem_embed);
 export!(AnyVersion: mem_filter_matches);
 
@@ -59,6 +59,16 @@ fn mem_history(args: &Args) -> Result<Vec<CopiedRow>> {
         access::container(db, &container, Access::Read)?;
         let versions = store::chains::history(db, &container, id);
         if versions.is_empty() { Err(store::not_found("memory", &container, id)) } else { Ok(versions) }
+    })
+}
+
+fn mem_text(args: &Args) -> Result<String> {
+    args.no_options()?;
+    let (container, id): (String, Uuid) = (args.get("container")?, args.get("id")?);
+    Db::read(|db| {
+        access::container(db, &container, Access::Read)?;
+        search::text_as_written(db, &container, id)
+            .ok_or_else(|| store::not_found("document or passage", &container, id))
     })
 }
 

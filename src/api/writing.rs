@@ -21,8 +21,9 @@ fn mem_ingest_messages(args: &Args) -> Result<Uuid> {
 
 fn ingest(args: &Args, body: Body) -> Result<Uuid> {
     args.no_options()?;
-    let mut incoming = Incoming {
+    let incoming = Incoming {
         messages: Vec::new(),
+        offsets: Default::default(),
         custom_id: args.get("custom_id")?,
         said_at: args.get_or("said_at", pg::now())?,
         speaker: args.get("speaker")?,
@@ -35,7 +36,7 @@ fn ingest(args: &Args, body: Body) -> Result<Uuid> {
     }
     .checked()?;
     write(&args.get::<String>("container")?, Access::Write, |writer| {
-        incoming.messages = body.into_messages(writer.settings().time_zone.0)?;
+        let incoming = incoming.with_body(Some(body), writer.settings())?;
         write::ingest(writer, incoming)
     })
 }
@@ -50,8 +51,8 @@ fn mem_ingest_batch(args: &Args) -> Result<Vec<BatchItem>> {
     let items: Vec<Json> = args.get::<Json>("documents")?.parse("documents")?;
     limits::at_most("a batch", items.len(), limits::BATCH_ITEMS, "documents")?;
     write(&args.get::<String>("container")?, Access::Write, |writer| {
-        let zone = writer.settings().time_zone.0;
-        let ingest = |(item, json)| match Incoming::from_batch_item(json, pg::now(), zone)
+        let settings = writer.settings().clone();
+        let ingest = |(item, json)| match Incoming::from_batch_item(json, pg::now(), &settings)
             .and_then(|one| write::ingest(writer, one))
         {
             Ok(id) => Ok(BatchItem { item, id: Some(id), error: None }),
@@ -70,10 +71,12 @@ fn mem_ingest_batch(args: &Args) -> Result<Vec<BatchItem>> {
 struct AddOptions {
     kind: Option<Kind>,
     speaker: Option<String>,
+    #[serde(default)]
+    redact_secrets: bool,
 }
 
 fn mem_add(args: &Args) -> Result<Uuid> {
-    let AddOptions { kind, speaker } = args.options()?;
+    let AddOptions { kind, speaker, redact_secrets } = args.options()?;
     let content: String = args.get("content")?;
     let said_at = args.get_or("said_at", pg::now())?;
     limits::memory(&content)?;
@@ -83,6 +86,12 @@ fn mem_add(args: &Args) -> Result<Uuid> {
     let vector = args.get::<Option<Vector>>("embedding")?.map(|given| given.0);
 
     write(&args.get::<String>("container")?, Access::Write, |writer| {
+        let mut metadata = args.get_or("metadata", Json::default())?;
+        let mut content = content;
+        if redact_secrets {
+            (content, metadata) =
+                (writer.settings().without_secrets(&content).into(), writer.settings().json_without_secrets(&metadata));
+        }
         let read = write::describe(writer, &content, speaker.as_deref(), Origin::Added, said_at);
         let (event_at, event_until) = if event == (None, None) { (read.event_at, read.event_until) } else { event };
         let saying = Saying {
@@ -95,7 +104,7 @@ fn mem_add(args: &Args) -> Result<Uuid> {
             forget_after: args.get::<Option<Time>>("forget_after")?.or(read.forget_after),
             forget_reason: args.get("forget_reason")?,
             source: args.get("source")?,
-            metadata: args.get_or("metadata", Json::default())?,
+            metadata,
             ..read
         };
         write::add(writer, saying, vector)

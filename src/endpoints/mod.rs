@@ -48,6 +48,7 @@ pub fn find(db: &Db, name: &str) -> Result<Option<Stored>> {
         model: row.model,
         key_env: row.key_env,
         options: row.options.parse("options")?,
+        hides_secrets: true,
     };
     let pause = row.paused_at.zip(row.paused_until).map(|(since, until)| Pause {
         since,
@@ -68,7 +69,9 @@ pub fn named(db: &Db, name: &str) -> Result<Stored> {
 /// The endpoint that does `task` for a container. `None` leaves the task to the built-in step.
 pub fn chosen(db: &Db, container: &str, settings: &Settings, task: Task) -> Result<Option<Stored>> {
     let Some(name) = settings.endpoint_for(task) else { return Ok(None) };
-    Ok(find(db, name)?.filter(|stored| stored.admits(|allowed| pattern::covers(allowed, container))))
+    let mut stored = find(db, name)?.filter(|stored| stored.admits(|allowed| pattern::covers(allowed, container)));
+    stored.iter_mut().for_each(|stored| stored.endpoint.hides_secrets = settings.redact_secrets);
+    Ok(stored)
 }
 
 /// Checks the endpoints that a change of settings names.

@@ -9,6 +9,7 @@ mod fade;
 mod inferences;
 mod pass;
 mod ranking;
+mod reindex;
 mod schedule;
 mod summaries;
 
@@ -17,4 +18,5 @@ pub use consolidate::consolidate;
 pub use inferences::{Action, Review};
 pub use inferences::{infer, review};
 pub use pass::{maintain, pass, write, write_in_job};
+pub use reindex::{notice_changed_rules, reindex};
 pub use schedule::{fold_uses, reschedule, run_expiry, run_passes, tidy};

@@ -19,8 +19,6 @@ use crate::write::{self, Purpose, Writer, Written};
 pub(super) const BATCH: u32 = 250;
 /// A graph with more edges than this is ranked again only when a hundredth of it has changed, or by the daily pass.
 const SMALL_GRAPH: i64 = 2000;
-/// Raise it when a release examines memories differently, so that each container is examined again.
-const RULES: &str = "1";
 
 impl Progress {
     fn is_ranking_due(&self, settings: &Settings, at: Time) -> bool {
@@ -37,11 +35,11 @@ pub(super) fn interval(settings: &Settings) -> TimeDelta {
     TimeDelta::milliseconds((settings.evolve_interval_hours * 3_600_000.0) as i64)
 }
 
-/// Of the settings that change what a pass concludes.
+/// Of the rules and settings that change what a pass concludes.
 fn fingerprint(settings: &Settings) -> i64 {
     let decay = (settings.decay_enabled, settings.decay_half_life_days, settings.decay_forget_below);
     let others = (&settings.single_valued, settings.consolidation_threshold, settings.infer);
-    stable_key([RULES, Json::of(&(decay, others)).text()])
+    stable_key([Json::of(&(store::RULES, decay, others)).text()])
 }
 
 /// Changes a container, and makes the pass that `auto_evolve` may ask for at once. The caller has checked access.

@@ -32,7 +32,7 @@ pub(super) fn schedule_upkeep(writer: &Writer, progress: &Progress, due_since: T
 }
 
 /// Runs `work` for jobs of one container, with the time of its last write.
-fn step(runner: &Runner, jobs: &[Job], work: impl FnOnce(&mut Writer, Time) -> Result<()>) -> Result<()> {
+pub(super) fn step(runner: &Runner, jobs: &[Job], work: impl FnOnce(&mut Writer, Time) -> Result<()>) -> Result<()> {
     runner.transaction(|db| {
         let container = &jobs[0].container;
         let settings = access::container(db, container, Access::Write)?;

@@ -53,7 +53,8 @@ pub fn require_access(db: &Db, erases: bool, container: &str) -> Result<Settings
 fn store(db: &Db, container: &str, row: Storing) -> Result<Uuid> {
     let settings = require_access(db, row.erases, container)?;
     let incoming = Incoming {
-        messages: Body::Text(row.content).into_messages(settings.time_zone.0)?,
+        messages: Vec::new(),
+        offsets: Default::default(),
         custom_id: Some(row.custom_id.clone()),
         said_at: row.said_at,
         speaker: row.speaker,
@@ -71,7 +72,8 @@ fn store(db: &Db, container: &str, row: Storing) -> Result<Uuid> {
         {
             forgetting::restore(writer, forgotten.id)?;
         }
-        let document = write::ingest(writer, incoming.checked()?)?;
+        let incoming = incoming.checked()?.with_body(Some(Body::Text(row.content)), &settings)?;
+        let document = write::ingest(writer, incoming)?;
         if row.erases && row.is_known {
             forgetting::erase_withdrawn(writer, document)?;
         }

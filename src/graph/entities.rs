@@ -31,7 +31,12 @@ pub fn lookup(db: &Db, container: &str, id_or_name: &str) -> Vec<Name> {
 fn called(db: &Db, container: &str, called: &str) -> Vec<Name> {
     let key = name_key(called);
     let mut found: Vec<Name> = Vec::new();
-    for name in store::names::by_key(db, container, &key) {
+    let mut named = store::names::by_key(db, container, &key);
+    if named.is_empty() && store::rules::is_stale(db, container, store::RULES) {
+        let alike = store::names::all(db, container).into_iter().find(|name| name_key(&name.name) == key);
+        named.extend(alike.into_iter().flat_map(|alike| store::names::by_key(db, container, &alike.key)));
+    }
+    for name in named {
         if found.iter().all(|known| known.entity != name.entity) {
             found.push(name);
         }

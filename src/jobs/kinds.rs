@@ -10,6 +10,7 @@ use crate::pg::{self, Db};
 pub static EVOLVE: Kind = local("evolve");
 pub static EXPIRE: Kind = local("expire");
 pub static TIDY: Kind = local("tidy");
+pub static REINDEX: Kind = local("reindex");
 pub static EMBED: Kind = network("embed");
 pub static EXTRACT: Kind = network("extract");
 pub static JUDGE: Kind = network("judge");
@@ -18,7 +19,8 @@ pub static MERGE: Kind = network("merge");
 pub static ALIAS: Kind = network("alias");
 pub static SUMMARISE: Kind = network("summarise");
 
-static KINDS: &[&Kind] = &[&EMBED, &EXTRACT, &JUDGE, &INFER, &MERGE, &ALIAS, &SUMMARISE, &EVOLVE, &EXPIRE, &TIDY];
+static KINDS: &[&Kind] =
+    &[&EMBED, &EXTRACT, &JUDGE, &INFER, &MERGE, &ALIAS, &SUMMARISE, &REINDEX, &EVOLVE, &EXPIRE, &TIDY];
 
 const fn local(name: &'static str) -> Kind {
     Kind { name, lane: Lane::Local, batch: 8, attempts: 5 }

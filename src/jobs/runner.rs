@@ -73,6 +73,10 @@ impl<'a> Runner<'a> {
         self.round_began.get()
     }
 
+    pub fn serves(&self, container: &str) -> bool {
+        (self.serves)(container)
+    }
+
     /// Gives one batch to each container that has due jobs, so that a long queue in one delays no other.
     /// Returns whether another round may find more.
     pub fn round(&self) -> Result<bool> {
@@ -92,7 +96,7 @@ impl<'a> Runner<'a> {
         let mut gathered: Vec<Job> = Vec::new();
         let claim_next = |db: &Db, after: &str| {
             let (container, kind) = queue::next_container(db, after, lanes, self.now())?;
-            let jobs = if (self.serves)(&container) { queue::claim(db, &container, kind, self.now()) } else { vec![] };
+            let jobs = if self.serves(&container) { queue::claim(db, &container, kind, self.now()) } else { vec![] };
             Some((container, kind, jobs))
         };
         while let Some((container, kind, jobs)) = self.transaction(|db| Ok(claim_next(db, &cursor)))? {

@@ -52,7 +52,8 @@ impl Step for Embed {
         let items =
             store::models::unembedded(db, &job.container, model.id, Cursor::of(job), (per_request * share) as i64);
         let ask = |endpoint: &Endpoint, batch: &[Unembedded]| {
-            let (texts, model): (Vec<&str>, _) = (batch.iter().map(|item| item.text.as_str()).collect(), model.clone());
+            let shown: Vec<_> = batch.iter().map(|item| memory_input::layout::shown(&item.text, None)).collect();
+            let (texts, model): (Vec<&str>, _) = (shown.iter().map(|text| &**text).collect(), model.clone());
             Ask::new(endpoint.embed(&texts, false), move |output| model.fitting(output))
         };
         let asks = items.chunks(per_request).filter_map(|batch| Some(ask(endpoint?, batch))).collect();

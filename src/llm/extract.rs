@@ -1,9 +1,11 @@
 //! The job that reads a document's unread chunks, in order, and says the facts in them.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
 use memory_core::{Origin, Result, Settings, Task};
+use memory_input::layout;
 use memory_language::Turn;
 use memory_llm::Endpoint;
 use memory_llm::tasks::extract::{self, Extraction, Guidance};
@@ -20,11 +22,24 @@ const MOST_PASSAGES: usize = 24;
 /// The built-in reader works while the container's writers wait.
 const MOST_BUILT_IN_PASSAGES: usize = 8;
 
+/// By ordinal, each chunk of the message that `chunk` is from, as `blank` leaves it. A chunk alone does not show that
+/// it is inside a quotation or a block of code.
+fn own_words(db: &Db, container: &str, chunk: &Chunk, blank: fn(&str) -> String) -> Vec<(u32, String)> {
+    let parts = store::documents::message_parts(db, container, chunk.document, chunk.turn);
+    let whole = blank(&parts.iter().map(|(_, text)| text.as_str()).collect::<String>());
+    let mut end = 0;
+    let own = |(ord, text): (u32, String)| {
+        end += text.len();
+        (ord, whole[end - text.len()..end].to_owned())
+    };
+    parts.into_iter().map(own).collect()
+}
+
 /// With blanks for what a caller forgot.
-fn as_shown(db: &Db, container: &str, (chunk, author): (Chunk, Author)) -> Passage {
+fn as_shown(db: &Db, container: &str, chunk: Chunk, author: Author, own: &str) -> Passage {
     let said = store::llm::hidden_in(db, container, chunk.ord).into_iter().flatten().map(|span| span.bytes);
     let hidden: Vec<Range<usize>> = chunk.forgotten.iter().map(|span| span.start..span.end).chain(said).collect();
-    Passage::new(chunk, author).without(hidden)
+    Passage::new(chunk, author, own).without(hidden)
 }
 
 /// What one request reads.
@@ -92,12 +107,22 @@ impl Step for Extract {
         share: usize,
     ) -> Result<Planned<Self>> {
         let (container, document) = (&job.container, job.subject.unwrap_or_default());
-        let shown = |row| as_shown(db, container, row);
+        let blank = if endpoint.is_some() { layout::without_others } else { layout::without_others_or_code };
+        let mut own: HashMap<u32, String> = HashMap::new();
+        let mut shown = |(chunk, author): (Chunk, Author)| {
+            if !own.contains_key(&chunk.ord) {
+                own.extend(own_words(db, container, &chunk, blank));
+            }
+            let text = own.get(&chunk.ord).filter(|text| text.len() == chunk.content.len()).cloned();
+            let text = text.unwrap_or_else(|| blank(&chunk.content));
+            as_shown(db, container, chunk, author, &text)
+        };
         let limit = if endpoint.is_some() { share * MOST_PASSAGES } else { MOST_BUILT_IN_PASSAGES };
         let unread = store::llm::unread(db, container, document, Cursor::of(job), limit as i64);
-        let mut unread: Vec<Passage> = unread.into_iter().map(shown).collect();
+        let mut unread: Vec<Passage> = unread.into_iter().map(&mut shown).collect();
         let next = unread.get(limit - 1).map(|last| last.chunk.position + 1);
-        unread.retain(Passage::is_evidence);
+        // One that is all code costs the built-in reader nothing, and has to be marked as read.
+        unread.retain(|passage| endpoint.is_none() || passage.is_evidence());
         let context = store::llm::document_context(db, container, document).or_else(|| settings.context.clone());
 
         // After a failure the first passage goes alone, so that a bad one takes no other down with it.
@@ -108,7 +133,7 @@ impl Step for Extract {
             let mut batch = Batch {
                 settings: settings.clone(),
                 context: context.clone(),
-                earlier: store::llm::passage_before(db, container, document, *turn, *position).map(shown),
+                earlier: store::llm::passage_before(db, container, document, *turn, *position).map(&mut shown),
                 passages: unread.iter().take(most).cloned().collect(),
             };
             batch.earlier.take_if(|passage| !passage.is_evidence());

@@ -114,7 +114,9 @@ impl<'j, S: Step> Wave<'j, S> {
             let settings = access::container(db, &job.container, Access::Read)?;
             Ok((S::endpoint(db, job, &settings)?, settings))
         };
-        let name = |stored: &Option<Stored>| stored.as_ref().map(|stored| stored.endpoint.name.clone());
+        let name = |stored: &Option<Stored>| {
+            stored.as_ref().map(|stored| (stored.endpoint.name.clone(), stored.endpoint.hides_secrets))
+        };
         let mut wave = Wave { stored: look_up(jobs[0])?.0, plans: Vec::new(), asks: Vec::new() };
         let endpoint = wave.stored.as_ref().map(|stored| &stored.endpoint);
         let width = endpoint.map_or(1, Endpoint::concurrency);

@@ -63,12 +63,14 @@ impl Block<'_> {
         if self.said.contains(&found.hit.id) {
             return None;
         }
-        if !self.context.add(section, &self.label(&found), &found.hit.content, reserve) {
+        let content = self.settings.without_secrets(&found.hit.content);
+        if !self.context.add(section, &self.label(&found), &content, reserve) {
             return Some(found);
         }
         self.said.extend(&found.memories);
         let related = found.hit.related.as_ref().and_then(|related| related.parse::<Vec<Related>>("related").ok());
         for Related { id, content, said_at } in related.unwrap_or_default() {
+            let content = self.settings.without_secrets(&content);
             if !self.said.contains(&id) && self.context.add(section, &self.day(said_at), &content, reserve) {
                 self.said.insert(id);
             }

@@ -51,7 +51,7 @@ pub fn profile(db: &Db, request: &Request, buckets: Option<Vec<String>>) -> Resu
         entries.push(Entry {
             section: section.to_owned(),
             id: hit.id,
-            content: hit.content.clone(),
+            content: settings.without_secrets(&hit.content).into(),
             said_at: hit.said_at,
         });
         // Being listed is not being used, so no memory is strengthened.

@@ -91,12 +91,16 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
         }
         let said = said.remove(&chunk.ord).unwrap_or_default();
         let cut = said.mask(&chunk, lens)?;
+        let text = store::shown(self.db, self.container, &chunk, &cut.text, None);
+        if text.trim().is_empty() {
+            return None;
+        }
         let Said { facts, memories, has_forgotten, .. } = said;
         let hit = Hit {
             container: self.container.to_owned(),
             id: chunk.id,
             hit: "chunk",
-            content: cut.text.trim().to_owned(),
+            content: text.trim().to_owned(),
             score: 0.0,
             source,
             document_id: Some(chunk.document),
@@ -112,7 +116,7 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
         };
         self.seen.insert(chunk.ord, Found::new(hit, memories));
         let said_at = chunk.said_at.timestamp();
-        Some(Candidate { ord: chunk.ord, text: cut.text, hidden: cut.removed, facts, said_at, weight: 1.0 })
+        Some(Candidate { ord: chunk.ord, text, hidden: cut.removed, facts, said_at, weight: 1.0 })
     }
 }
 
@@ -137,7 +141,9 @@ impl Store for ContainerStore<'_, '_> {
             }
         }
         if self.request.mode != Mode::Memories && !chunks.is_empty() {
-            let mut said = Said::load(db, container, self.request, &chunks, |id| self.is_overruled(id));
+            let as_written = self.request.mode == Mode::Documents;
+            let mut said =
+                Said::load(db, container, &self.request.lens, as_written, &chunks, |id| self.is_overruled(id));
             let mut others = chunks.clone();
             for row in store::search::chunks(db, container, &chunks) {
                 others.retain(|other| *other != row.chunk.ord);

@@ -29,6 +29,7 @@ use crate::pg::{Db, record};
 use crate::{access, model, store};
 
 pub use self::nearest::nearest_memories;
+pub use self::passage::text_as_written;
 pub use self::usage::record_read;
 
 record! {

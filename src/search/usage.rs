@@ -27,12 +27,13 @@ pub fn record_read(db: &Db, function: &str, request: &Request, settings: &Settin
         let (ids, scores): (Vec<Uuid>, Vec<f64>) = found.iter().map(|found| (found.hit.id, found.hit.score)).unzip();
         // An empty use tells maintenance that there is a recall to delete one day.
         store::search::record_use(db, &request.container, pg::clock(), &[]);
+        let query = settings.without_secrets(&request.query);
         let recall = Recall {
             id: store::new_id(),
             at: pg::clock(),
             function,
             actor: pg::role_name(db.caller()),
-            query: Some(request.query.as_str()).filter(|query| !query.is_empty()),
+            query: Some(&*query).filter(|query| !query.is_empty()),
             request_id: request.request_id.as_deref(),
             ids,
             scores,

@@ -5,6 +5,7 @@ mod document_rows;
 mod graph_rows;
 mod ledger;
 mod memory_rows;
+mod passages;
 mod row;
 mod segments;
 mod service_rows;
@@ -18,6 +19,7 @@ use memory_core::visibility::State;
 use memory_core::{Access, Code, Error, Importance, Json, Kind, Time};
 use memory_evolve::vitality::Vitals;
 pub use memory_rows::*;
+pub use passages::shown;
 use pgrx::pg_sys::Oid;
 use row::Outcome;
 pub use segments::*;
@@ -27,6 +29,9 @@ use uuid::Uuid;
 use crate::pg::{CopiedRow, Db, Query, Row};
 
 include!(concat!(env!("OUT_DIR"), "/functions.rs"));
+
+/// Stands for the rules that make terms and keys from text. `build.rs` derives it from their sources.
+pub const RULES: i64 = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
 /// Ordered by time, which keeps index inserts together.
 pub fn new_id() -> Uuid {

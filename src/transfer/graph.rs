@@ -29,7 +29,7 @@ pub(super) fn import_name(writer: &mut Writer, json: &Json) -> Result<bool> {
     let NameRecord { id, entity_id, name, joined_by } = json.parse("name")?;
     limits::name("name", &name)?;
     write::flush_graph(writer);
-    let mut is_new = store::names::import(db, container, json) > 0;
+    let mut is_new = store::names::import(db, container, json, &memory_evolve::names::name_key(&name)) > 0;
     let is_entity =
         |id: &str| lookup(db, container, id).first().is_some_and(|found| found.id == id && found.entity == id);
     if id != entity_id && is_entity(&id) && is_entity(&entity_id) {

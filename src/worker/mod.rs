@@ -16,6 +16,7 @@ pub static DUTIES: Duties = Duties {
         (&jobs::EVOLVE, evolve::run_passes),
         (&jobs::EXPIRE, evolve::run_expiry),
         (&jobs::TIDY, evolve::tidy),
+        (&jobs::REINDEX, evolve::reindex),
         (&jobs::EMBED, llm::run_from_cursor::<llm::Embed>),
         (&jobs::EXTRACT, llm::run_from_cursor::<llm::Extract>),
         (&jobs::JUDGE, llm::run_each::<llm::Judge>),
@@ -24,7 +25,13 @@ pub static DUTIES: Duties = Duties {
         (&jobs::ALIAS, llm::run_from_cursor::<llm::Alias>),
         (&jobs::SUMMARISE, llm::run_from_cursor::<llm::Summarise>),
     ],
-    hooks: &[follow::catch_up, evolve::fold_uses, endpoints::add_up_calls, notice_changed_roles],
+    hooks: &[
+        follow::catch_up,
+        evolve::fold_uses,
+        evolve::notice_changed_rules,
+        endpoints::add_up_calls,
+        notice_changed_roles,
+    ],
 };
 
 /// A role can be renamed or dropped from another database.

@@ -61,7 +61,8 @@ pub fn patch_document(
     let zone = writer.settings().time_zone.0;
     let said_at = changes.said_at.map(|at| time_from_json("said_at", &at, zone)).transpose()?;
     let mut incoming = Incoming {
-        messages: Vec::new(),
+        messages: if content.is_none() { all_messages(writer, &old) } else { Vec::new() },
+        offsets: Default::default(),
         custom_id: changes.custom_id.unwrap_or_else(|| old.custom_id.clone()),
         said_at: said_at.unwrap_or_else(pg::now),
         speaker: store::documents::speaker(writer.db, writer.container, old.id),
@@ -86,10 +87,7 @@ pub fn patch_document(
 
     let is_redated = said_at.is_some_and(|at| at != old.said_at);
     let keeps_text = content.is_none();
-    incoming.messages = match content {
-        Some(text) => Body::Text(text).into_messages(zone)?,
-        None => all_messages(writer, &old),
-    };
+    incoming = incoming.with_body(content.map(Body::Text), writer.settings())?;
     if is_redated {
         for message in incoming.messages.iter_mut().filter(|_| keeps_text) {
             message.said_at = message.said_at.filter(|at| *at != old.said_at);

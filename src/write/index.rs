@@ -1,15 +1,20 @@
 //! Embedding new items and keeping a container's index segments.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 use memory_core::chain::Saying;
 use memory_core::{Result, Time};
-use memory_search::{Entry, ItemKind, MemoryCodes, build_segment, encode_tokens, merge_segments, segment_ords};
+use memory_input::layout::opens_table;
+use memory_search::{
+    Entry, ItemKind, MemoryCodes, build_segment, encode_tokens, merge_segments, reindex_segment, segment_ords,
+};
 
 use super::Writer;
 use crate::endpoints::Model;
 use crate::jobs::schedule;
-use crate::{model, pg, store};
+use crate::store::{self, Chunk};
+use crate::{model, pg};
 
 /// When the ordinals pass a multiple of the first number, the segments since the last multiple of the second become
 /// one. So a write stores little, and a search reads one row for each 4,096 items and usually three or four more.
@@ -57,6 +62,8 @@ pub struct Pending {
     /// Of the memories in stored segments, from the first lookup by meaning on.
     codes: Option<MemoryCodes>,
     embeds_in_job: bool,
+    /// The last chunk that named a table's columns, which saves each chunk of its rows a query.
+    table: Option<Chunk>,
     /// The model that the container is searched with, and the one that it is on or moving to.
     pub own_model: i16,
     pub active: Model,
@@ -78,6 +85,7 @@ impl Pending {
             passage: None,
             codes: None,
             embeds_in_job: false,
+            table: None,
             own_model: model::ID,
             active: Model::default(),
         }
@@ -168,6 +176,38 @@ fn pending_vectors(index: &Pending) -> impl Iterator<Item = (u32, &[f32])> {
     let memories = index.added.iter().filter(|(_, item)| item.kind == ItemKind::Memory);
     let encoded = memories.filter_map(|(ord, item)| Some((*ord, item.encoding.as_ref()?)));
     encoded.filter(|(_, encoding)| encoding.model == index.own_model).map(|(ord, own)| (ord, own.vector.as_slice()))
+}
+
+/// What a chunk is indexed by.
+pub(super) fn shown_text(writer: &mut Writer, chunk: &Chunk) -> String {
+    let is_above = |table: &&Chunk| {
+        (table.document, table.turn) == (chunk.document, chunk.turn) && table.position < chunk.position
+    };
+    let shown =
+        store::shown(writer.db, writer.container, chunk, &chunk.content, writer.index.table.as_ref().filter(is_above));
+    if opens_table(&chunk.content) {
+        writer.index.table = Some(chunk.clone());
+    }
+    shown
+}
+
+/// Makes the terms of the first segment that reaches `from` again. Returns the ordinals that it covers.
+pub fn reindex_from(writer: &mut Writer, from: u32) -> Result<Option<Range<u32>>> {
+    let (db, container) = (writer.db, writer.container);
+    let Some((first, last, old)) = store::rules::segment_reaching(db, container, from) else { return Ok(None) };
+    let mut texts: HashMap<u32, String> = store::rules::statements(db, container, first, last).into_iter().collect();
+    for chunk in store::rules::chunks(db, container, first, last) {
+        texts.insert(chunk.ord, shown_text(writer, &chunk));
+    }
+    let mut text_of = |ord| {
+        pg::poll();
+        texts.remove(&ord).unwrap_or_default()
+    };
+    let new = reindex_segment(&old, &mut text_of).map_err(store::corrupt)?;
+    if new != old {
+        store::index::rewrite_segment(db, container, first, &new);
+    }
+    Ok(Some(first..last + 1))
 }
 
 fn store_added(writer: &mut Writer) -> Result<()> {

@@ -12,7 +12,7 @@ use uuid::Uuid;
 use super::Writer;
 use super::chains::say;
 use super::documents::new_document;
-use super::index::{ChunkPlace, Encoding, Item, index_item};
+use super::index::{ChunkPlace, Encoding, Item, index_item, shown_text};
 use super::replace::{Inheritance, Redo, inherit, replace};
 use super::resend::{edited, unseen};
 use super::tombstones::Erasures;
@@ -91,6 +91,7 @@ pub fn ingest(writer: &mut Writer, mut incoming: Incoming) -> Result<Uuid> {
 /// Returns the document as it is afterwards.
 fn apply_edits(writer: &mut Writer, old: Document, incoming: &Incoming, messages: Vec<Message>) -> Result<Document> {
     let whole = Incoming {
+        offsets: incoming.offsets.clone(),
         messages,
         custom_id: old.custom_id.clone(),
         said_at: incoming.said_at,
@@ -141,7 +142,7 @@ pub(super) fn prepare(writer: &Writer, incoming: &Incoming, earlier: &[Message],
             text: &message.content,
             role: message.role.unwrap_or(Role::User).into(),
             speaker: message.speaker.as_deref(),
-            anchor: writer.settings().anchor(message.said_at.unwrap_or(incoming.said_at)),
+            anchor: incoming.anchor(message, writer.settings()),
         })
         .collect();
 
@@ -184,6 +185,7 @@ pub(super) fn store_messages(
 
         let spans: Vec<_> = statements.iter().map(|statement| statement.span.clone()).collect();
         let mut statements = statements.into_iter().peekable();
+        let readable = is_deferred.then(|| memory_input::layout::without_others(content));
         for bytes in document::passages(content, &spans) {
             let text = &content[bytes.clone()];
             let (kept, encoding) = old.chunks.get_mut(text).and_then(VecDeque::pop_front).unzip();
@@ -200,7 +202,8 @@ pub(super) fn store_messages(
                 forgotten: old.forgotten_in(text),
                 is_unread: true,
             });
-            chunk.is_unread &= is_deferred && is_evidence(message.role.unwrap_or(Role::User), text);
+            chunk.is_unread &=
+                readable.as_ref().is_some_and(|own| is_evidence(role.unwrap_or(Role::User), &own[bytes.clone()]));
             (chunk.turn, chunk.position, chunk.message_id) = (end.turn, end.position, id.clone());
             chunk.said_at = message.said_at.unwrap_or(chunk.said_at);
             let ord = insert_chunk(writer, &chunk, document.number, &author, encoding.flatten())?;
@@ -241,11 +244,12 @@ pub fn insert_chunk(
     let Chunk { document, turn, position, said_at, content, .. } = chunk;
     let passage = ChunkPlace { ord: writer.index.next_ord(), document_number, turn: *turn };
     writer.index.passage = Some(passage);
+    let shown = shown_text(writer, chunk);
     let ord = index_item(
         writer,
         Item {
             kind: ItemKind::Chunk,
-            text: content.clone(),
+            text: shown,
             encoding,
             place: Some(passage),
             speaker: author.speaker.clone(),

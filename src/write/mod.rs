@@ -40,7 +40,7 @@ pub use contests::review_contests;
 pub use derived::{originals, refile, revive_by_alias, unmerge_around};
 pub use documents::{all_messages, patch_document};
 pub use hiding::{follow_sources, is_still_said};
-pub use index::{Item, index_item, unindex};
+pub use index::{Item, index_item, reindex_from, unindex};
 pub use ingest::{ingest, insert_chunk, move_span};
 pub use judging::{bind, judge_again, record};
 pub use memories::{add, describe, patch, undo};
@@ -108,7 +108,7 @@ pub fn run<T>(
     if pg::keeps_one_snapshot() {
         store::containers::require_unchanged(db, container);
     }
-    store::containers::lock(db, container, pg::clock(), pg::transaction_token());
+    store::containers::lock(db, container, pg::clock(), pg::transaction_token(), store::RULES);
     if !pg::storage_has(DROP_GUARD) && !db.is_distributed() && store::containers::claim_drop_guard(db) {
         store::containers::create_drop_guard(db);
     }
@@ -162,6 +162,7 @@ impl<'a> Writer<'a> {
     /// Adds a row to `memory.events`. `description` must not quote stored text, which may be erased later.
     pub fn log(&self, kind: &str, description: &str, reason: Option<&str>, ids: &[Uuid]) {
         let actor = pg::role_name(self.db.caller());
+        let reason = reason.map(|reason| self.settings().without_secrets(reason));
         store::containers::log_event(
             self.db,
             self.container,
@@ -170,7 +171,7 @@ impl<'a> Writer<'a> {
             kind,
             &actor,
             description,
-            reason,
+            reason.as_deref(),
             ids,
         );
     }

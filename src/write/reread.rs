@@ -63,6 +63,7 @@ fn read_again(writer: &mut Writer, document: Document) -> Result<()> {
         context: document.context.clone(),
         extract_facts: true,
         on_conflict: OnConflict::Replace,
+        offsets: HashMap::new(),
     };
     replace(writer, &document, document.clone(), incoming, Redo::Reading)
 }

@@ -27,8 +27,9 @@ pub struct Passage {
 }
 
 impl Passage {
-    pub fn new(chunk: Chunk, Author { role, speaker }: Author) -> Passage {
-        let text = chunk.content.replace(ERASED, &" ".repeat(ERASED.len()));
+    /// `own` is the chunk's text with blanks for what is not its author's.
+    pub fn new(chunk: Chunk, Author { role, speaker }: Author, own: &str) -> Passage {
+        let text = own.replace(ERASED, &" ".repeat(ERASED.len()));
         Passage { text, chunk, role: role.unwrap_or(Role::User), speaker }
     }
 
@@ -148,8 +149,13 @@ pub fn unread_repeats(writer: &mut Writer, sayings: &[Saying]) -> Vec<Span> {
         return Vec::new();
     }
     let (db, container) = (writer.db, writer.container);
-    let unread: Vec<Passage> =
-        store::llm::all_unread(db, container).into_iter().map(|(chunk, author)| Passage::new(chunk, author)).collect();
+    let unread: Vec<Passage> = store::llm::all_unread(db, container)
+        .into_iter()
+        .map(|(chunk, author)| {
+            let own = memory_input::layout::without_others(&chunk.content);
+            Passage::new(chunk, author, &own)
+        })
+        .collect();
     let quoted = |span: &Span| {
         let chunk = store::documents::chunk_at(db, container, span.chunk)?;
         Some(chunk.content.get(sentence_around(&chunk.content, &span.bytes))?.to_owned())

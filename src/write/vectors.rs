@@ -30,8 +30,9 @@ pub fn store_vectors(writer: &mut Writer, items: &[Unembedded], vectors: Option<
         let (vector, tokens) = match &vectors {
             Some(vectors) => (model.placed(&vectors[at]), Vec::new()),
             None => {
-                let embedding = model::embed(&item.text)?;
-                let tokens = if item.has_chunk { Vec::new() } else { encode_tokens(&item.text, &embedding) };
+                let text = memory_input::layout::shown(&item.text, None);
+                let embedding = model::embed(&text)?;
+                let tokens = if item.has_chunk { Vec::new() } else { encode_tokens(&text, &embedding) };
                 (embedding.vector, tokens)
             }
         };

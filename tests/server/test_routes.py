@@ -195,12 +195,11 @@ IMAGE = {"role": "user", "content": [{"type": "image_url", "imageUrl": {"url": "
     [
         ("POST /v3/documents", b"{", 400, "not valid JSON"),
         ("POST /v3/documents", {"content": " "}, 400, "empty"),
-        ("POST /v3/documents", {"content": "a\0b"}, 400, "Unicode"),
         ("POST /v3/documents", {"content": "x", "documentDate": "soon"}, 400, "soon"),
         ("POST /v3/documents", {"content": "x", "containerTag": "a", "containerTags": ["b"]}, 400, "disagree"),
         ("POST /v3/documents", {"content": "x", "containerTags": ["a", "b"]}, 400, "several container tags"),
         ("POST /v3/documents", {"content": "https://example.com/page"}, 400, "fetching URLs"),
-        ("POST /v4/conversations", {"conversationId": "a", "messages": [IMAGE]}, 400, "images"),
+        ("POST /v4/conversations", {"conversationId": "a", "messages": [IMAGE]}, 400, "empty"),
         ("POST /v3/connections/notion", {}, 400, "connectors"),
         ("POST /v3/settings/reset", {"confirmation": "yes"}, 400, "not supported"),
         ("GET /v5/nothing", None, 404, "no such route"),

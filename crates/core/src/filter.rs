@@ -53,7 +53,7 @@ impl Filter {
     }
 
     pub fn matches(&self, metadata: &Json) -> bool {
-        self.holds(&serde_json::from_str(metadata.text()).unwrap_or_default())
+        self.holds(&serde_json::from_str(metadata.text()).unwrap_or_else(|_| readable_part(metadata)))
     }
 
     fn holds(&self, metadata: &Map<String, Value>) -> bool {
@@ -175,6 +175,12 @@ impl Condition {
     fn folded(&self, text: &str) -> String {
         if self.case_sensitive == Some(false) { memory_text::fold_case(text) } else { text.to_owned() }
     }
+}
+
+/// 0.1.0 stored numbers and nesting that cannot be read. The other keys still count.
+fn readable_part(metadata: &Json) -> Map<String, Value> {
+    let fields = metadata.parse::<std::collections::BTreeMap<String, Json>>("metadata").unwrap_or_default();
+    fields.into_iter().filter_map(|(key, value)| Some((key, value.parse("metadata").ok()?))).collect()
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! What input may look like. Everything is checked before any work starts.
 
 use chrono::Datelike;
+use serde_json::Value;
 
 use crate::{Code, Error, Json, Result, Time};
 
@@ -11,6 +12,7 @@ pub const RESULTS: i64 = 1_000;
 pub const NAME_BYTES: usize = 255;
 pub const NOTE_CHARACTERS: usize = 10_000;
 pub const METADATA_BYTES: usize = 64 * 1024;
+pub const METADATA_LEVELS: usize = 64;
 pub const BATCH_ITEMS: usize = 10_000;
 pub const OTHER_CONTAINERS: usize = 100;
 
@@ -72,7 +74,23 @@ pub fn count(what: &str, count: i64, limit: i64) -> Result<usize> {
 
 pub fn metadata(metadata: &Json) -> Result<()> {
     metadata.require_object("metadata")?;
-    at_most("metadata", metadata.text().len(), METADATA_BYTES, "bytes")
+    at_most("metadata", metadata.text().len(), METADATA_BYTES, "bytes")?;
+    // What a JSON library cannot read would fail in every client that lists it.
+    match serde_json::from_str(metadata.text()) {
+        Ok(value) => at_most("metadata", depth(&value), METADATA_LEVELS, "levels"),
+        Err(_) => Err(Error::invalid(
+            "metadata has a number that is out of range, or too many levels",
+            format!("Write such a number as a string, and nest at most {METADATA_LEVELS} levels."),
+        )),
+    }
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
 }
 
 pub fn time(what: &str, time: Option<Time>) -> Result<()> {

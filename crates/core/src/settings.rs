@@ -1,5 +1,6 @@
 //! What `mem_configure` can set. A narrower pattern overrides a wider one, key by key.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use chrono_tz::Tz;
@@ -46,6 +47,8 @@ settings! {
     time_zone: Zone = Zone(Tz::UTC),
     /// Whether 01/02/2026 in a text is the first of February.
     day_first: bool = false,
+    /// Whether credentials, passwords, payment cards and <private> blocks become [redacted] before anything is stored.
+    redact_secrets: bool = true,
     /// Source labels, the most trusted first. In a conflict the higher one wins; unlisted sources come last.
     source_priority: Vec<String> = Vec::new(),
     /// More attributes or verbs that hold one value at a time, such as "plan" or "reports to".
@@ -199,6 +202,14 @@ impl Settings {
 
     pub fn endpoint_for(&self, task: Task) -> Option<&str> {
         self.llm_tasks.get(&task).or(self.llm.as_ref()).map(String::as_str).filter(|name| *name != BUILT_IN)
+    }
+
+    pub fn without_secrets<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        if self.redact_secrets { memory_secrets::redact(text) } else { text.into() }
+    }
+
+    pub fn json_without_secrets(&self, json: &Json) -> Json {
+        if self.redact_secrets { Json::trusted(memory_secrets::redact_json(json.text()).into()) } else { json.clone() }
     }
 
     pub fn anchor(&self, at: Time) -> Anchor {

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use crate::Problem;
 use crate::collect::Collector;
 use crate::fields::field_of;
+use crate::outline::{self, Outline};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How many lines of titles and notes may stand above the header.
@@ -13,18 +14,26 @@ const MOST_PREAMBLE: usize = 20;
 const NULLS: [&str; 3] = ["", "NULL", "\\N"];
 
 pub fn read(text: &str, collector: &mut Collector) -> Result<(), Problem> {
-    let Some((first_line, rest, separator)) = find_header(text) else {
-        let cause = "no header names a column with the text, such as content, text or message".to_owned();
-        return if text.trim().is_empty() { Ok(()) } else { Err(Problem { line: 1, cause }) };
+    let Some(Header { line: first_line, rest, separator, has_text }) = find_header(text) else {
+        return collector.add_text(text);
     };
+    let mut outline = Outline::default();
+    if !has_text {
+        let titles = text[..text.len() - rest.len()].lines().filter(|line| !line.starts_with("sep="));
+        titles
+            .map(|line| line.trim_matches([char::from(separator), ' ', '"']))
+            .try_for_each(|line| outline.add_line(line))?;
+    }
+    let dates = text.split([char::from(separator), '\n']).map(|cell| cell.trim_matches([' ', '"']));
+    collector.options.day_first = memory_time::day_order(dates).or(collector.options.day_first);
     let mut rows = rows(rest, separator);
     let header = rows.next().map(|(_, header)| header).unwrap_or_default();
     if let Some(twice) = header
         .iter()
         .enumerate()
-        .find(|(at, name)| !name.is_empty() && header.iter().take(*at).any(|other| other == *name))
+        .find(|(at, name)| has_text && !name.is_empty() && header.iter().take(*at).any(|other| other == *name))
     {
-        return Err(Problem { line: first_line, cause: format!("two columns are called \"{}\"", twice.1) });
+        return Err(Problem::new(format!("two columns are called \"{}\"", twice.1)).at(first_line));
     }
     let mut rows = rows.peekable();
     while let Some((start, row)) = rows.next() {
@@ -32,7 +41,7 @@ pub fn read(text: &str, collector: &mut Collector) -> Result<(), Problem> {
         let written = &rest[start.byte..rows.peek().map_or(rest.len(), |(next, _)| next.byte)];
         if rows.peek().is_none() && written.matches('"').count() % 2 == 1 && row.iter().any(|cell| cell.contains('\n'))
         {
-            return Err(Problem { line, cause: "a quote is never closed".to_owned() });
+            return Err(Problem::new("a quote is never closed").at(line));
         }
         if row.iter().all(str::is_empty) || row == header {
             continue;
@@ -43,13 +52,24 @@ pub fn read(text: &str, collector: &mut Collector) -> Result<(), Problem> {
                 row.len(),
                 header.len()
             );
-            return Err(Problem { line, cause });
+            return Err(Problem::new(cause).at(line));
         }
-        let filled = header.iter().zip(&row).filter(|(name, cell)| !name.is_empty() && !NULLS.contains(cell));
-        collector
-            .add(line, filled.map(|(name, cell)| (name.to_lowercase(), Value::from(cell))).collect::<Map<_, _>>())?;
+        let cells = header
+            .iter()
+            .zip(row.iter().chain(std::iter::repeat("")))
+            .map(|(name, cell)| (name, if NULLS.contains(&cell) { "" } else { cell }));
+        if !has_text {
+            outline.add_line(&outline::pairs(cells.map(|(name, cell)| (name, cell.to_owned()))))?;
+            continue;
+        }
+        let filled =
+            cells.filter(|(name, cell)| !name.is_empty() && (!cell.is_empty() || field_of(name) == Some("content")));
+        let object: Map<_, _> = filled.map(|(name, cell)| (name.to_lowercase(), Value::from(cell))).collect();
+        if !(object.contains_key("memory") && collector.add_exported(line, &object.clone().into())?) {
+            collector.add(line, object)?;
+        }
     }
-    Ok(())
+    collector.add_text(&outline.0)
 }
 
 struct Start {
@@ -73,20 +93,44 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = (Start, StringRecord)
     })
 }
 
-/// The line and separator that name the most known columns, one of which has to hold something to import.
-fn find_header(text: &str) -> Option<(usize, &str, u8)> {
+#[derive(Clone, Copy)]
+struct Header<'a> {
+    line: usize,
+    /// The text from it on.
+    rest: &'a str,
+    separator: u8,
+    /// Whether a column holds something to import. Otherwise the table is data, and one document.
+    has_text: bool,
+}
+
+/// The line and separator that name the most known columns. Where none has text, the first of the widest lines.
+fn find_header(text: &str) -> Option<Header<'_>> {
     let starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1));
-    let mut best: Option<(usize, (usize, &str, u8))> = None;
-    for (number, start) in (1..).zip(starts).take(MOST_PREAMBLE) {
-        let line = text[start..].lines().next().unwrap_or_default();
+    let mut best: Option<((bool, usize), Header)> = None;
+    for (line, start) in (1..).zip(starts).take(MOST_PREAMBLE) {
         for separator in SEPARATORS {
-            let cells = rows(line, separator).next().map(|(_, row)| row).unwrap_or_default();
+            let rest = &text[start..];
+            let cells =
+                rows(rest.lines().next().unwrap_or_default(), separator).next().map(|(_, row)| row).unwrap_or_default();
             let known: Vec<&str> = cells.iter().filter_map(field_of).collect();
-            let has_body = known.iter().any(|field| ["content", "relation_type", "entity_type"].contains(field));
+            let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
+            let is_as_wide =
+                |(_, row): &(Start, StringRecord)| row.len() == cells.len() || row.iter().all(str::is_empty);
+            let fitting = rows(rest, separator).take(MOST_PREAMBLE).take_while(is_as_wide).count();
             // A title such as "Notes" is a known name too, but the real header below it is wider.
-            let weight = known.len() + cells.iter().filter(|cell| !cell.is_empty()).count().min(2);
-            if has_body && best.is_none_or(|(most, _)| weight > most) {
-                best = Some((weight, (number, &text[start..], separator)));
+            let is_title = filled == 1
+                && SEPARATORS.iter().any(|other| rows(rest, *other).skip(1).take(3).all(|(_, row)| row.len() > 1));
+            let has_text = known.iter().any(|field| ["content", "relation_type", "entity_type"].contains(field));
+            let is_in_data = best.is_some_and(|((_, weight), above)| {
+                !above.has_text && weight > 1 && known.len() < 2 && above.separator == separator
+            });
+            let has_text = has_text && !is_in_data;
+            let weight = match has_text {
+                true => (!is_title, known.len() + filled.min(2)),
+                false => (false, if filled > 1 { 1 + fitting + 2 * usize::from(filled + 1 >= cells.len()) } else { 0 }),
+            };
+            if weight.1 > 0 && best.is_none_or(|(most, _)| weight > most) {
+                best = Some((weight, Header { line, rest, separator, has_text }));
             }
         }
     }

@@ -1,10 +1,13 @@
-use chrono_tz::Tz;
-use memory_import::{Format, Item, Options, Payload, Problem, read};
+use memory_import::{Format, Item, Need, Options, Owner, Payload, Problem, as_one_text, decode};
 use serde_json::{Value, json};
 
-const OPTIONS: Options = Options { zone: Tz::UTC, day_first: None };
+const OPTIONS: Options = Options { zone: chrono_tz::UTC, day_first: None, encoding: None, people: None };
 const CLEAN: &str =
     "id,date,text,topic\n1,2026-03-14,\"I live in Leeds, for now.\",home\n2,2026-04-20,I keep bees.,pets\n";
+
+fn read(name: &str, format: Format, text: &str, options: Options) -> Result<Vec<Item>, Problem> {
+    memory_import::read(name, format, text.as_bytes(), options).map(|contents| contents.items)
+}
 
 fn payloads(format: Format, text: &str) -> Vec<Payload> {
     read("file", format, text, OPTIONS).unwrap().into_iter().map(|item| item.payload).collect()
@@ -52,13 +55,12 @@ fn tables_as_people_save_them_read_like_clean_ones() {
 fn a_problem_names_its_line_and_cause() {
     let ambiguous = format!("Title\n{CLEAN}\n3,01/02/2026,Hello,x");
     for (format, text, line, cause) in [
-        (Format::Table, ambiguous.as_str(), 6, "--day-first"),
+        (Format::Table, ambiguous.as_str(), 6, "day or the month first"),
         (Format::Table, "id,text\n1,One, two", 2, "missing its quotes"),
         (Format::Table, "id,text\n1,\"One\n2,Two\n", 2, "never closed"),
         (Format::Table, "id,text\n1,One\n1,Two", 3, "also on line 2"),
-        (Format::Table, "a,b\n1,2", 1, "no header"),
         (Format::Json, "{\"text\": \"One\"}\n{\"text\": }", 2, "invalid JSON"),
-        (Format::Json, "[\n{\"text\": \"One\"},\n{\"title\": \"Two\"}]", 3, "no text"),
+        (Format::Json, "[\n{\"role\": \"user\", \"contnet\": \"One\"}]", 2, "no content"),
     ] {
         let found = problem(format, text);
         assert!(found.starts_with(&format!("line {line}: ")) && found.contains(cause), "{found}");
@@ -108,7 +110,11 @@ fn a_graph_gives_its_nodes_and_then_its_edges() {
 fn an_export_passes_through_untouched() {
     let record = r#"{"type": "event", "n": 1.10}"#;
     let text = format!("{}\n{record}\n", json!({"type": "header", "format": "memory", "container": "nadia"}));
-    let expected = Item { line: 2, container: Some("nadia".to_owned()), payload: Payload::Record(record.to_owned()) };
+    let expected = Item {
+        line: 2,
+        owner: Some(Owner::Container("nadia".to_owned())),
+        payload: Payload::Record(record.to_owned()),
+    };
     assert_eq!(read("file", Format::Json, &text, OPTIONS).unwrap()[1], expected);
 }
 
@@ -128,4 +134,45 @@ fn damaged_files_never_panic_and_blame_a_line_that_exists() {
             assert!((1..=text.split('\n').count()).contains(&problem.line), "{text:?}: {problem}");
         }
     }
+}
+
+#[test]
+fn one_date_that_reads_only_one_way_settles_the_others() {
+    let rows = documents(Format::Table, "date,text\n01/02/2026,Hi\n14/03/2026,Ho");
+    assert_eq!(rows[0]["said_at"], "2026-02-01T00:00:00+00:00");
+}
+
+#[test]
+fn bytes_are_never_guessed_at() {
+    let stray = decode(b"One\nK\xc3\xb6ln \xe9\n", None).unwrap_err();
+    assert_eq!((stray.line, stray.needs), (2, Some(Need::Encoding)));
+    assert!(decode(b"H\0i\0 \0t\0h\0e\0r\0e\0", None).is_err());
+    assert_eq!(
+        decode(b"\xcc\xee\xf1\xea\xe2\xe0\r\n", memory_import::Encoding::for_label(b"windows-1251")).unwrap(),
+        "Москва\n"
+    );
+    assert_eq!(decode(b"\xff\xfeH\0i\0", None).unwrap(), "Hi");
+}
+
+#[test]
+fn data_without_a_text_is_one_document_and_empty_rows_are_counted() {
+    for table in ["name,city\nAda,Leeds\nBo,\n", "name;city\nAda;Leeds\n;\nBo;\n", "name\tcity\nAda\tLeeds\nBo\t"] {
+        assert_eq!(documents(Format::Table, table)[0]["content"], "name: Ada; city: Leeds\nname: Bo");
+        assert_eq!(
+            documents(Format::Table, &format!("Staff\n\n{table}"))[0]["content"],
+            "Staff\nname: Ada; city: Leeds\nname: Bo"
+        );
+    }
+    let contents = memory_import::read("file", Format::Table, b"id,text\n1,One\n2,\n3,Two", OPTIONS).unwrap();
+    assert_eq!((contents.items.len(), contents.skipped.into_values().collect::<Vec<_>>()), (2, vec![1]));
+}
+
+#[test]
+fn an_upload_keeps_the_speakers_and_columns_of_its_rows() {
+    let upload =
+        |text: &str| as_one_text(memory_import::read("file", Format::Table, text.as_bytes(), OPTIONS).unwrap());
+    let messages: Value = serde_json::from_str(&upload("name,note,team\nBen,I moved.,red").unwrap()).unwrap();
+    assert_eq!(messages, json!([{"role": "user", "name": "Ben", "content": "I moved.\n[team: red]", "at": null}]));
+    assert_eq!(upload("text\nOne.\nTwo.").unwrap(), "One.\n\nTwo.");
+    assert!(upload("user_id,memory\nann,Skis\nbo,Rows").unwrap_err().cause.contains("several users"));
 }

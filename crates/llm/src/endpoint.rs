@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use ureq::Proxy;
 use ureq::http::Uri;
+
+use crate::{Failure, Fault};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Provider {
@@ -28,6 +31,9 @@ pub struct Options {
     pub parameters: Option<Map<String, Value>>,
     pub query_prefix: Option<String>,
     pub document_prefix: Option<String>,
+    /// An HTTP proxy's address, or the variable that holds one with its credentials.
+    pub proxy: Option<String>,
+    pub proxy_env: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -38,6 +44,8 @@ pub struct Endpoint {
     pub model: String,
     pub key_env: Option<String>,
     pub options: Options,
+    /// Secrets that were stored on purpose, or before they were redacted, are taken out of each prompt.
+    pub hides_secrets: bool,
 }
 
 /// A definition is wrong. The message leaves out any value that could be a misplaced key.
@@ -74,6 +82,10 @@ impl std::str::FromStr for Provider {
     }
 }
 
+fn parse_proxy(address: &str) -> Option<Proxy> {
+    Proxy::new(address).ok().filter(|_| address.starts_with("http://"))
+}
+
 /// Room for the longest instructions and one passage.
 const LEAST_PROMPT_TOKENS: usize = 1536;
 /// The last parts of a URL that a user may have copied along with its base.
@@ -96,6 +108,20 @@ impl Endpoint {
             }
             (_, Some(path)) if !path.starts_with('/') => {
                 return invalid("key_file is not an absolute path", "Give the full path of a file on the server.");
+            }
+            _ => {}
+        }
+        match (&self.options.proxy, &self.options.proxy_env) {
+            (Some(_), Some(_)) => return invalid("both proxy and proxy_env are given", "Give one of them."),
+            (Some(address), _) if address.contains('@') || parse_proxy(address).is_none() => {
+                let hint = "Give http://host:port. Keep an address with credentials in a variable, named by proxy_env.";
+                return invalid("proxy is not the address of an HTTP proxy, or holds credentials", hint);
+            }
+            (_, Some(name)) if !is_variable(name) => {
+                return invalid(
+                    "proxy_env is not the name of an environment variable",
+                    "Give one such as HTTPS_PROXY.",
+                );
             }
             _ => {}
         }
@@ -132,6 +158,17 @@ impl Endpoint {
             return invalid("url must hold no credentials, and no query but api-version", hint);
         }
         Ok(())
+    }
+
+    pub(crate) fn proxy(&self) -> Result<Option<Proxy>, Failure> {
+        let Some(name) = &self.options.proxy_env else {
+            return Ok(self.options.proxy.as_deref().and_then(parse_proxy));
+        };
+        let proxy = std::env::var(name).ok().as_deref().and_then(parse_proxy).ok_or_else(|| {
+            let message = format!("the variable {name} does not hold a proxy's address in the server's environment");
+            Failure::new(Fault::Misconfigured, message, "Set it to http://host:port and restart the server.")
+        })?;
+        Ok(Some(proxy))
     }
 
     /// The URL of an operation such as `/embeddings`, however much of the path the definition gave.

@@ -23,11 +23,21 @@ pub struct Failure {
     /// The provider's own explanation, less the key. It may quote the request, so it must not be stored.
     pub detail: Option<String>,
     pub retry_after: Option<Duration>,
+    pub(crate) doubt: Option<Doubt>,
+}
+
+/// What one more request can settle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Doubt {
+    /// Either this text or the key is forbidden.
+    Forbidden,
+    /// A text is longer than the model reads, which few endpoints say beforehand.
+    TooLong,
 }
 
 impl Failure {
     pub fn new(fault: Fault, message: impl Into<String>, hint: &'static str) -> Failure {
-        Failure { fault, message: message.into(), hint, detail: None, retry_after: None }
+        Failure { fault, message: message.into(), hint, detail: None, retry_after: None, doubt: None }
     }
 
     /// The call went through, but what came back cannot be used.

@@ -11,10 +11,12 @@ use std::time::{Duration, Instant};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::unversioned::resolver::DefaultResolver;
 use ureq::unversioned::transport::{
-    Buffers, ConnectionDetails, Connector, NextTimeout, RustlsConnector, TcpConnector, Transport,
+    Buffers, ConnectProxyConnector, ConnectionDetails, Connector, NextTimeout, RustlsConnector, TcpConnector, Transport,
 };
 use ureq::{Agent, Timeout};
 
+use crate::failure::Doubt;
+use crate::protocol::FILTERED;
 use crate::{Failure, Fault, Output, Request, Usage};
 
 const SLICE: Duration = Duration::from_millis(50);
@@ -96,13 +98,32 @@ impl Drop for Done {
 fn start(request: Request, abandoned: Arc<AtomicBool>, done: Done) -> Result<JoinHandle<Exchange>, Failure> {
     let work = move || {
         let (_done, started) = (done, Instant::now());
-        let (usage, outcome) =
-            send(&request, abandoned).unwrap_or_else(|error| (Usage::default(), Err(explain(&request, &error))));
+        let (usage, outcome) = settle(request, &abandoned);
         Exchange { outcome, usage, elapsed: Some(started.elapsed()) }
     };
     with_signals_blocked(|| thread::Builder::new().name("memory http".to_owned()).spawn(work)).map_err(|cause| {
         Failure::new(Fault::Unavailable, format!("cannot start a thread: {cause}"), "Check the server's limits.")
     })
+}
+
+/// Sends a request, and whatever further ones its failure calls for.
+fn settle(mut request: Request, abandoned: &Arc<AtomicBool>) -> (Usage, Result<Output, Failure>) {
+    let deadline = Instant::now() + request.timeout;
+    let attempt = |request: &Request| {
+        let watch = Watch { abandoned: Arc::clone(abandoned), deadline };
+        send(request, watch).unwrap_or_else(|error| (Usage::default(), Err(explain(request, &error))))
+    };
+    loop {
+        let (usage, outcome) = attempt(&request);
+        match outcome.as_ref().err().and_then(|failure| failure.doubt) {
+            Some(Doubt::TooLong) if let Some(shorter) = request.shortened() => request = shorter,
+            // One tenant's text must not pause the endpoint for all.
+            Some(Doubt::Forbidden) if request.harmless().is_some_and(|harmless| attempt(&harmless).1.is_ok()) => {
+                return (usage, Err(Failure::new(Fault::Rejected, format!("{} (HTTP 403)", FILTERED.0), FILTERED.1)));
+            }
+            _ => return (usage, outcome),
+        }
+    }
 }
 
 /// A new thread inherits the mask. The server's signal handlers must only ever run on its main thread.
@@ -128,7 +149,7 @@ fn system_roots() -> RootCerts {
     ROOTS.get_or_init(load).clone()
 }
 
-fn send(request: &Request, abandoned: Arc<AtomicBool>) -> Result<(Usage, Result<Output, Failure>), ureq::Error> {
+fn send(request: &Request, watch: Watch) -> Result<(Usage, Result<Output, Failure>), ureq::Error> {
     let is_plain = request.url.starts_with("http:");
     // Deprecated for lacking post-quantum key exchange, but the alternative is a far larger C library.
     #[allow(deprecated)]
@@ -141,14 +162,17 @@ fn send(request: &Request, abandoned: Arc<AtomicBool>) -> Result<(Usage, Result<
     let config = Agent::config_builder()
         .http_status_as_error(false)
         .max_redirects(0)
-        .proxy(None)
+        .proxy(request.proxy.clone())
         .user_agent(concat!("memory/", env!("CARGO_PKG_VERSION")))
         .timeout_global(Some(request.timeout))
         .timeout_resolve(Some(CONNECT))
         .timeout_connect(Some(CONNECT))
         .tls_config(tls.build());
-    let watch = Watch { abandoned, deadline: Instant::now() + request.timeout };
-    let connector = ().chain(TcpConnector::default()).chain(watch).chain(RustlsConnector::default());
+    let connector =
+        ().chain(ConnectProxyConnector::default())
+            .chain(TcpConnector::default())
+            .chain(watch)
+            .chain(RustlsConnector::default());
     let agent = Agent::with_parts(config.build(), connector, DefaultResolver::default());
 
     let post = request.headers.iter().fold(agent.post(&request.url), |post, (name, value)| post.header(*name, value));
@@ -177,6 +201,7 @@ fn explain(request: &Request, error: &ureq::Error) -> Failure {
         ureq::Error::Io(cause) => {
             cause.get_ref().and_then(|inner| inner.downcast_ref()).map_or_else(|| unreachable(cause), untrusted)
         }
+        ureq::Error::ConnectProxyFailed(_) => unreachable(&"the proxy refused"),
         ureq::Error::HostNotFound => unreachable(&"the host is unknown"),
         _ => unreachable(&"it does not speak HTTP"),
     }

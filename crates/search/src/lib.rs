@@ -27,7 +27,9 @@ mod tokens;
 
 pub use nearest::MemoryCodes;
 pub use search::{Hit, Mode, Query, search};
-pub use segment::{Codes, Entry, ItemKind, build_segment, merge_segments, recode_segment, segment_ords};
+pub use segment::{
+    Codes, Entry, ItemKind, build_segment, merge_segments, recode_segment, reindex_segment, segment_ords,
+};
 pub use store::{Row, Store};
 pub use text::terms;
 pub use tokens::encode_tokens;

@@ -48,11 +48,11 @@ function step(version, shown, actions) {
   );
 }
 
-/** The passage, with the words that said the memory marked. Spans count code points. */
-function source({ passage, content, span_start: start, span_end: end, speaker, role, source, said_at }) {
-  const letters = Array.from(passage ?? "");
-  const part = (from, to) => letters.slice(from, to).join("");
-  const words = passage ? [part(0, start), element("mark", part(start, end)), part(end)] : content;
+/** The passage, with the words that said the memory marked. */
+function source({ passage, content, speaker, role, source, said_at }) {
+  const start = passage?.indexOf(content) ?? -1;
+  const marked = () => [passage.slice(0, start), element("mark", content), passage.slice(start + content.length)];
+  const words = start >= 0 ? marked() : (passage ?? content);
   const credit = [speaker ?? role, source, day(said_at)].filter(Boolean).join(" · ");
   return element("figure", element("blockquote", words), element("figcaption", credit));
 }

@@ -23,9 +23,8 @@ SELECT json_build_object(
 SELECT json_build_object(
     'history', (SELECT json_agg(h) FROM mem_history($1, $2) h),
     'sources', (SELECT coalesce(json_agg(s), '[]')
-                FROM (SELECT s.content, s.span_start, s.span_end, s.origin, s.role, s.speaker, s.source, s.said_at,
-                             (SELECT c.content FROM memory.chunks c
-                              WHERE c.container = $1 AND c.id = s.chunk_id) AS passage
+                FROM (SELECT s.content, s.origin, s.role, s.speaker, s.source, s.said_at,
+                             CASE WHEN s.chunk_id IS NOT NULL THEN mem_text($1, s.chunk_id) END AS passage
                       FROM memory.sources s WHERE s.container = $1 AND s.memory_id = $2
                       ORDER BY s.said_at DESC LIMIT 20) s))
 

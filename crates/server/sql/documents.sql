@@ -37,7 +37,7 @@ FROM (SELECT container, id FROM memory.documents WHERE container = ANY ($1) AND 
 -- name: load
 SELECT coalesce(json_agg(d ORDER BY wanted.n), '[]')
 FROM unnest($1::text[], $2::uuid[]) WITH ORDINALITY wanted (container, id, n),
-     LATERAL (SELECT container, id, custom_id, CASE WHEN $3 THEN content END AS content, status, source,
+     LATERAL (SELECT container, id, custom_id, CASE WHEN $3 THEN mem_text(container, id) END AS content, status, source,
                      extract_facts, metadata, created_at, updated_at
               FROM memory.documents d WHERE (d.container, d.id) = (wanted.container, wanted.id) OFFSET 0) d
 
@@ -57,12 +57,12 @@ SELECT json_build_object(
 
 -- name: chunks
 SELECT coalesce(json_agg(c ORDER BY position), '[]')
-FROM (SELECT id, document_id, position, content, created_at, '{}'::json AS metadata
+FROM (SELECT id, document_id, position, mem_text(container, id) AS content, created_at, '{}'::json AS metadata
       FROM memory.chunks WHERE container = $1 AND document_id = $2) c
 
 -- name: list_chunks
 WITH matching AS NOT MATERIALIZED (
-    SELECT c.id, c.document_id, c.position, c.content, c.created_at, d.metadata,
+    SELECT c.container, c.id, c.document_id, c.position, c.created_at, d.metadata,
            CASE $3::text WHEN 'position' THEN c.position ELSE extract(epoch FROM c.created_at) END AS rank
     FROM memory.chunks c JOIN memory.documents d ON d.container = c.container AND d.id = c.document_id
     WHERE c.container = ANY ($1) AND ($2::jsonb IS NULL OR mem_filter_matches(d.metadata, $2))
@@ -70,17 +70,20 @@ WITH matching AS NOT MATERIALIZED (
     SELECT * FROM matching
     ORDER BY CASE WHEN $4 THEN rank END, rank DESC, document_id, position
     LIMIT $5 OFFSET $6
+), shown AS (
+    SELECT *, mem_text(container, id) AS content FROM page
 )
 SELECT json_build_object(
-    'total', (SELECT count(*) FROM matching), 'rows', (SELECT coalesce(json_agg(page), '[]') FROM page))
+    'total', (SELECT count(*) FROM matching), 'rows', (SELECT coalesce(json_agg(shown), '[]') FROM shown))
 
 -- name: memories
--- Every memory that each document has said, as pairs.
+-- Every memory that each document has said, as pairs, but those that were forgotten rather than reached their date.
 SELECT coalesce(json_agg(json_build_array(wanted.id, v) ORDER BY v.created_at, v.id), '[]')
 FROM unnest($1::text[], $2::uuid[]) wanted (container, id),
      LATERAL (SELECT DISTINCT memory_id FROM memory.sources s
               WHERE (s.container, s.document_id) = (wanted.container, wanted.id)) s,
      LATERAL (SELECT * FROM memory.versions v WHERE (v.container, v.id) = (wanted.container, s.memory_id) OFFSET 0) v
+WHERE NOT v.is_forgotten OR v.forgotten_at >= v.forget_after
 
 -- name: patch
 -- $5 says whether the metadata in $4 is merged into what is there.

@@ -84,3 +84,13 @@ FROM mem_inferred($1) WITH ORDINALITY queue,
 
 -- name: review
 SELECT to_json(count(*)) FROM mem_review($1, $2, $3)
+
+-- name: holder
+SELECT to_json(container)
+FROM (SELECT container FROM memory.versions WHERE container = ANY ($1) AND id = $2
+      UNION ALL
+      SELECT container FROM memory.chunks WHERE container = ANY ($1) AND id = $2
+      LIMIT 1) found
+
+-- name: added
+SELECT coalesce(json_agg(id), '[]') FROM memory.versions WHERE container = $1 AND id = root_id

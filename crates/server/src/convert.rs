@@ -1,205 +1,110 @@
-//! Files to text: plain text, Markdown, HTML, CSV, JSON, and PDF with a text layer.
+//! Reading a file that someone sent. Parsers run in a child process with little time and memory, so that a file which
+//! makes one crash, hang or swell costs only its own request.
 
 use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
-use clap::ValueEnum;
-use encoding_rs::{Encoding, WINDOWS_1252};
-use serde_json::Value;
+use chrono_tz::Tz;
+use memory_import::{Encoding, Format, Need, Options, Problem};
+use rlimit::Resource;
 use tokio::io::AsyncWriteExt;
 use tokio::sync::Semaphore;
 
 use crate::error::{Error, Result};
 
-const FORMATS: &str = "Send text, Markdown, HTML, CSV, JSON, or a PDF that has a text layer.";
-const MEDIA_ENDINGS: [&str; 18] = [
-    "aac", "avi", "bmp", "flac", "gif", "heic", "jpeg", "jpg", "m4a", "mov", "mp3", "mp4", "ogg", "png", "svg", "wav",
-    "webm", "webp",
-];
+pub const FORMATS: &str = "Send text, Markdown, HTML, CSV, JSON, a mail, or a PDF that has a text layer.";
 const PATIENCE: Duration = Duration::from_secs(60);
-/// Twice what the extension takes as one document. Repeating a long heading or key could make far more.
-const MOST_TEXT_BYTES: usize = 20 << 20;
+/// A child may have this much memory, and so many times the size of its file besides.
+const MEMORY: (u64, u64) = (128 << 20, 16);
 static CONVERSIONS: Semaphore = Semaphore::const_new(4);
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
-    Text,
-    Html,
-    Csv,
-    Tsv,
-    Json,
-    Pdf,
+/// How to read one file. The child gets it as its arguments.
+#[derive(clap::Args)]
+pub struct Conversion {
+    #[arg(value_parser = |ending: &str| Format::of(&format!("file.{ending}"), "").ok_or("unknown"))]
+    pub format: Format,
+    #[arg(long)]
+    pub zone: Tz,
+    #[arg(long)]
+    pub day_first: Option<bool>,
+    #[arg(long, value_parser = encoding)]
+    pub encoding: Option<&'static Encoding>,
 }
 
-impl Format {
-    /// Goes by the first bytes, then the name's ending, then the media type, which may be empty.
-    pub fn of(name: &str, media_type: &str, bytes: &[u8]) -> Result<Format> {
-        let ending = Path::new(name).extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let media_type = media_type.split(';').next().unwrap_or_default().trim().to_lowercase();
-        let (family, kind) = media_type.split_once('/').unwrap_or((&media_type, ""));
-        Ok(match (ending.as_str(), kind) {
-            _ if bytes.starts_with(b"%PDF-") => Format::Pdf,
-            ("txt" | "md" | "markdown", _) => Format::Text,
-            _ if MEDIA_ENDINGS.contains(&ending.as_str()) || ["image", "audio", "video"].contains(&family) => {
-                return Err(Error::unsupported("images, audio and video", FORMATS));
+pub fn encoding(label: &str) -> std::result::Result<&'static Encoding, String> {
+    Encoding::for_label_no_replacement(label.trim_matches([' ', '"']).as_bytes())
+        .ok_or_else(|| "it is not the name of an encoding, such as windows-1252 or utf-16le".to_owned())
+}
+
+impl Conversion {
+    /// The file as the text of one document.
+    pub async fn run(&self, bytes: &[u8]) -> Result<String> {
+        let _turn = CONVERSIONS.acquire().await.map_err(Error::internal)?;
+        // This path stays good after an upgrade has replaced the file.
+        let program =
+            if cfg!(target_os = "linux") { PathBuf::from("/proc/self/exe") } else { std::env::current_exe()? };
+        let mut child = tokio::process::Command::new(program)
+            .args(["convert", self.format.ending(), "--zone", self.zone.name()])
+            .args(self.day_first.map(|day_first| format!("--day-first={day_first}")))
+            .args(self.encoding.map(|encoding| format!("--encoding={}", encoding.name())))
+            .env_clear()
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .kill_on_drop(true)
+            .spawn()?;
+        let finish = async {
+            if let Some(mut input) = child.stdin.take() {
+                input.write_all(bytes).await?;
             }
-            ("pdf", _) | (_, "pdf") => Format::Pdf,
-            ("html" | "htm" | "xhtml", _) | (_, "html" | "xhtml+xml") => Format::Html,
-            ("csv", _) | (_, "csv") => Format::Csv,
-            ("tsv", _) | (_, "tab-separated-values") => Format::Tsv,
-            ("json", _) | (_, "json") => Format::Json,
-            _ => Format::Text,
-        })
-    }
-
-    fn name(self) -> String {
-        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
-    }
-}
-
-/// Parsers run in a child process, so that a file which makes one crash or hang costs only its own request.
-pub async fn to_text(format: Format, bytes: &[u8]) -> Result<String> {
-    let text = match format {
-        Format::Text => decode(bytes)?,
-        _ => in_child(format, bytes).await?,
-    };
-    if text.trim().is_empty() {
-        return Err(Error::invalid("the file holds no text", FORMATS));
-    }
-    Ok(text)
-}
-
-async fn in_child(format: Format, bytes: &[u8]) -> Result<String> {
-    let _turn = CONVERSIONS.acquire().await.map_err(Error::internal)?;
-    // This path stays good after an upgrade has replaced the file.
-    let program = if cfg!(target_os = "linux") { PathBuf::from("/proc/self/exe") } else { std::env::current_exe()? };
-    let mut child = tokio::process::Command::new(program)
-        .args(["convert", &format.name()])
-        .env_clear()
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .kill_on_drop(true)
-        .spawn()?;
-    let finish = async {
-        if let Some(mut input) = child.stdin.take() {
-            input.write_all(bytes).await?;
+            child.wait_with_output().await
+        };
+        let unreadable = format!("the file cannot be read as {}", self.format.ending().to_uppercase());
+        let output = tokio::time::timeout(PATIENCE, finish)
+            .await
+            .map_err(|_| Error::invalid(&unreadable, "It took too long. Split it into smaller files."))??;
+        if output.status.success() {
+            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
         }
-        child.wait_with_output().await
-    };
-    let unreadable = format!("the file cannot be read as {}", format.name().to_uppercase());
-    let output = tokio::time::timeout(PATIENCE, finish)
-        .await
-        .map_err(|_| Error::invalid(&unreadable, "It took too long. Split it into smaller files."))??;
-    if !output.status.success() {
         let complaint = String::from_utf8_lossy(&output.stderr);
-        let why = complaint.lines().find_map(|line| line.strip_prefix("error: ")).unwrap_or(FORMATS);
-        return Err(Error::invalid(unreadable, why));
+        let why = match complaint.lines().find_map(|line| line.strip_prefix("error: ")) {
+            None if complaint.contains("memory allocation") => "It needs too much memory. Split it into smaller files.",
+            why => why.unwrap_or(FORMATS),
+        };
+        Err(Error::invalid(unreadable, why))
     }
-    Ok(String::from_utf8_lossy(&output.stdout).replace('\0', ""))
-}
 
-/// What the child does: standard input to standard output.
-pub fn filter(format: Format) -> Result<()> {
-    let mut bytes = Vec::new();
-    std::io::stdin().read_to_end(&mut bytes)?;
-    let text = match format {
-        Format::Text => decode(&bytes)?,
-        Format::Html => html(&decode(&bytes)?)?,
-        Format::Csv => table(&decode(&bytes)?, b",;")?,
-        Format::Tsv => table(&decode(&bytes)?, b"\t")?,
-        Format::Json => json(&decode(&bytes)?)?,
-        Format::Pdf => pdf_extract::extract_text_from_mem(&bytes).map_err(malformed)?,
-    };
-    Ok(std::io::stdout().write_all(text.trim().as_bytes())?)
-}
-
-fn malformed(problem: impl std::fmt::Display) -> Error {
-    Error::invalid(problem, FORMATS)
-}
-
-/// UTF-8, or what a byte order mark says, or else what Windows programs save.
-pub fn decode(bytes: &[u8]) -> Result<String> {
-    let text = match (Encoding::for_bom(bytes), str::from_utf8(bytes)) {
-        (Some((encoding, _)), _) => encoding.decode(bytes).0,
-        (None, Ok(text)) => text.into(),
-        (None, Err(_)) => WINDOWS_1252.decode(bytes).0,
-    };
-    if text.contains('\0') {
-        return Err(Error::unsupported("this binary format", FORMATS));
-    }
-    Ok(text.replace("\r\n", "\n"))
-}
-
-fn html(text: &str) -> Result<String> {
-    // Wide enough that no sentence is broken across lines.
-    const WIDTH: usize = 100_000;
-    html2text::config::with_decorator(html2text::render::TrivialDecorator::new())
-        .raw_mode(true)
-        .no_table_borders()
-        .string_from_read(text.as_bytes(), WIDTH)
-        .map_err(malformed)
-}
-
-fn add_line(text: &mut String, line: &str) -> Result<()> {
-    if text.len() + line.len() > MOST_TEXT_BYTES {
-        return Err(Error::invalid("it holds too much text", "Split it into smaller files."));
-    }
-    text.push_str(line);
-    text.push('\n');
-    Ok(())
-}
-
-/// One line for each row, with every value after its column's heading, so that a passage reads on its own.
-fn table(text: &str, separators: &[u8]) -> Result<String> {
-    let first_line = text.lines().next().unwrap_or_default();
-    let count = |separator: &&u8| first_line.bytes().filter(|byte| byte == *separator).count();
-    let separator = separators.iter().rev().max_by_key(count).copied().unwrap_or(b',');
-    let mut reader = csv::ReaderBuilder::new().delimiter(separator).flexible(true).from_reader(text.as_bytes());
-    let headings = reader.headers().map_err(malformed)?.clone();
-    let cell = |(column, value): (usize, &str)| match headings.get(column).map(str::trim) {
-        Some(heading) if !heading.is_empty() => format!("{heading}: {value}"),
-        _ => value.to_owned(),
-    };
-    let mut lines = String::new();
-    for row in reader.records() {
-        let row = row.map_err(malformed)?;
-        let filled = row.iter().map(str::trim).enumerate().filter(|(_, value)| !value.is_empty());
-        add_line(&mut lines, &filled.map(cell).collect::<Vec<_>>().join("; "))?;
-    }
-    Ok(if lines.is_empty() { text.to_owned() } else { lines })
-}
-
-/// One line for each object, with every value after its key.
-fn json(text: &str) -> Result<String> {
-    fn scalar(value: &Value) -> Option<String> {
-        match value {
-            Value::String(text) => Some(text.clone()),
-            Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-            _ => None,
+    /// What the child does: standard input to standard output.
+    pub fn filter(&self) -> Result<()> {
+        let mut bytes = Vec::new();
+        std::io::stdin().read_to_end(&mut bytes)?;
+        let memory = MEMORY.0 + MEMORY.1 * bytes.len() as u64;
+        for (resource, most) in [(Resource::DATA, memory), (Resource::CORE, 0)] {
+            let most = most.min(resource.get_hard()?);
+            resource.set(most, most)?;
         }
-    }
-    fn visit(value: &Value, path: &str, lines: &mut String) -> Result<()> {
-        let child = |key: &str| format!("{path} {key}").trim().to_owned();
-        let labelled = |label: &str, text: String| if label.is_empty() { text } else { format!("{label}: {text}") };
-        match value {
-            Value::Array(items) => items.iter().try_for_each(|item| visit(item, path, lines)),
-            Value::Object(fields) => {
-                let flat: Vec<_> = fields.iter().filter_map(|(key, v)| Some(labelled(key, scalar(v)?))).collect();
-                if !flat.is_empty() {
-                    add_line(lines, &labelled(path, flat.join("; ")))?;
-                }
-                let mut nested = fields.iter().filter(|(_, value)| value.is_array() || value.is_object());
-                nested.try_for_each(|(key, value)| visit(value, &child(key), lines))
+        let options = Options { zone: self.zone, day_first: self.day_first, encoding: self.encoding, people: None };
+        let text = match self.format {
+            Format::Pdf => {
+                pdf_extract::extract_text_from_mem(&bytes).map_err(|cause| Error::invalid(cause, FORMATS))?
             }
-            _ => scalar(value).map_or(Ok(()), |text| add_line(lines, &labelled(path, text))),
+            format => memory_import::read("", format, &bytes, options)
+                .and_then(memory_import::as_one_text)
+                .map_err(refused)?,
+        };
+        Ok(std::io::stdout().write_all(text.replace('\0', "").trim().as_bytes())?)
+    }
+}
+
+fn refused(problem: Problem) -> Error {
+    let hint = match problem.needs {
+        Some(Need::Encoding) => {
+            "Name its encoding in the form field charset, or in its type: text/plain; charset=windows-1252."
         }
-    }
-    let mut lines = String::new();
-    for value in serde_json::Deserializer::from_str(text).into_iter() {
-        visit(&value.map_err(malformed)?, "", &mut lines)?;
-    }
-    Ok(lines)
+        Some(Need::DayOrder) => "Set the form field dayFirst to true or false.",
+        None => "Fix this and send it again.",
+    };
+    Error::invalid(problem, hint)
 }

@@ -1,5 +1,6 @@
 //! The pool of connections to PostgreSQL.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use deadpool_postgres::tokio_postgres::Config;
@@ -15,6 +16,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 use crate::error::{Error, Result, with_sources};
 use crate::queries::connection as sql;
 use crate::tls;
+use crate::turns::{Turn, Turns};
 
 pub type Values<'a> = &'a [&'a (dyn ToSql + Sync)];
 
@@ -26,6 +28,7 @@ const RUNNING: Duration = Duration::from_secs(600);
 pub struct Database {
     pool: Pool,
     tls: MakeRustlsConnect,
+    turns: Arc<Turns>,
 }
 
 #[derive(Deserialize)]
@@ -67,7 +70,7 @@ impl Database {
             }))
             .build()
             .map_err(Error::internal)?;
-        Ok(Database { pool, tls })
+        Ok(Database { pool, tls, turns: Arc::new(Turns::new(size)) })
     }
 
     /// A connection whose `search_path` finds the extension's functions.
@@ -76,6 +79,12 @@ impl Database {
             PoolError::Backend(cause) => Error::unavailable(with_sources(&cause)),
             other => Error::unavailable(other),
         })
+    }
+
+    pub async fn turn(&self, container: &str) -> Result<Turn<'_>> {
+        timeout(RUNNING, self.turns.wait(container))
+            .await
+            .map_err(|_| Error::unavailable("a container stayed busy too long"))
     }
 
     /// Runs a query that returns one JSON value. No row reads as `null`.

@@ -3,7 +3,9 @@
 mod convert;
 mod database;
 mod error;
+mod export;
 mod http;
+mod import;
 mod key_commands;
 mod keys;
 mod mcp;
@@ -11,7 +13,7 @@ mod rate;
 mod session;
 mod store;
 mod tls;
-mod transfer;
+mod turns;
 
 mod queries {
     include!(concat!(env!("OUT_DIR"), "/queries.rs"));
@@ -49,13 +51,13 @@ enum Command {
     /// Create, list and revoke API keys
     #[command(subcommand)]
     Key(key_commands::Command),
-    /// Load exports, notes, chats, tables or a graph. Run it again to resume
-    Import(transfer::Import),
+    /// Load exports, notes, chats, mail, tables or a graph. Run it again to resume
+    Import(import::Import),
     /// Write a container, with its history, to standard output as JSON Lines
     Export { container: String },
     /// The process in which one file is turned into text
     #[command(hide = true)]
-    Convert { format: convert::Format },
+    Convert(convert::Conversion),
 }
 
 async fn run(arguments: Arguments) -> Result<()> {
@@ -67,19 +69,24 @@ async fn run(arguments: Arguments) -> Result<()> {
         Command::Serve(options) => http::serve(database()?, options).await,
         Command::Mcp(options) => mcp::serve_stdio(database()?, options).await,
         Command::Key(command) => key_commands::run(&database()?, command).await,
-        Command::Import(options) => transfer::import(&database()?, options).await,
-        Command::Export { container } => transfer::export(&database()?, &container).await,
-        Command::Convert { format } => convert::filter(format),
+        Command::Import(options) => import::run(&database()?, options).await,
+        Command::Export { container } => export::run(&database()?, &container).await,
+        Command::Convert(conversion) => conversion.filter(),
     }
 }
 
-#[tokio::main]
-async fn main() -> ExitCode {
+fn main() -> ExitCode {
     // The message of a panic can quote a user's text, and the log must not.
     std::panic::set_hook(Box::new(|panic| {
         eprintln!("panic at {}", panic.location().map_or_else(String::new, ToString::to_string));
     }));
-    match run(Arguments::parse()).await {
+    let arguments = Arguments::parse();
+    // The stacks of a converter's threads would count against its memory.
+    let mut runtime = match arguments.command {
+        Command::Convert(_) => tokio::runtime::Builder::new_current_thread(),
+        _ => tokio::runtime::Builder::new_multi_thread(),
+    };
+    match runtime.enable_all().build().map_err(Error::from).and_then(|runtime| runtime.block_on(run(arguments))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");

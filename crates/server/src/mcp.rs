@@ -60,7 +60,7 @@ pub async fn serve_stdio(database: Database, Options { container }: Options) -> 
 }
 
 pub fn http_service(max_body_bytes: usize) -> StreamableHttpService<impl ServerHandler, NeverSessionManager> {
-    // A page that rebinds a name to this address still has no key, so any Host may pass, as behind a proxy.
+    // The server checks the origin and the key, so any Host may pass, as behind a proxy.
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
@@ -117,7 +117,8 @@ impl Tools {
 impl Call {
     async fn store(&self) -> Result<String> {
         self.session.require(Access::Write)?;
-        let draft = Draft { content: Some(required("content", &self.arguments.content)?.into()), ..Draft::default() };
+        let content = required("content", &self.arguments.content)?.replace('\0', "\u{fffd}");
+        let draft = Draft { content: Some(content), ..Draft::default() };
         let stored = documents::add(&self.session, &self.container, draft).await?;
         Ok(format!("Stored, with the id {}.", stored.id))
     }

@@ -27,6 +27,12 @@ impl Session {
         }
     }
 
+    /// The same for a statement that writes to `container`.
+    pub async fn change<T: DeserializeOwned>(&self, container: &str, query: &str, values: Values<'_>) -> Result<T> {
+        let _turn = self.database.turn(container).await?;
+        self.ask(query, values).await
+    }
+
     pub fn require(&self, access: Access) -> Result<()> {
         if access == Access::Write && self.key.access == Access::Read {
             return Err(Error::forbidden("this API key may only read", "Use a key with write access."));

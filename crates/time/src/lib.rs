@@ -22,7 +22,7 @@ use chrono::{DateTime, Utc};
 pub use mention::mentions;
 pub use query::query_period;
 pub use statement::date_statement;
-pub use timestamp::{TimestampError, parse_timestamp, with_offset};
+pub use timestamp::{TimestampError, day_order, parse_timestamp, with_offset};
 
 /// When and where a text was said.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -48,6 +48,27 @@ pub fn parse_timestamp(text: &str, zone: Tz, day_first: Option<bool>) -> Result<
     if day_first == month_first { Ok(day_first) } else { Err(TimestampError::Ambiguous(shown)) }
 }
 
+/// Whether the day comes first in a file, if the fields of it that are dates such as 14/03/2026 all agree.
+pub fn day_order<'a>(fields: impl Iterator<Item = &'a str>) -> Option<bool> {
+    let order = |field: &str| {
+        let mut parts = field.split([' ', ',', 'T']).next()?.split(['/', '.', '-']);
+        let [first, second, year] = [(); 3].map(|()| parts.next().filter(|part| part.len() <= 4)?.parse::<u16>().ok());
+        match (first?, second?, year.filter(|year| *year >= 10 && parts.next().is_none())?) {
+            (13..=31, 1..=12, _) => Some(true),
+            (1..=12, 13..=31, _) => Some(false),
+            _ => None,
+        }
+    };
+    // A version such as 1.13.20 is no date.
+    let is_date = |field: &&str| {
+        field.len() <= MAX_CHARS
+            && (field.len() > 8 || field.contains('/') || field.len() == 8 && field.as_bytes()[2] == b'.')
+    };
+    let mut orders = fields.filter(is_date).filter_map(order);
+    let first = orders.next()?;
+    orders.all(|other| other == first).then_some(first)
+}
+
 fn machine_form(text: &str, zone: Tz) -> Option<DateTime<Utc>> {
     let whole = text.split('.').next()?.trim_start_matches('-');
     // Shorter numbers are years or dates such as 20260312.

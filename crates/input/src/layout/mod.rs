@@ -23,7 +23,7 @@ pub(crate) use lines::fenced;
 use lines::{Kind, Line};
 use mapped::Mapped;
 pub use passages::passages;
-pub use shown::{continues_table, opens_table, shown};
+pub use shown::{continues_table, opens_table, shown, without_others, without_others_or_code};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {

@@ -94,19 +94,11 @@ fn dated_turns(text: &str, options: Options) -> Result<Vec<Turn>, Problem> {
         let (digits, half) = clock.split_at(clock.find(char::is_alphabetic).unwrap_or(clock.len()));
         format!("{} {}{}", &found["date"], digits.replace('.', ":"), half.replace('.', ""))
     };
-    // One date that can be read only one way settles it for the file.
-    let settles = |(_, found): &(usize, regex_lite::Captures)| {
-        let parts: Vec<u32> = found["date"].split(['.', '/', '-']).filter_map(|part| part.parse().ok()).collect();
-        match parts[..] {
-            [13..=31, ..=12, _] => Some(true),
-            [..=12, 13..=31, _] => Some(false),
-            _ => None,
-        }
-    };
-    let day_first = lines.iter().find_map(settles).or(options.day_first);
+    let stamps: Vec<String> = lines.iter().map(|(_, found)| written(found)).collect();
+    let day_first = memory_time::day_order(stamps.iter().map(String::as_str)).or(options.day_first);
     let mut labels = Vec::new();
-    for (at, found) in &lines {
-        let said_at = match parse_timestamp(&written(found), options.zone, day_first) {
+    for ((at, found), stamp) in lines.iter().zip(&stamps) {
+        let said_at = match parse_timestamp(stamp, options.zone, day_first) {
             Ok(time) => time,
             Err(cause @ TimestampError::Ambiguous(_)) => {
                 let line = Some(1 + text[..*at].matches('\n').count());

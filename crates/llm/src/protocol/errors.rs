@@ -6,10 +6,27 @@ use serde_json::Value;
 use ureq::http::HeaderMap;
 
 use super::Request;
+use crate::failure::Doubt;
 use crate::{Failure, Fault};
 
 const LONGEST_WAIT_SECONDS: f64 = 3600.0;
 const DETAIL_CHARACTERS: usize = 400;
+pub(crate) const FILTERED: (&str, &str) =
+    ("a content filter refused the text", "Use another endpoint for this text, or the built-in step.");
+
+/// What providers answer with a 400 when the endpoint is at fault, in lower case. Their codes do not tell.
+const UNPAID: [&str; 3] = ["credit balance is too low", "api usage limits", "key limit exceeded"];
+const BAD_KEY: [&str; 3] = ["api key not valid", "api key expired", "pass a valid api key"];
+const NO_MODEL: [&str; 2] = ["is not a valid model id", "invalid model name"];
+/// From vLLM, llama.cpp, Ollama and Text Embeddings Inference.
+const TOO_LONG: [&str; 6] = [
+    "maximum context length",
+    "maximum model length",
+    "too large to process",
+    "context size",
+    "context length",
+    "must have less than",
+];
 
 impl Request {
     pub(super) fn refusal(&self, status: u16, headers: &HeaderMap, reply: &Value) -> Failure {
@@ -28,16 +45,27 @@ impl Request {
             error[field].as_str().map(redacted).filter(is_constant)
         };
         let (code, parameter) = (constant("code").or_else(|| constant("type")), constant("param"));
-        let is_unpaid = ["code", "type"].iter().any(|field| error[field] == "insufficient_quota")
-            || explanation.is_some_and(|text| text.contains("credit balance is too low"));
+        let says = |phrases: &[&str]| {
+            explanation.map(str::to_lowercase).is_some_and(|text| phrases.iter().any(|phrase| text.contains(phrase)))
+        };
+        let is_unpaid = ["code", "type"].iter().any(|field| error[field] == "insufficient_quota") || says(&UNPAID);
+        let is_flagged = ["reasons", "flagged_input"].iter().any(|field| !error["metadata"][field].is_null());
+        let status_meant = match status {
+            400 if says(&BAD_KEY) => 401,
+            400 if says(&NO_MODEL) => 404,
+            other => other,
+        };
         let is_about_a_parameter = parameter.as_deref().is_some_and(|name| !matches!(name, "messages" | "input"))
             && code.as_deref() != Some("content_filter");
 
-        let (fault, meaning, hint) = match status {
-            _ if is_unpaid || status == 402 => {
-                (Fault::Misconfigured, "the account is out of credit", "Add credit, then run mem_test_endpoint.")
-            }
+        let (fault, meaning, hint) = match status_meant {
+            _ if is_unpaid || status == 402 => (
+                Fault::Misconfigured,
+                "the account is out of credit or at its spending limit",
+                "Add credit or raise the limit, then run mem_test_endpoint.",
+            ),
             300..400 => (Fault::Misconfigured, "redirects are not followed", "Give the final address as the url."),
+            403 if is_flagged => (Fault::Rejected, FILTERED.0, FILTERED.1),
             401 | 403 => (Fault::Misconfigured, "the key was refused", "Fix the key, then run mem_test_endpoint."),
             404 | 405 => {
                 (Fault::Misconfigured, "there is no such model or path", "Check the endpoint's model and url.")
@@ -56,8 +84,13 @@ impl Request {
             _ => fault,
         };
         let labels: String = code.iter().chain(&parameter).map(|label| format!(", {label}")).collect();
+        let doubt = match status {
+            403 if !is_flagged && !is_unpaid => Some(Doubt::Forbidden),
+            _ => (self.vectors.is_some() && says(&TOO_LONG)).then_some(Doubt::TooLong),
+        };
         Failure {
-            detail: explanation.filter(|_| !matches!(status, 401 | 403)).map(redacted),
+            doubt,
+            detail: explanation.filter(|_| !matches!(status_meant, 401 | 403)).map(redacted),
             retry_after: retry_after(header("retry-after-ms"), header("retry-after")),
             ..Failure::new(fault, format!("{meaning} (HTTP {status}{labels})"), hint)
         }

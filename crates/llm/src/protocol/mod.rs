@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+pub(crate) use self::errors::FILTERED;
 use crate::key::Key;
 use crate::prompt::clipped;
 use crate::{Endpoint, Failure, Fault, Prompt, Provider};
@@ -19,6 +20,8 @@ const CHAT_REPLY_BYTES: u64 = 1 << 20;
 const VECTOR_BYTES: u64 = 1 << 19;
 /// Within every hosted model's limit for one input.
 const EMBEDDED_TOKENS: usize = 4000;
+/// No embedding model reads less.
+const SHORTEST_WINDOW: usize = 64;
 /// Stands in the body for the schema, whose keys must stay in order: a model writes its fields in that order.
 const SCHEMA_SLOT: &str = "\0schema";
 
@@ -30,7 +33,11 @@ pub struct Request {
     pub(crate) headers: Vec<(&'static str, String)>,
     pub(crate) body: String,
     pub(crate) timeout: Duration,
+    pub(crate) proxy: Option<ureq::Proxy>,
     key: Option<Key>,
+    /// What it was made from, for the request that may have to follow it.
+    endpoint: Endpoint,
+    inputs: Vec<String>,
     /// How many vectors are asked for, if it is not a chat.
     vectors: Option<usize>,
 }
@@ -70,7 +77,9 @@ impl Endpoint {
             return Err(Failure::new(Fault::Rejected, message, "Raise the endpoint's option context_tokens."));
         }
         let system = json!({"role": "system", "content": prompt.instructions});
-        let user = json!({"role": "user", "content": prompt.input});
+        let input =
+            if self.hides_secrets { memory_secrets::redact_json(&prompt.input) } else { prompt.input.as_str().into() };
+        let user = json!({"role": "user", "content": input});
         let format = json!({"name": prompt.name, "strict": true, "schema": SCHEMA_SLOT});
         // Reasoning models refuse a temperature, so only Ollama, whose default is high, gets one.
         let (operation, body) = match self.provider {
@@ -87,6 +96,7 @@ impl Endpoint {
                 json!({
                     "messages": [system, user],
                     "stream": false,
+                    "think": false,
                     "format": SCHEMA_SLOT,
                     "options": {"temperature": 0, "num_ctx": self.context_tokens(), "num_predict": self.max_tokens()},
                 }),
@@ -107,11 +117,16 @@ impl Endpoint {
     pub fn embed(&self, texts: &[&str], are_queries: bool) -> Result<Request, Failure> {
         let prefix = if are_queries { &self.options.query_prefix } else { &self.options.document_prefix };
         let input = |text: &&str| {
+            // A secret's vector is of no use, so this is not up to a setting.
+            let text = memory_secrets::redact(text);
             let text = clipped(text.trim(), EMBEDDED_TOKENS.min(self.context_tokens()));
             // An empty input would fail the whole request.
             format!("{}{}", prefix.as_deref().unwrap_or(""), if text.is_empty() { "." } else { text })
         };
-        let inputs: Vec<String> = texts.iter().map(input).collect();
+        self.embed_exactly(texts.iter().map(input).collect())
+    }
+
+    fn embed_exactly(&self, inputs: Vec<String>) -> Result<Request, Failure> {
         let (operation, body) = match self.provider {
             Provider::OpenAi => ("/embeddings", json!({"input": inputs, "encoding_format": "float"})),
             Provider::Ollama => ("/embed", json!({"input": inputs})),
@@ -120,7 +135,8 @@ impl Endpoint {
                 return Err(Failure::new(Fault::Misconfigured, "Anthropic has no embedding API", hint));
             }
         };
-        self.request(operation, body, None, Some(texts.len()))
+        let request = self.request(operation, body, None, Some(inputs.len()))?;
+        Ok(Request { inputs, ..request })
     }
 
     fn request(
@@ -145,11 +161,26 @@ impl Endpoint {
             Provider::OpenAi if is_azure_deployment => ("api-key", key.to_owned()),
             _ => ("authorization", format!("Bearer {key}")),
         }));
-        Ok(Request { provider: self.provider, url, headers, body, timeout: self.timeout(), key, vectors })
+        let (provider, timeout, proxy, endpoint) = (self.provider, self.timeout(), self.proxy()?, self.clone());
+        Ok(Request { provider, url, headers, body, timeout, proxy, key, endpoint, inputs: Vec::new(), vectors })
     }
 }
 
 impl Request {
+    /// The same operation on a text that no filter would stop.
+    pub(crate) fn harmless(&self) -> Option<Request> {
+        const TEXT: &str = "What is the weather like?";
+        let prompt = crate::tasks::rewrite::prompt(TEXT, self.endpoint.prompt_tokens());
+        if self.vectors.is_some() { self.endpoint.embed(&[TEXT], true) } else { self.endpoint.chat(&prompt) }.ok()
+    }
+
+    /// The same texts to embed, with the longest cut by a third.
+    pub(crate) fn shortened(&self) -> Option<Request> {
+        let longest = self.inputs.iter().map(|text| memory_text::estimate_tokens(text)).max()?;
+        let inputs = self.inputs.iter().map(|text| clipped(text, longest * 2 / 3).to_owned());
+        (longest > SHORTEST_WINDOW).then(|| self.endpoint.embed_exactly(inputs.collect()).ok())?
+    }
+
     pub(crate) fn most_reply_bytes(&self) -> u64 {
         CHAT_REPLY_BYTES + self.vectors.unwrap_or(0) as u64 * VECTOR_BYTES
     }
@@ -191,7 +222,15 @@ mod tests {
 
     fn endpoint(provider: Provider, url: &str) -> Endpoint {
         let (name, model) = ("test".to_owned(), "model".to_owned());
-        Endpoint { name, provider, url: url.to_owned(), model, key_env: None, options: Options::default() }
+        Endpoint {
+            name,
+            provider,
+            url: url.to_owned(),
+            model,
+            key_env: None,
+            options: Options::default(),
+            hides_secrets: true,
+        }
     }
 
     #[test]
@@ -218,12 +257,12 @@ mod tests {
     #[test]
     fn parameters_add_and_remove_fields_and_the_schema_keeps_its_order() {
         let mut endpoint = endpoint(Provider::Ollama, "http://h");
-        endpoint.options.parameters = json!({"think": false, "options": {"temperature": null}}).as_object().cloned();
+        endpoint.options.parameters = json!({"think": true, "options": {"temperature": null}}).as_object().cloned();
         let prompt = crate::tasks::rewrite::prompt("x", 4000);
         let sent = endpoint.chat(&prompt).unwrap().body;
         assert!(sent.contains(prompt.schema.trim()));
         let body: Value = serde_json::from_str(&sent).unwrap();
-        assert_eq!((&body["think"], &body["options"]), (&json!(false), &json!({"num_ctx": 8192, "num_predict": 2048})));
+        assert_eq!((&body["think"], &body["options"]), (&json!(true), &json!({"num_ctx": 8192, "num_predict": 2048})));
     }
 
     #[test]

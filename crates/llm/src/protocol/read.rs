@@ -16,15 +16,17 @@ impl Request {
             let tokens = reply.prompt_eval_count.unwrap_or_else(|| usage(&reply.usage).input_tokens);
             return (Usage { input_tokens: tokens, output_tokens: 0 }, reply.vectors(count).map(Output::Vectors));
         }
-        let reply: Value = serde_json::from_slice(body).unwrap_or_default();
-        // Gateways report an upstream error inside a 200.
+        let whole: Value = serde_json::from_slice(body).unwrap_or_default();
+        // Gemini puts an error in an array. Gateways report one inside a 200, and OpenRouter also inside the choice.
+        let reply =
+            [&whole[0], &whole["choices"][0]].into_iter().find(|part| !part["error"].is_null()).unwrap_or(&whole);
         let inner = reply["error"]["code"].as_u64().filter(|code| (400..600).contains(code)).map(|code| code as u16);
         if status != 200 || !reply["error"].is_null() {
             let status = if status == 200 { inner.unwrap_or(500) } else { status };
-            return (Usage::default(), Err(self.refusal(status, headers, &reply)));
+            return (Usage::default(), Err(self.refusal(status, headers, reply)));
         }
-        let used = usage(if self.provider == Provider::Ollama { &reply } else { &reply["usage"] });
-        (used, if self.vectors.is_some() { Err(foreign()) } else { self.text(&reply).map(Output::Text) })
+        let used = usage(if self.provider == Provider::Ollama { reply } else { &reply["usage"] });
+        (used, if self.vectors.is_some() { Err(foreign()) } else { self.text(reply).map(Output::Text) })
     }
 
     fn text(&self, reply: &Value) -> Result<String, Failure> {
@@ -49,6 +51,9 @@ impl Request {
         {
             let hint = "Raise the endpoint's options max_tokens and context_tokens.";
             return Err(Failure::new(Fault::Flaky, "the reply was cut off", hint));
+        }
+        if matches!(stop.as_str(), Some("schema_enforcement_failed" | "error")) {
+            return Err(Failure::bad_reply("the model failed to finish a reply that fits the schema"));
         }
         match content {
             Value::String(text) => Ok(text.clone()),
@@ -85,8 +90,8 @@ struct Embeddings {
 
 #[derive(Deserialize)]
 struct Indexed {
-    #[serde(default)]
-    index: usize,
+    /// Some servers leave it out, and keep the order.
+    index: Option<usize>,
     embedding: Vec<f32>,
 }
 
@@ -96,7 +101,8 @@ impl Embeddings {
             |message: String| Failure::new(Fault::Flaky, message, "Check that the model is an embedding model.");
         let mut indexed = self.data.unwrap_or_default();
         indexed.sort_by_key(|item| item.index);
-        let is_numbered = indexed.iter().enumerate().all(|(at, item)| at == item.index);
+        let is_numbered = indexed.iter().enumerate().all(|(at, item)| item.index == Some(at))
+            || indexed.iter().all(|item| item.index.is_none());
         let vectors = self.embeddings.unwrap_or_else(|| indexed.into_iter().map(|item| item.embedding).collect());
         if vectors.len() != count {
             return Err(wrong(format!("{count} texts were sent, and {} vectors came back", vectors.len())));

@@ -8,7 +8,7 @@ mod write;
 pub(crate) use read::Segment;
 pub use read::segment_ords;
 pub(crate) use traits::{Traits, subject_term};
-pub use write::{Codes, build_segment, merge_segments, recode_segment};
+pub use write::{Codes, build_segment, merge_segments, recode_segment, reindex_segment};
 
 const VERSION: u8 = 1;
 

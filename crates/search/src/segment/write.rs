@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 
 use super::bytes::{PADDING, put_bytes, put_column, put_varint};
-use super::{Entry, Segment, Space, Traits, VERSION, traits};
+use super::{Entry, ItemKind, Segment, Space, Traits, VERSION, traits};
 use crate::text::{self, Word};
 use crate::{Corrupt, codes};
 
@@ -32,16 +32,7 @@ pub fn build_segment(entries: &[Entry]) -> Vec<u8> {
     let mut postings = Vec::new();
     let mut records = Vec::with_capacity(entries.len());
     for (item, entry) in (0..).zip(entries) {
-        let words = text::words(entry.text);
-        let mut hashes: Vec<u32> = words.iter().filter_map(Word::term).map(|term| text::hash(&term)).collect();
-        let (length, event) = (u16::try_from(hashes.len()).unwrap_or(u16::MAX), traits::event(entry));
-        let traits = Traits::of(entry, &words, event.is_some(), &mut hashes);
-        hashes.sort_unstable();
-        postings.extend(hashes.chunk_by(u32::eq).map(|run| Posting {
-            hash: run[0],
-            item,
-            count: run.len().min(255) as u8,
-        }));
+        let (traits, length, event) = read_words(entry, item, &mut postings);
         records.push(Record {
             ord: entry.ord,
             traits,
@@ -58,6 +49,46 @@ pub fn build_segment(entries: &[Entry]) -> Vec<u8> {
         });
     }
     write(&records, postings)
+}
+
+/// All that the rules about text make of an entry: its postings, traits, number of terms and event.
+fn read_words(entry: &Entry, item: u32, postings: &mut Vec<Posting>) -> (Traits, u16, Option<(i64, i64)>) {
+    let words = text::words(entry.text);
+    let mut hashes: Vec<u32> = words.iter().filter_map(Word::term).map(|term| text::hash(&term)).collect();
+    let (length, event) = (u16::try_from(hashes.len()).unwrap_or(u16::MAX), traits::event(entry));
+    let traits = Traits::of(entry, &words, event.is_some(), &mut hashes);
+    hashes.sort_unstable();
+    postings.extend(hashes.chunk_by(u32::eq).map(|run| Posting {
+        hash: run[0],
+        item,
+        count: run.len().min(255) as u8,
+    }));
+    (traits, length, event)
+}
+
+/// The segment as today's rules would build it from the text of each ordinal. The codes of its vectors stay.
+pub fn reindex_segment(segment: &[u8], text_of: &mut dyn FnMut(u32) -> String) -> Result<Vec<u8>, Corrupt> {
+    let (no_codes, mut postings) = (Codes::default(), Vec::new());
+    let (mut records, _) = contents(&[segment], &[], &no_codes)?;
+    for (item, record) in (0..).zip(&mut records) {
+        let kind = record.traits.kind();
+        let entry = Entry {
+            ord: record.ord,
+            kind,
+            text: &text_of(record.ord),
+            vector: None,
+            model: 0,
+            document: record.document,
+            turn: record.turn,
+            passage: record.passage,
+            speaker: record.speaker,
+            assistant: record.traits.has(Traits::ASSISTANT),
+            said_at: record.said_at,
+            event: record.event.filter(|_| kind != ItemKind::Chunk),
+        };
+        (record.traits, record.length, record.event) = read_words(&entry, item, &mut postings);
+    }
+    Ok(write(&records, postings))
 }
 
 /// Joins segments that cover disjoint, ascending ranges of ordinals, leaving no trace of the items in `without`.
@@ -81,6 +112,14 @@ pub fn recode_segment(segment: &[u8], new: &Codes) -> Result<Vec<u8>, Corrupt> {
 }
 
 fn rewrite(segments: &[&[u8]], without: &[u32], new: &Codes) -> Result<Vec<u8>, Corrupt> {
+    contents(segments, without, new).map(|(records, postings)| write(&records, postings))
+}
+
+fn contents<'a>(
+    segments: &[&'a [u8]],
+    without: &[u32],
+    new: &'a Codes,
+) -> Result<(Vec<Record<'a>>, Vec<Posting>), Corrupt> {
     let without: BTreeSet<u32> = without.iter().copied().collect();
     let mut records = Vec::new();
     let mut postings = Vec::new();
@@ -125,7 +164,7 @@ fn rewrite(segments: &[&[u8]], without: &[u32], new: &Codes) -> Result<Vec<u8>, 
             })?;
         }
     }
-    Ok(write(&records, postings))
+    Ok((records, postings))
 }
 
 /// The postings of each hash must be in item order.

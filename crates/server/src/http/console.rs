@@ -104,7 +104,7 @@ impl Asked {
     async fn relay(&self, call: &Call, query: &str, others: Values<'_>) -> Answer {
         let container = self.container(call)?;
         let first: Values = &[&container];
-        ok(call.session.ask(query, &[first, others].concat()).await?)
+        super::reply::relayed(call.session.ask(query, &[first, others].concat()).await?)
     }
 }
 

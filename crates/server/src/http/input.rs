@@ -5,14 +5,17 @@ use std::time::Duration;
 use axum::body::Bytes;
 use axum::extract::{FromRequest, Multipart, Request};
 use axum::http::StatusCode;
+use memory_import::Format;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use serde_path_to_error::Segment;
 
 use super::openapi;
-use crate::convert::{self, Format};
+use crate::convert::{self, Conversion, FORMATS};
 use crate::error::{Detail, Error, Result};
+use crate::session::Session;
+use crate::store::containers;
 use crate::store::documents::Draft;
 
 const SENDING: Duration = Duration::from_secs(120);
@@ -78,12 +81,16 @@ impl Input for () {
 /// JSON, whatever the content type says. No body is an empty object.
 pub struct Body<T>(pub T);
 
+pub async fn body(request: Request) -> Result<Bytes> {
+    in_time(async { Bytes::from_request(request, &()).await.map_err(|no| unreadable(no.status(), no.body_text())) })
+        .await
+}
+
 async fn json_body(request: Request) -> Result<Value> {
-    let read = async { Bytes::from_request(request, &()).await.map_err(|no| unreadable(no.status(), no.body_text())) };
-    let bytes = in_time(read).await?;
+    let bytes = body(request).await?;
     match bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii() {
         [] => Ok(json!({})),
-        text => match serde_json::from_slice(text) {
+        text => match serde_json::from_slice(&memory_input::storable_json(text)) {
             Ok(object @ Value::Object(_)) => Ok(object),
             Ok(_) => Err(Error::invalid("the body is not a JSON object", "Send the fields in an object.")),
             Err(error) => Err(Error::invalid("the body is not valid JSON", error)),
@@ -148,6 +155,8 @@ pub struct File {
     name: String,
     media_type: String,
     bytes: Bytes,
+    charset: Option<String>,
+    day_first: Option<bool>,
 }
 
 impl File {
@@ -155,9 +164,41 @@ impl File {
         file.ok_or_else(|| Error::field("file", "a file is required"))
     }
 
-    pub async fn read_into(self, draft: &mut Draft) -> Result<()> {
-        let format = Format::of(&self.name, &self.media_type, &self.bytes)?;
-        draft.content = Some(convert::to_text(format, &self.bytes).await?);
+    fn format(&self) -> Result<Format> {
+        let is_media = ["image/", "audio/", "video/"].iter().any(|family| self.media_type.starts_with(family));
+        let is_binary =
+            || self.bytes.contains(&0) && memory_import::decode(&self.bytes, None).is_err() && self.charset.is_none();
+        match Format::of(&self.name, &self.media_type) {
+            _ if self.bytes.starts_with(b"%PDF-") => Ok(Format::Pdf),
+            Some(Format::Archive) => {
+                Err(Error::unsupported("archives", "Send each file, or use `memory-server import`."))
+            }
+            None if is_media || is_binary() => {
+                Err(Error::unsupported("images, audio and video, or another binary format", FORMATS))
+            }
+            format => Ok(format.unwrap_or(Format::Text)),
+        }
+    }
+
+    /// Times in it are read by the container's settings.
+    pub async fn read_into(self, session: &Session, container: &str, draft: &mut Draft) -> Result<()> {
+        let (format, settings) = (self.format()?, containers::settings(session, container).await?);
+        let conversion = Conversion {
+            format,
+            zone: settings.time_zone.and_then(|zone| zone.parse().ok()).unwrap_or(chrono_tz::UTC),
+            day_first: self.day_first.or(settings.day_first.then_some(true)),
+            encoding: self
+                .charset
+                .as_deref()
+                .map(convert::encoding)
+                .transpose()
+                .map_err(|cause| Error::field("charset", cause))?,
+        };
+        let text = conversion.run(&self.bytes).await?;
+        if text.is_empty() {
+            return Err(Error::invalid("the file holds no text", FORMATS));
+        }
+        draft.content = Some(text);
         let file_type = if format == Format::Pdf { "pdf" } else { "text" };
         draft.metadata.get_or_insert_default().set_file(&self.name, file_type);
         Ok(())
@@ -175,7 +216,10 @@ async fn form(request: Request) -> Result<(Value, Option<File>)> {
         if name == "file" {
             let name = part.file_name().unwrap_or("upload").to_owned();
             let media_type = part.content_type().unwrap_or_default().to_owned();
-            file = Some(File { name, media_type, bytes: part.bytes().await.map_err(broken)? });
+            let charset =
+                media_type.split(';').find_map(|option| option.trim().strip_prefix("charset=")).map(String::from);
+            file =
+                Some(File { name, media_type, bytes: part.bytes().await.map_err(broken)?, charset, day_first: None });
             continue;
         }
         let text = part.text().await.map_err(broken)?;
@@ -189,8 +233,11 @@ async fn form(request: Request) -> Result<(Value, Option<File>)> {
         };
     }
     let said = fields["mimeType"].as_str().or(fields["fileType"].as_str().filter(|kind| *kind != "text"));
-    if let Some((file, said)) = file.as_mut().zip(said) {
-        file.media_type = said.to_owned();
+    if let Some(file) = &mut file {
+        file.media_type = said.unwrap_or(&file.media_type).to_owned();
+        file.charset = fields["charset"].as_str().map(String::from).or(file.charset.take());
+        let day_first = fields["dayFirst"].as_str().map(str::parse).transpose();
+        file.day_first = day_first.map_err(|_| Error::field("dayFirst", "must be true or false"))?;
     }
     Ok((fields, file))
 }
@@ -205,6 +252,8 @@ impl<T: Fields> Input for Upload<T> {
         let mut schema = openapi::input_schema::<T>();
         schema["properties"]["file"] = json!({"type": "string", "contentMediaType": "application/octet-stream"});
         schema["properties"]["mimeType"] = json!({"type": "string"});
+        schema["properties"]["charset"] = json!({"type": "string"});
+        schema["properties"]["dayFirst"] = json!({"type": "boolean"});
         operation["requestBody"] = json!({"content": {"multipart/form-data": {"schema": schema}}});
     }
 }

@@ -16,8 +16,8 @@ use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, MatchedPath, Request, State};
-use axum::http::header::{AUTHORIZATION, CACHE_CONTROL, X_CONTENT_TYPE_OPTIONS};
-use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use axum::http::header::{AUTHORIZATION, CACHE_CONTROL, ORIGIN, X_CONTENT_TYPE_OPTIONS};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Json, Response};
 use axum::routing::{any, get};
@@ -52,15 +52,33 @@ pub struct Options {
     /// The largest request body
     #[arg(long, env = "MEMORY_MAX_BODY_BYTES", default_value_t = 50 << 20, value_name = "N")]
     max_body_bytes: usize,
+
+    /// A web page that may call /mcp, besides those on loopback, as https://app.example.org
+    #[arg(long, env = "MEMORY_MCP_ORIGINS", value_delimiter = ',', value_name = "ORIGIN")]
+    mcp_origin: Vec<String>,
 }
 
 struct Server {
     database: Database,
     limiter: RateLimiter,
     max_body_bytes: usize,
+    mcp_origins: Vec<String>,
 }
 
 impl Server {
+    /// Only browsers send an origin. MCP wants it checked, since a page can rebind its own name to this address.
+    fn check_origin(&self, headers: &HeaderMap) -> Result<()> {
+        let Some(origin) = headers.get(ORIGIN).map(|origin| origin.to_str().unwrap_or_default()) else { return Ok(()) };
+        let is_loopback =
+            origin.parse::<Uri>().is_ok_and(|uri| matches!(uri.host(), Some("localhost" | "127.0.0.1" | "[::1]")));
+        if is_loopback
+            || self.mcp_origins.iter().any(|allowed| allowed.trim_end_matches('/').eq_ignore_ascii_case(origin))
+        {
+            return Ok(());
+        }
+        Err(Error::forbidden("this origin may not call MCP", "Allow it with --mcp-origin."))
+    }
+
     /// The one door. It comes before the body is read.
     async fn admit(&self, headers: &HeaderMap) -> Result<Session> {
         let header = |name: &str| headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()));
@@ -76,7 +94,7 @@ impl Server {
 type Shared = State<Arc<Server>>;
 
 pub async fn serve(database: Database, options: Options) -> Result<()> {
-    let Options { listen, rate_limit, max_body_bytes } = options;
+    let Options { listen, rate_limit, max_body_bytes, mcp_origin: mcp_origins } = options;
     let listener = TcpListener::bind(listen).await.map_err(|error| {
         Error::invalid(format_args!("cannot listen on {listen}: {error}"), "Choose another address with --listen.")
     })?;
@@ -87,7 +105,7 @@ pub async fn serve(database: Database, options: Options) -> Result<()> {
         Ok(_) => {}
         Err(error) => eprintln!("warning: {error}"),
     }
-    let router = router(Server { database, limiter: RateLimiter::new(rate_limit), max_body_bytes });
+    let router = router(Server { database, limiter: RateLimiter::new(rate_limit), max_body_bytes, mcp_origins });
     println!("listening on http://{}", listener.local_addr()?);
 
     let stopping = Arc::new(Notify::new());
@@ -110,10 +128,14 @@ fn router(server: Server) -> Router {
     let api: Vec<_> = v5::routes().into_iter().chain(legacy::routes()).collect();
     let description = Json(openapi::document(&api));
     let tools = mcp::http_service(server.max_body_bytes);
-    let call_tools = |State(server): Shared, mut request: Request| async move {
+    let call_tools = |State(server): Shared, request: Request| async move {
+        server.check_origin(request.headers())?;
         let session = server.admit(request.headers()).await?;
-        request.extensions_mut().insert(session);
-        Result::Ok(tools.handle(request).await)
+        let (mut parts, body) = request.into_parts();
+        let body = input::body(Request::from_parts(parts.clone(), body)).await?;
+        parts.extensions.insert(session);
+        let body = axum::body::Body::from(memory_input::storable_json(&body).into_owned());
+        Result::Ok(tools.handle(Request::from_parts(parts, body)).await)
     };
 
     let mut router = console::assets()

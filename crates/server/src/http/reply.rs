@@ -43,6 +43,11 @@ pub fn with_status<T: Serialize>(status: StatusCode, body: T) -> Result<Reply<T>
     Ok(Reply { response: (status, Json(body)).into_response(), shape: PhantomData })
 }
 
+/// For JSON from the database, which need not be parsed to be passed on.
+pub fn relayed<T>(json: Box<serde_json::value::RawValue>) -> Result<Reply<T>> {
+    Ok(Reply { response: Json(json).into_response(), shape: PhantomData })
+}
+
 pub fn no_content() -> Result<Reply<()>> {
     Ok(Reply { response: StatusCode::NO_CONTENT.into_response(), shape: PhantomData })
 }

@@ -20,6 +20,8 @@ pub struct Settings {
     pub context: Option<String>,
     pub filter_prompt: Option<String>,
     pub buckets: Buckets,
+    pub time_zone: Option<String>,
+    pub day_first: bool,
 }
 
 #[derive(Deserialize)]
@@ -69,7 +71,7 @@ pub async fn shared_settings(session: &Session) -> Result<Settings> {
 }
 
 pub async fn configure(session: &Session, containers: &str, changes: &Value) -> Result<Settings> {
-    session.ask(sql::CONFIGURE, &[&containers, changes]).await
+    session.change(containers, sql::CONFIGURE, &[&containers, changes]).await
 }
 
 /// A container's setting takes the place of the database's, so the shared buckets are stored with its own.
@@ -84,7 +86,7 @@ pub async fn set_buckets(session: &Session, container: &str, mut own: Buckets) -
 /// A context that came with a document stays for the container, if the server's role may configure it.
 pub async fn keep_context(session: &Session, container: &str, context: Option<&str>) -> Result<()> {
     let Some(context) = context else { return Ok(()) };
-    match session.ask::<IgnoredAny>(sql::KEEP_CONTEXT, &[&container, &context]).await {
+    match session.change::<IgnoredAny>(container, sql::KEEP_CONTEXT, &[&container, &context]).await {
         Err(error) if error.status != StatusCode::FORBIDDEN => Err(error),
         _ => Ok(()),
     }
@@ -92,7 +94,7 @@ pub async fn keep_context(session: &Session, container: &str, context: Option<&s
 
 pub async fn erase(session: &Session, container: &str) -> Result<Erased> {
     session.require_manager(container)?;
-    session.ask(sql::ERASE, &[&container]).await
+    session.change(container, sql::ERASE, &[&container]).await
 }
 
 /// A merge is over before its request is answered, so its id need only say what was merged.
@@ -110,7 +112,7 @@ impl Merge {
         for source in &sources {
             at = at.max(get(session, source).await?.created_at);
         }
-        session.ask::<i64>(sql::MERGE, &[&target, &sources]).await?;
+        session.change::<i64>(&target, sql::MERGE, &[&target, &sources]).await?;
         Ok(Merge { target, sources, at })
     }
 

@@ -1,14 +1,13 @@
 use std::collections::HashMap;
 
 use axum::http::StatusCode;
-use ring::digest::{SHA256, digest};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::memories::Memory;
 use super::metadata::{Metadata, Object};
-use super::{Address, Listing, Page, Time, columns, containers};
+use super::{Address, Listing, Page, Time, columns, containers, fingerprint};
 use crate::error::{Error, Result};
 use crate::queries::documents as sql;
 use crate::session::Session;
@@ -100,10 +99,11 @@ impl Draft {
         item["content"] = json!(self.content);
         item["messages"] = json!(self.messages);
         item["source"] = json!(source);
+        if self.metadata.as_ref().is_some_and(Metadata::is_tool_file) {
+            item["on_conflict"] = json!("replace");
+        }
         if self.custom_id.is_none() {
-            let hash = digest(&SHA256, item.to_string().as_bytes());
-            let hex: String = hash.as_ref()[..16].iter().map(|byte| format!("{byte:02x}")).collect();
-            item["fingerprint"] = json!(format!("{FINGERPRINT}{hex}:"));
+            item["fingerprint"] = json!(format!("{FINGERPRINT}{}:", fingerprint(item.to_string().as_bytes())));
         }
         item
     }
@@ -124,7 +124,7 @@ pub async fn add_all(session: &Session, container: &str, drafts: &[Draft]) -> Re
     let checked = || drafts.iter().filter(|draft| draft.check().is_ok());
     let batch: Value = checked().map(|draft| draft.batch_item(session.source.as_deref())).collect();
     let items: Vec<Item> = match checked().next() {
-        Some(_) => session.ask(sql::ADD, &[&container, &batch]).await?,
+        Some(_) => session.change(container, sql::ADD, &[&container, &batch]).await?,
         None => Vec::new(),
     };
     let ids: Vec<Uuid> = items.iter().filter_map(|item| item.id).collect();
@@ -165,7 +165,9 @@ pub async fn update(session: &Session, at: &Address, mut draft: Draft, omitted: 
         draft.said_at.get_or_insert_with(|| chrono::Utc::now().to_rfc3339());
     }
     let (changes, merges) = (Value::Object(draft.labels()), omitted == Omitted::Stays);
-    session.ask::<Option<Uuid>>(sql::PATCH, &[&at.container, &at.id, &draft.content, &changes, &merges]).await?;
+    session
+        .change::<Option<Uuid>>(&at.container, sql::PATCH, &[&at.container, &at.id, &draft.content, &changes, &merges])
+        .await?;
     containers::keep_context(session, &at.container, draft.context.as_deref()).await?;
     Ok(Stored { id: at.id, status: get(session, at, false).await?.status() })
 }
@@ -215,7 +217,7 @@ pub async fn list_chunks(session: &Session, listing: &Listing) -> Result<Page<Ch
     session.ask(sql::LIST_CHUNKS, &[containers, filter, sort, ascending, &window.limit, &window.offset()]).await
 }
 
-/// The memories, in every state, that each document has said.
+/// The memories that each document has said, also superseded ones, but none that was forgotten.
 pub async fn memories(session: &Session, addresses: &[Address]) -> Result<HashMap<Uuid, Vec<Memory>>> {
     let (containers, ids) = columns(addresses);
     let mut said: HashMap<Uuid, Vec<Memory>> = HashMap::new();
@@ -227,7 +229,7 @@ pub async fn memories(session: &Session, addresses: &[Address]) -> Result<HashMa
 
 /// Permanent, with all that was learnt from it alone. The same text may be added again.
 pub async fn erase(session: &Session, at: &Address) -> Result<()> {
-    session.ask::<i64>(sql::ERASE, &[&at.container, &at.id]).await.map(drop)
+    session.change::<i64>(&at.container, sql::ERASE, &[&at.container, &at.id]).await.map(drop)
 }
 
 /// Returns the ids that could not be erased, each with the reason.

@@ -6,6 +6,7 @@ use uuid::Uuid;
 
 use super::metadata::Metadata;
 use super::{Address, Listing, Page, Time, columns, documents};
+use crate::database::Values;
 use crate::error::{Error, Result};
 use crate::queries::memories as sql;
 use crate::session::Session;
@@ -83,7 +84,7 @@ pub fn parse_id(id: &str) -> Result<Uuid> {
 
 /// `memories` is an array of `mem_add`'s arguments. All are stored, or none.
 pub async fn add(session: &Session, container: &str, memories: &Value) -> Result<Vec<Memory>> {
-    let added: Vec<Address> = session.ask(sql::ADD, &[&container, memories, &session.source]).await?;
+    let added: Vec<Address> = session.change(container, sql::ADD, &[&container, memories, &session.source]).await?;
     load(session, &added).await
 }
 
@@ -96,7 +97,7 @@ pub async fn patch(session: &Session, old: &Memory, content: &str, changes: &Val
             return Ok(new);
         }
     }
-    let id: Uuid = session.ask(sql::PATCH, &[&old.container, &old.id, &content, changes]).await?;
+    let id: Uuid = session.change(&old.container, sql::PATCH, &[&old.container, &old.id, &content, changes]).await?;
     find(session, std::slice::from_ref(&old.container), id).await
 }
 
@@ -152,11 +153,28 @@ pub async fn forget(session: &Session, container: &str, id: &str, reason: Option
         Err(error) if error.is_about_item() => parse_id(id)?,
         Err(error) => return Err(error),
     };
-    session.ask(sql::FORGET, &[&container, &id, &reason]).await
+    session.change(container, sql::FORGET, &[&container, &id, &reason]).await
+}
+
+/// The container that has a memory or a passage with this id.
+pub async fn holder(session: &Session, containers: &[String], id: Uuid) -> Result<Option<String>> {
+    session.ask(sql::HOLDER, &[&containers, &id]).await
+}
+
+/// Permanently removes the memories that came from no document.
+pub async fn erase_added(session: &Session, container: &str) -> Result<()> {
+    for id in session.ask::<Vec<Uuid>>(sql::ADDED, &[&container]).await? {
+        // An inference goes with what it rests on.
+        match documents::erase(session, &Address::new(container, id)).await {
+            Err(error) if error.status == axum::http::StatusCode::NOT_FOUND => {}
+            outcome => outcome?,
+        }
+    }
+    Ok(())
 }
 
 pub async fn forget_content(session: &Session, container: &str, content: &str, reason: Option<&str>) -> Result<Uuid> {
-    session.ask(sql::FORGET_CONTENT, &[&container, &content, &reason]).await
+    session.change(container, sql::FORGET_CONTENT, &[&container, &content, &reason]).await
 }
 
 pub struct Topic<'a> {
@@ -177,7 +195,11 @@ impl Topic<'_> {
 
     async fn run(&self, session: &Session, ids: Option<&[Uuid]>, reason: Option<&str>) -> Result<Vec<Match>> {
         let Topic { container, query, most } = self;
-        session.ask(sql::FORGET_MATCHING, &[container, query, &ids.is_none(), most, &reason, &ids]).await
+        let values: Values = &[container, query, &ids.is_none(), most, &reason, &ids];
+        match ids {
+            Some(_) => session.change(container, sql::FORGET_MATCHING, values).await,
+            None => session.ask(sql::FORGET_MATCHING, values).await,
+        }
     }
 }
 
@@ -191,6 +213,6 @@ pub async fn inferred(session: &Session, container: &str) -> Result<Vec<Inferred
 }
 
 pub async fn review(session: &Session, container: &str, id: Uuid, action: &str) -> Result<Memory> {
-    session.ask::<i64>(sql::REVIEW, &[&container, &id, &action]).await?;
+    session.change::<i64>(container, sql::REVIEW, &[&container, &id, &action]).await?;
     find(session, &[container.to_owned()], id).await
 }

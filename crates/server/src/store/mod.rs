@@ -25,6 +25,11 @@ impl Address {
     }
 }
 
+/// 32 hexadecimal digits of the SHA-256.
+pub fn fingerprint(bytes: &[u8]) -> String {
+    ring::digest::digest(&ring::digest::SHA256, bytes).as_ref()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// The two arrays that a query unnests.
 fn columns(addresses: &[Address]) -> (Vec<&str>, Vec<Uuid>) {
     addresses.iter().map(|address| (address.container.as_str(), address.id)).unzip()

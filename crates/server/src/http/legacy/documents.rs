@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use uuid::Uuid;
 
 use super::memories::Memory;
@@ -18,7 +18,7 @@ use crate::http::route::Call;
 use crate::session::Session;
 use crate::store::documents::{self, Draft, Omitted};
 use crate::store::metadata::Object;
-use crate::store::{Address, Listing, Time, Window};
+use crate::store::{Address, Listing, Time, Window, memories};
 
 #[derive(Deserialize, JsonSchema, PartialEq)]
 #[serde(rename_all = "lowercase")]
@@ -50,9 +50,8 @@ requests! {
     pub struct Bulk { ids: Option<List<String, 100>>, container_tags: Option<Vec<Tag>>, filepath: Option<String> }
     pub struct Conversation {
         conversation_id: CallerId, container_tag: Option<Tag>, container_tags: Option<Vec<Tag>>,
-        metadata: Option<Meta>, messages: List<Message, 100_000>,
+        metadata: Option<Meta>, messages: List<Object, 100_000>,
     }
-    struct Message { role: String, content: Option<Value>, name: Option<String> }
 }
 
 type Changes = Sent<Option<String>>;
@@ -100,12 +99,6 @@ impl<C: Into<Option<String>>> Sent<C> {
     }
 }
 
-impl Message {
-    fn has_image(&self) -> bool {
-        self.content.iter().filter_map(Value::as_array).flatten().any(|part| part["type"] == "image_url")
-    }
-}
-
 impl Selection {
     pub async fn listing(self, session: &Session) -> Result<Listing> {
         let names = named(self.container_tag.as_ref(), self.container_tags.as_deref())?;
@@ -133,7 +126,7 @@ impl From<documents::Document> for Document {
             metadata: document.metadata.shown(),
             created_at: document.created_at,
             updated_at: document.updated_at,
-            container_tags: vec![document.container],
+            container_tags: document.metadata.tags().unwrap_or_else(|| vec![document.container]),
             source: document.source,
             filepath: document.metadata.path(),
             url: None,
@@ -157,8 +150,15 @@ async fn rows(session: &Session, addresses: &[Address], with_content: bool) -> R
     Ok(documents::load(session, addresses, with_content).await?.into_iter().map(Document::from).collect())
 }
 
-pub async fn add(call: Call, Body(sent): Body<Sent<String>>) -> Result<Reply<DocumentRef>> {
-    let container = only(&call.session, &sent.tags()?)?;
+pub async fn add(call: Call, Body(mut sent): Body<Sent<String>>) -> Result<Reply<DocumentRef>> {
+    let names: Vec<String> = sent.tags()?.into_iter().map(String::from).collect();
+    let mut tags: Vec<&str> = names.iter().map(String::as_str).collect();
+    if let Some(Meta(metadata)) = sent.metadata.as_mut().filter(|metadata| metadata.0.is_tool_file() && tags.len() > 1)
+    {
+        metadata.set_tags(&tags);
+        tags.truncate(1);
+    }
+    let container = only(&call.session, &tags)?;
     ok(documents::add(&call.session, &container, sent.into_draft()).await?.into())
 }
 
@@ -193,16 +193,20 @@ pub async fn batch(call: Call, Body(Batch { documents, mut defaults }): Body<Bat
 pub async fn upload(call: Call, Upload { fields, file }: Upload<Changes>) -> Result<Reply<DocumentRef>> {
     let container = only(&call.session, &fields.tags()?)?;
     let mut draft = fields.into_draft();
-    File::required(file)?.read_into(&mut draft).await?;
+    File::required(file)?.read_into(&call.session, &container, &mut draft).await?;
     ok(documents::add(&call.session, &container, draft).await?.into())
 }
 
 pub async fn conversation(call: Call, Body(sent): Body<Conversation>) -> Result<Reply<ConversationRef>> {
     let container = only(&call.session, &named(sent.container_tag.as_ref(), sent.container_tags.as_deref())?)?;
-    if sent.messages.0.iter().any(Message::has_image) {
-        return Err(Error::unsupported("images", "Describe the image in words, or leave that part out."));
-    }
-    let message = |Message { role, content, name }| json!({"role": role, "content": content.unwrap_or_else(|| "".into()), "name": name});
+    let message = |mut fields: Object| {
+        fields
+            .get_mut("content")
+            .filter(|content| content.is_null())
+            .into_iter()
+            .for_each(|content| *content = "".into());
+        Value::Object(fields)
+    };
     let draft = Draft {
         messages: Some(sent.messages.0.into_iter().map(message).collect()),
         custom_id: Some(sent.conversation_id.0.clone()),
@@ -245,7 +249,16 @@ pub async fn file_url(call: Call, (): ()) -> Result<Reply<()>> {
 }
 
 pub async fn delete(call: Call, (): ()) -> Result<Reply<()>> {
-    documents::erase(&call.session, &in_path(&call, &[]).await?).await?;
+    let (session, id) = (&call.session, call.path("id"));
+    match (in_path(&call, &[]).await, id.parse()) {
+        (Ok(document), _) => documents::erase(session, &document).await?,
+        // OpenCode's plugin sends here the id of whatever a search returned.
+        (Err(error), Ok(found)) if error.is_about_item() => {
+            let container = memories::holder(session, &session.containers(&[]).await?, found).await?.ok_or(error)?;
+            memories::forget(session, &container, id, None).await?;
+        }
+        (Err(error), _) => return Err(error),
+    }
     no_content()
 }
 
@@ -264,6 +277,9 @@ pub async fn delete_bulk(call: Call, Body(bulk): Body<Bulk>) -> Result<Reply<Del
             for at in &selected {
                 documents::erase(session, at).await?;
             }
+            for container in listing.containers.iter().filter(|_| bulk.filepath.is_none()) {
+                memories::erase_added(session, container).await?;
+            }
             (selected.len(), Vec::new())
         }
     };
@@ -280,7 +296,12 @@ pub async fn list(call: Call, Body(wanted): Body<Selection>) -> Result<Reply<Lis
     let listing = wanted.listing(&call.session).await?;
     let page = documents::list(&call.session, &listing, &[]).await?;
     let pagination = Pagination::new(listing.window, page.total);
-    ok(Listed { memories: rows(&call.session, &page.rows, with_content).await?, pagination })
+    let mut listed = rows(&call.session, &page.rows, with_content).await?;
+    // Claude's memory tool expects a list to leave a file's project out of its tags.
+    for document in listed.iter_mut().filter(|document| document.container_tags.len() > 1) {
+        document.container_tags.retain(|tag| !tag.starts_with("sm_project_"));
+    }
+    ok(Listed { memories: listed, pagination })
 }
 
 pub async fn with_memories(call: Call, Body(wanted): Body<Selection>) -> Result<Reply<ListedWithMemories>> {

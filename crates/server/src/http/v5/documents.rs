@@ -118,20 +118,20 @@ pub async fn batch(call: Call, Body(batch): Body<Batch>) -> Result<Reply<Batched
 
 pub async fn upload(call: Call, upload: Upload<Changes>) -> Result<Reply<DocumentRef>> {
     let (container, mut draft) = (call.container()?, upload.fields.into());
-    File::required(upload.file)?.read_into(&mut draft).await?;
+    File::required(upload.file)?.read_into(&call.session, &container, &mut draft).await?;
     ok(documents::add(&call.session, &container, draft).await?.into())
 }
 
 pub async fn replace_file(call: Call, upload: Upload<Changes>) -> Result<Reply<DocumentRef>> {
     let (at, mut draft) = (named(&call).await?, upload.fields.into());
-    File::required(upload.file)?.read_into(&mut draft).await?;
+    File::required(upload.file)?.read_into(&call.session, &at.container, &mut draft).await?;
     ok(documents::update(&call.session, &at, draft, Omitted::Resets).await?.into())
 }
 
 pub async fn update_file(call: Call, upload: Upload<Changes>) -> Result<Reply<DocumentRef>> {
     let (at, mut draft) = (named(&call).await?, upload.fields.into());
     if let Some(file) = upload.file {
-        file.read_into(&mut draft).await?;
+        file.read_into(&call.session, &at.container, &mut draft).await?;
     }
     ok(documents::update(&call.session, &at, draft, Omitted::Stays).await?.into())
 }
