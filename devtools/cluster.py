@@ -81,7 +81,7 @@ class Cluster:
         self.make_folder()
         self.tool("initdb", "-D", self.data, "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
         with (self.data / "postgresql.conf").open("a") as conf:
-            conf.write("include 'dev.conf'\n")
+            conf.write("include_if_exists 'dev.conf'\n")
 
     def start(self, settings: Mapping[str, str] = PRELOAD) -> None:
         """Starts on the port it had before, if that is still free."""
