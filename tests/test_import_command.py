@@ -194,7 +194,8 @@ EXPORTS = {
         ]),
     }),
     "Open WebUI": (WITH_ASSISTANT, {
-        "chats.json": [{"id": "a", "user_id": "u", "created_at": AT, "chat": {"history": {"currentId": "3", "messages": {
+        "chats.json": [{"id": "a", "user_id": "u", "created_at": AT,
+                        "chat": {"history": {"currentId": "3", "messages": {
             "1": {"id": "1", "parentId": None, "role": "user", "content": HOME, "timestamp": AT},
             "2": {"id": "2", "parentId": "1", "role": "assistant", "content": "Retried.", "timestamp": AT},
             "3": {"id": "3", "parentId": "1", "role": "assistant", "content": JOKE, "timestamp": AT},
@@ -204,7 +205,8 @@ EXPORTS = {
         "users.json": [{"id": "U1", "name": "kai", "profile": {"real_name": "Kai Roth"}}, {"id": "U2", "name": "Ines"}],
         "channels.json": [{"id": "C1", "name": "general"}],
         "general/2024-03-14.json": [
-            slack("U3", "<@U3> has joined", subtype="channel_join"), slack("U1", HOME), slack("U2", "Hi <@U1> &amp; all"),
+            slack("U3", "<@U3> has joined", subtype="channel_join"), slack("U1", HOME),
+            slack("U2", "Hi <@U1> &amp; all"),
         ],
     }),
     "Telegram": (GROUP, {

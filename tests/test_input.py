@@ -65,7 +65,10 @@ def test_speakers_in_a_group_do_not_retire_each_other(db, box):
 
 
 def test_html_is_stored_as_it_came_and_shown_and_masked_as_text(db, box):
-    mail = "<html><head><style>p { color: red }</style></head><body><p>I live in <b>Bristol</b>. I keep bees.</p></body></html>"
+    mail = (
+        "<html><head><style>p { color: red }</style></head>"
+        "<body><p>I live in <b>Bristol</b>. I keep bees.</p></body></html>"
+    )
     db.ingest(box, mail, said_at=JAN)
     assert as_stored(db, box) == mail
     assert db.found(box, "Bristol", mode="documents") == "I live in Bristol. I keep bees."

@@ -78,10 +78,11 @@ pub(crate) fn is_random(value: &str) -> bool {
 /// A word that could be a password, where a sentence says outright that it is one.
 pub(crate) fn could_be_password(value: &str) -> bool {
     let folded = memory_text::fold(value);
-    let describes = ["ed", "ing", "ly", "ble", "n't", "ive", "ous"].iter().any(|ending| folded.ends_with(ending));
+    let describes = ["ed", "ing", "ly", "ble", "n't", "ive", "ous"].iter().any(|ending| folded.ends_with(ending))
+        && value.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'\'');
     value.chars().count() >= 4
         && !COMMON.contains(folded.as_str())
-        && !(describes && value.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'\''))
+        && !describes
         && !is_placeholder(value)
         && !is_ordinary(value)
 }

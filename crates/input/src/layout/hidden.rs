@@ -98,7 +98,7 @@ fn wrappers(text: &str) -> Vec<Range<usize>> {
     let stamp = STAMP.find(&text[opening..]).map_or(opening, |stamp| opening + stamp.end());
     let starts = PREAMBLES.iter().flat_map(|preamble| text.match_indices(preamble)).map(|(at, _)| at);
     let preamble = starts.filter(|at| *at == stamp || text[..*at].ends_with('\n')).min();
-    found.extend([opening..stamp].into_iter().chain(preamble.map(|at| at..text.len())));
+    found.extend(std::iter::once(opening..stamp).chain(preamble.map(|at| at..text.len())));
     found
 }
 
