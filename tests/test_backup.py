@@ -126,9 +126,9 @@ def test_a_role_that_only_reads_all_data_is_still_held_to_its_grants(server, ori
     reader = connect(role, "original")
     assert reader.current("ana") == []
     reader.run("SET row_security = off")
-    with pytest.raises(psycopg.Error, match="row-level security"):
-        with reader.connection.cursor().copy("COPY (SELECT content FROM memory_store.memories) TO stdout") as rows:
-            list(rows)
+    copy = reader.connection.cursor().copy("COPY (SELECT content FROM memory_store.memories) TO stdout")
+    with pytest.raises(psycopg.Error, match="row-level security"), copy as rows:
+        list(rows)
 
 
 @single_server("Citus has rules of its own for publications")

@@ -146,3 +146,12 @@ def test_texts_are_clipped_to_a_small_model_whose_vectors_have_no_index(lab, ref
     switch(lab)
     lab.work()
     assert knows_zorblat(lab) and stored_models(lab) == [1]
+
+
+def test_a_change_is_found_without_waiting_for_the_endpoint(lab):
+    switch(lab)
+    lab.db.ingest(lab.box, "I live in Leeds.")
+    lab.db.ingest(lab.box, " ".join(f"Locker {n} belongs to Guest{n}." for n in range(40)))
+    lab.mock.calls.clear()
+    lab.db.ingest(lab.box, "I live in Ghent now.")
+    assert not stored(lab.db, lab.box, "Leeds").is_latest and not lab.mock.calls

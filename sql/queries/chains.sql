@@ -97,3 +97,6 @@ WHERE container = $container AND least(as_of, said_at) > $horizon AND to_timesta
   AND memory_id = ANY (ARRAY(
       SELECT id FROM memory_store.memories WHERE container = $container AND id = ANY ($memories) AND last_said_at > $horizon))
 RETURNING memory_id, as_of AS at, seq
+
+-- name: last_ords(container: &str, most: i64) -> Vec<u32>
+SELECT ord FROM memory_store.memories WHERE container = $container AND ord IS NOT NULL ORDER BY ord DESC LIMIT $most

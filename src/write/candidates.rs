@@ -7,7 +7,8 @@ use memory_core::chain::{Judge, Memory, Moment, Saying};
 use uuid::Uuid;
 
 use super::Writer;
-use super::index::{Encoding, encode, near_ords, vectors_of};
+use super::index::{Encoding, built_in_vectors, encode, near_ords, ords_by_words};
+use crate::model;
 use crate::store::{self, StoredMemory};
 
 /// The index only estimates, and holds retired versions too, so more are read than are kept.
@@ -19,7 +20,7 @@ const MOST_CHAINS: usize = 4;
 
 pub struct Candidate {
     pub stored: StoredMemory,
-    /// The cosine of the two vectors. `None` while an endpoint has yet to embed either.
+    /// The cosine of the built-in model's vectors. `None` while a job has yet to embed the memory.
     pub similarity: Option<f32>,
     /// It is filed under a key that the saying seeks.
     pub has_key: bool,
@@ -43,33 +44,40 @@ pub(super) fn find(writer: &mut Writer, saying: &Saying, mut encoding: Option<En
     let mut found = store::chains::candidates(writer.db, writer.container, &sought);
     let by_key: HashSet<u32> = found.iter().map(|stored| stored.ord).collect();
 
-    let twin =
-        found.iter().find(|stored| stored.memory.summary.content == saying.content).filter(|_| encoding.is_none());
-    let mut vector = twin.and_then(|twin| vectors_of(writer, &[twin.ord]).remove(&twin.ord));
-    if vector.is_none() {
-        encoding = encoding.map_or_else(|| encode(writer, saying), |given| Ok(Some(given)))?;
-        vector = encoding.as_ref().filter(|own| own.model == writer.index.own_model).map(|own| own.vector.clone());
+    let is_built_in = writer.index.own_model == model::ID;
+    let mut vector = encoding.as_ref().filter(|given| given.model == model::ID).map(|given| given.vector.clone());
+    if let Some(twin) = found.iter().find(|it| vector.is_none() && it.memory.summary.content == saying.content) {
+        vector = built_in_vectors(writer, std::slice::from_ref(twin))?.remove(&twin.ord);
     }
-    if let Some(vector) = &vector {
-        let mut near = near_ords(writer, vector, SHORTLIST, LEAST_SIMILARITY)?;
-        near.retain(|ord| !by_key.contains(ord));
-        found.extend(if near.is_empty() {
-            Vec::new()
-        } else {
-            store::chains::at_ords(writer.db, writer.container, &near)
-        });
+    let vector = match vector {
+        Some(vector) => vector,
+        None => {
+            let own = encode(saying)?;
+            encoding = encoding.or_else(|| is_built_in.then(|| own.clone()));
+            own.vector
+        }
+    };
+    // A write does not wait for an endpoint, so it cannot search that model's vectors.
+    let mut near = match is_built_in {
+        true => near_ords(writer, &vector, SHORTLIST, LEAST_SIMILARITY)?,
+        false => ords_by_words(writer, &saying.content, SHORTLIST)?,
+    };
+    near.retain(|ord| !by_key.contains(ord));
+    if !near.is_empty() {
+        found.extend(store::chains::at_ords(writer.db, writer.container, &near));
     }
 
     let is_tied = |stored: &&StoredMemory| saying.key.is_some() && stored.memory.summary.key == saying.key;
     let tied = found.iter().filter(is_tied).map(|stored| stored.memory.id).collect();
     found.retain(|stored| can_be_judged(stored, saying));
-    let mut candidates = measured(writer, found, vector.as_deref(), &by_key);
+    let mut candidates = measured(writer, found, &vector, &by_key)?;
+    candidates.retain(|it| is_built_in || it.has_key || it.similarity >= Some(LEAST_SIMILARITY));
 
     let known: HashSet<Uuid> = candidates.iter().map(|candidate| candidate.stored.memory.id).collect();
     let mut more = neighbours(writer, &candidates, saying.moment());
     more.retain(|stored| !known.contains(&stored.memory.id) && can_be_judged(stored, saying));
     let led_to: HashSet<Uuid> = more.iter().map(|stored| stored.memory.id).collect();
-    candidates.extend(measured(writer, more, vector.as_deref(), &by_key));
+    candidates.extend(measured(writer, more, &vector, &by_key)?);
     mark_neighbours(&mut candidates, saying.moment());
 
     candidates.sort_by(|a, b| b.similarity.unwrap_or(0.0).total_cmp(&a.similarity.unwrap_or(0.0)));
@@ -91,15 +99,14 @@ fn can_be_judged(stored: &StoredMemory, saying: &Saying) -> bool {
 
 /// The most similar first, and among equals the latest.
 fn measured(
-    writer: &Writer,
+    writer: &mut Writer,
     found: Vec<StoredMemory>,
-    vector: Option<&[f32]>,
+    vector: &[f32],
     by_key: &HashSet<u32>,
-) -> Vec<Candidate> {
-    let ords: Vec<u32> = found.iter().filter(|_| vector.is_some()).map(|stored| stored.ord).collect();
-    let vectors = vectors_of(writer, &ords);
+) -> Result<Vec<Candidate>> {
+    let vectors = built_in_vectors(writer, &found)?;
     let candidate = |stored: StoredMemory| Candidate {
-        similarity: vector.zip(vectors.get(&stored.ord)).map(|(own, theirs)| memory_topics::cosine(own, theirs)),
+        similarity: vectors.get(&stored.ord).map(|theirs| memory_topics::cosine(vector, theirs)),
         has_key: by_key.contains(&stored.ord),
         is_neighbour: false,
         stored,
@@ -107,7 +114,7 @@ fn measured(
     let mut candidates: Vec<Candidate> = found.into_iter().map(candidate).collect();
     candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.stored.memory.first));
     candidates.sort_by(|a, b| b.similarity.unwrap_or(0.0).total_cmp(&a.similarity.unwrap_or(0.0)));
-    candidates
+    Ok(candidates)
 }
 
 /// In the chains of the nearest candidates that did not hold at `moment`: the head, and the versions around it.

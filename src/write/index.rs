@@ -7,13 +7,14 @@ use memory_core::chain::Saying;
 use memory_core::{Result, Time};
 use memory_input::layout::opens_table;
 use memory_search::{
-    Entry, ItemKind, MemoryCodes, build_segment, encode_tokens, merge_segments, reindex_segment, segment_ords,
+    Entry, ItemKind, MemoryCodes, SharedWords, build_segment, encode_tokens, merge_segments, reindex_segment,
+    segment_ords,
 };
 
 use super::Writer;
 use crate::endpoints::Model;
 use crate::jobs::schedule;
-use crate::store::{self, Chunk};
+use crate::store::{self, Chunk, StoredMemory};
 use crate::{model, pg};
 
 /// When the ordinals pass a multiple of the first number, the segments since the last multiple of the second become
@@ -22,6 +23,7 @@ const MERGES: [(u32, u32); 3] = [(512, 4096), (64, 512), (8, 64)];
 /// Token vectors are large, and bigger batches are no faster.
 const EMBEDDING_BATCH: usize = 16;
 const MOST_PENDING: usize = 64;
+const MOST_COMPUTED: usize = 1024;
 
 /// Something to make searchable.
 pub struct Item {
@@ -61,6 +63,8 @@ pub struct Pending {
     pub passage: Option<ChunkPlace>,
     /// Of the memories in stored segments, from the first lookup by meaning on.
     codes: Option<MemoryCodes>,
+    /// See `built_in_vectors`.
+    computed: HashMap<u32, Vec<f32>>,
     embeds_in_job: bool,
     /// The last chunk that named a table's columns, which saves each chunk of its rows a query.
     table: Option<Chunk>,
@@ -84,6 +88,7 @@ impl Pending {
             removed,
             passage: None,
             codes: None,
+            computed: HashMap::new(),
             embeds_in_job: false,
             table: None,
             own_model: model::ID,
@@ -134,14 +139,11 @@ pub(super) fn chunk_place(writer: &Writer, chunk: u32) -> Option<ChunkPlace> {
     })
 }
 
-/// A saying's vector, unless that has to wait for an endpoint.
-pub(super) fn encode(writer: &Writer, saying: &Saying) -> Result<Option<Encoding>> {
-    if writer.index.own_model != model::ID {
-        return Ok(None);
-    }
+/// A saying's vector from the built-in model.
+pub(super) fn encode(saying: &Saying) -> Result<Encoding> {
     let embedding = model::embed(&saying.content)?;
     let tokens = if saying.span.is_some() { Vec::new() } else { encode_tokens(&saying.content, &embedding) };
-    Ok(Some(Encoding { model: model::ID, vector: embedding.vector, tokens }))
+    Ok(Encoding { model: model::ID, vector: embedding.vector, tokens })
 }
 
 /// The memories that seem nearest to `vector`: up to `most` stored ones, and as many of those that are pending.
@@ -161,8 +163,31 @@ pub(super) fn near_ords(writer: &mut Writer, vector: &[f32], most: usize, least:
     Ok(pending.into_iter().take(most).map(|(_, ord)| ord).chain(stored).collect())
 }
 
+/// Up to `most` memories that share rare words with `text`, and half as many of the latest.
+pub(super) fn ords_by_words(writer: &Writer, text: &str, most: usize) -> Result<Vec<u32>> {
+    let (mut shared, mut outcome) = (SharedWords::of(text), Ok(()));
+    store::visit_segments(writer.db, writer.container, &mut |bytes| outcome = outcome.and(shared.add_segment(bytes)));
+    outcome.map_err(store::corrupt)?;
+    Ok([shared.nearest(most), store::chains::last_ords(writer.db, writer.container, most as i64 / 2)].concat())
+}
+
+/// The built-in model's vectors of these memories. Where an endpoint's are stored instead, they are computed.
+pub(super) fn built_in_vectors(writer: &mut Writer, memories: &[StoredMemory]) -> Result<HashMap<u32, Vec<f32>>> {
+    if writer.index.own_model == model::ID {
+        return Ok(vectors_of(writer, &Vec::from_iter(memories.iter().map(|stored| stored.ord))));
+    }
+    let known = &mut writer.index.computed;
+    if known.len() > MOST_COMPUTED {
+        known.clear();
+    }
+    let missing = memories.iter().filter(|stored| !known.contains_key(&stored.ord));
+    let (ords, texts): (Vec<u32>, Vec<&str>) = missing.map(|it| (it.ord, it.memory.summary.content.as_str())).unzip();
+    known.extend(ords.into_iter().zip(model::embedder()?.embed(&texts, &mut pg::poll).into_iter().map(|it| it.vector)));
+    Ok(memories.iter().map(|stored| (stored.ord, known[&stored.ord].clone())).collect())
+}
+
 /// Of those memories that have one from the model that the container is searched with.
-pub(super) fn vectors_of(writer: &Writer, ords: &[u32]) -> HashMap<u32, Vec<f32>> {
+fn vectors_of(writer: &Writer, ords: &[u32]) -> HashMap<u32, Vec<f32>> {
     let pending = pending_vectors(&writer.index).filter(|(ord, _)| ords.contains(ord));
     let mut vectors: HashMap<u32, Vec<f32>> = pending.map(|(ord, vector)| (ord, vector.to_vec())).collect();
     if vectors.len() < ords.len() {

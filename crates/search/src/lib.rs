@@ -25,7 +25,7 @@ mod subject;
 mod text;
 mod tokens;
 
-pub use nearest::MemoryCodes;
+pub use nearest::{MemoryCodes, SharedWords};
 pub use search::{Hit, Mode, Query, search};
 pub use segment::{
     Codes, Entry, ItemKind, build_segment, merge_segments, recode_segment, reindex_segment, segment_ords,
