@@ -273,6 +273,21 @@ def test_the_worker_follows_unasked(pg_config, connect):
         eventually(lambda: not app.found("c1", "kettle"))
 
 
+def test_a_large_row_keeps_nobody_from_dropping_the_database(pg_config, connect):
+    with throwaway(pg_config) as cluster:
+        admin = connect(url=cluster.url())
+        admin.run("CREATE ROLE app LOGIN")
+        admin.run("CREATE DATABASE shop")
+        app = install(connect, lambda user: cluster.url("shop", user))
+        follow(app)
+        text = " ".join(f"Parcel P{number} reached the depot late." for number in range(10_000))
+        app.run("INSERT INTO tickets VALUES (1, 'c1', %s)", text)
+        eventually(lambda: app.column("SELECT status FROM memory.documents"))
+        app.run("SET lock_timeout = '5s'; ALTER TABLE tickets ADD note text")
+        admin.run("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = 'shop' AND client_port <> 0")
+        admin.run("DROP DATABASE shop")
+
+
 def test_what_was_erased_does_not_come_back_in_the_rows_next_container(app):
     follow(app)
     app.run("INSERT INTO tickets VALUES (1, 'c1', 'I am allergic to kiwi. I live in Rome.')")

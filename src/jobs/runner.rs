@@ -48,17 +48,9 @@ impl<'a> Runner<'a> {
         self.not_before.map_or_else(pg::clock, |at| at.max(pg::clock()))
     }
 
-    /// Obeys a cancel request, and leaves a database that someone wants to drop. Call it in any long wait.
-    pub fn poll(&self) {
-        pg::poll();
-        if self.lane.is_some() && pg::database_is_wanted() {
-            pg::exit_worker();
-        }
-    }
-
     /// Runs `work` with access to everything, and commits. Any error rolls it back and is returned.
     pub fn transaction<T>(&self, work: impl FnOnce(&Db) -> Result<T>) -> Result<T> {
-        self.poll();
+        pg::poll();
         self.transactions.run(|| Db::write(work))
     }
 

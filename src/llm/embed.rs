@@ -45,6 +45,8 @@ impl Step for Embed {
         }
         // After each failure the request shrinks, down to the one text that may be at fault.
         let (per_request, share) = match job.attempt {
+            // The built-in model works while the container's writers wait.
+            1 if endpoint.is_none() => (Endpoint::EMBEDDING_BATCH, 1),
             1 => (Endpoint::EMBEDDING_BATCH, share),
             2 => (Endpoint::EMBEDDING_BATCH / 8, 1),
             _ => (1, 1),

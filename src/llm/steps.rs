@@ -5,7 +5,7 @@ use memory_llm::{Endpoint, Failure, Fault};
 
 use crate::endpoints::{self, Answer, Ask, Calls, Pause, Stored};
 use crate::jobs::{Cursor, Job, Outcome, Runner};
-use crate::pg::Db;
+use crate::pg::{self, Db};
 use crate::write::Writer;
 use crate::{access, evolve, store};
 
@@ -58,7 +58,7 @@ fn run<S: Step>(runner: &Runner, mut jobs: Vec<&Job>) -> Result<()> {
         let mut pause = None;
         if let Some(stored) = stored.as_ref().filter(|_| !asks.is_empty()) {
             let mut calls = Calls::new(&stored.endpoint, task);
-            answers = calls.ask(asks, &mut || runner.poll());
+            answers = calls.ask(asks, &mut pg::poll);
             let outage = answers.iter().filter_map(|answer| answer.as_ref().err()).find(|failure| is_outage(failure));
             pause = outage.map(|failure| stored.pause_for(failure, runner.now()));
             // The replies matter more than the counts, so an administrator's lock on the endpoint is no error.

@@ -38,9 +38,10 @@ pub fn warn(error: Error) {
     report.set_hint(error.hint).report(PgLogLevel::WARNING);
 }
 
-/// Obeys a cancel request or a timeout, by unwinding.
+/// Obeys a cancel request or a timeout, by unwinding. A worker leaves a database that someone wants to drop.
 pub fn poll() {
     pgrx::check_for_interrupts!();
+    super::worker::leave_if_wanted();
 }
 
 /// SQL's `now()`.

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ptr;
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicI64, AtomicU32};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use pgrx::pg_guard;
 use pgrx::pg_sys::{self, Datum, Oid};
@@ -162,6 +162,7 @@ pub fn connect_worker(database: Option<Oid>) -> Transactions {
         pg_sys::BackgroundWorkerUnblockSignals();
         pg_sys::BackgroundWorkerInitializeConnectionByOid(database.unwrap_or(Oid::INVALID), Oid::INVALID, 0);
     }
+    LAST_GLANCE.set(database.map(|_| Instant::now()));
     Transactions::of_worker()
 }
 
@@ -221,8 +222,23 @@ pub fn this_database() -> Oid {
     unsafe { pg_sys::MyDatabaseId }
 }
 
+thread_local! {
+    /// `None` unless this process is a worker in a database.
+    static LAST_GLANCE: Cell<Option<Instant>> = const { Cell::new(None) };
+}
+
+/// Ends a worker whose database someone wants.
+pub(super) fn leave_if_wanted() {
+    if LAST_GLANCE.get().is_some_and(|last| last.elapsed() > Duration::from_millis(10)) {
+        LAST_GLANCE.set(Some(Instant::now()));
+        if database_is_wanted() {
+            exit_worker();
+        }
+    }
+}
+
 /// Whether someone is waiting for everyone to leave this database, to drop, rename or copy it.
-pub fn database_is_wanted() -> bool {
+fn database_is_wanted() -> bool {
     let tag = pg_sys::LOCKTAG {
         locktag_field2: pg_sys::DatabaseRelationId.to_u32(),
         locktag_field3: this_database().to_u32(),
@@ -240,7 +256,7 @@ pub fn database_is_wanted() -> bool {
 
 /// Ends a background process, rolling back whatever is open.
 #[allow(unreachable_code, reason = "the bindings for 17 know that it does not return")]
-pub fn exit_worker() -> ! {
+fn exit_worker() -> ! {
     // SAFETY: the server's own way out, which runs its cleanup.
     unsafe { pg_sys::proc_exit(0) };
     unreachable!("proc_exit does not return")

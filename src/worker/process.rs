@@ -63,7 +63,7 @@ fn serve(runner: &Runner, posting: &Posting, lane: Lane) -> Result<()> {
                 return Ok(());
             }
             pg::nap(GLANCE);
-            runner.poll();
+            pg::poll();
         }
         if started.elapsed() > TURN {
             return Ok(());
