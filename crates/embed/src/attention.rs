@@ -2,7 +2,7 @@
 //!
 //! Each lane holds a different query, so the softmax needs neither masks nor sums across lanes.
 
-use crate::format::Shape;
+use crate::format::{Reader, Shape};
 use crate::math::exp2;
 use crate::simd::{LANES, Lanes, vectors, vectors_mut};
 
@@ -13,6 +13,33 @@ const TILE: usize = 4;
 
 /// One value for each query of a strip.
 pub type Strip = [f32; STRIP];
+
+/// DeBERTa's key and query for each distance from a query to a key. Each dimension has a row of all the distances,
+/// from `1 - positions` up, so that a strip of queries reads neighbouring values.
+#[derive(Clone, Copy)]
+pub struct Distances<'a> {
+    keys: &'a [f32],
+    queries: &'a [f32],
+    row: usize,
+}
+
+impl<'a> Distances<'a> {
+    /// With room for the lanes past the last query.
+    pub fn row_length(shape: &Shape) -> usize {
+        2 * shape.positions + STRIP
+    }
+
+    pub fn read(file: &mut Reader<'a>, shape: &Shape) -> Option<Self> {
+        let row = Self::row_length(shape);
+        Some(Self { keys: file.section(shape.hidden * row)?, queries: file.section(shape.hidden * row)?, row })
+    }
+
+    /// The rows from `dimension` on, shifted to the strip that starts at `query`.
+    fn from(self, dimension: usize, query: usize) -> Self {
+        let start = dimension * self.row + query;
+        Self { keys: &self.keys[start..], queries: &self.queries[start..], row: self.row }
+    }
+}
 
 pub struct Attention<'a> {
     /// A strip for each dimension of a head.
@@ -29,7 +56,14 @@ impl Attention<'_> {
     /// `projections` holds the query, key and value of each token of the sequence. Writes a row of `output` for
     /// the first `wanted` tokens. The queries were scaled when packed, so that scores are base-2 logarithms.
     #[inline(always)]
-    pub fn apply<V: Lanes>(&mut self, shape: &Shape, projections: &[f32], wanted: usize, output: &mut [f32]) {
+    pub fn apply<V: Lanes>(
+        &mut self,
+        shape: &Shape,
+        projections: &[f32],
+        distances: Option<Distances>,
+        wanted: usize,
+        output: &mut [f32],
+    ) {
         let (width, head_size) = (shape.hidden, shape.head_size());
         let stride = 3 * width;
         let tokens = projections.len() / stride;
@@ -42,7 +76,13 @@ impl Attention<'_> {
                         strip[lane] = value;
                     }
                 }
-                let peaks = self.score::<V>(&projections[width + head..], stride, tokens);
+                let keys = &projections[width + head..];
+                let peaks = match distances {
+                    None => self.score::<V>(keys, stride, tokens),
+                    Some(distances) => {
+                        self.score_by_distance::<V>(keys, stride, tokens, distances.from(head, first), shape.positions)
+                    }
+                };
                 let shares = self.exponentiate(tokens, peaks);
                 for dimension in (head..head + head_size).step_by(STRIP) {
                     let values = &projections[2 * width + dimension..];
@@ -80,6 +120,37 @@ impl Attention<'_> {
                     *weights = score.to_array();
                     *peak = peak.max(score);
                 }
+            }
+        }
+        peaks
+    }
+
+    /// The same, adding each query's product with the distance's key, and each key's with the distance's query.
+    #[inline(always)]
+    fn score_by_distance<V: Lanes>(
+        &mut self,
+        keys: &[f32],
+        stride: usize,
+        tokens: usize,
+        distances: Distances,
+        positions: usize,
+    ) -> [V; 2] {
+        let mut peaks = [V::splat(f32::MIN); 2];
+        for (token, weights) in self.weights[..tokens].iter_mut().enumerate() {
+            let key = &keys[token * stride..][..self.queries.len()];
+            let (mut by_query, mut by_key) = ([V::splat(0.0); 2], [V::splat(0.0); 2]);
+            for (dimension, (queries, &key)) in self.queries.iter().zip(key).enumerate() {
+                let start = dimension * distances.row + positions - 1 - token;
+                let far_keys = vectors(&distances.keys[start..start + STRIP]);
+                for ((sum, queries), far_keys) in by_query.iter_mut().zip(vectors(queries)).zip(far_keys) {
+                    *sum = V::load(queries).mul_add(V::load(far_keys) + V::splat(key), *sum);
+                }
+                accumulate(&mut by_key, &distances.queries[start..start + STRIP], key);
+            }
+            for (half, weights) in vectors_mut(weights).iter_mut().enumerate() {
+                let score = by_query[half] + by_key[half];
+                *weights = score.to_array();
+                peaks[half] = peaks[half].max(score);
             }
         }
         peaks

@@ -28,11 +28,7 @@ pub struct Embedder(Model);
 impl Embedder {
     /// Maps a packed model and verifies its checksum.
     pub fn open(file: &Path) -> Result<Self, Error> {
-        let model = Model::open(file)?;
-        if model.shape.has_classifier {
-            return Err(Error::Damaged { path: file.into(), reason: "it holds a reranker, not an embedder".into() });
-        }
-        Ok(Self(model))
+        Model::open(file, "an embedder", |shapes| matches!(shapes, [shape] if shape.outputs == 0)).map(Self)
     }
 
     pub fn name(&self) -> &str {
@@ -40,7 +36,7 @@ impl Embedder {
     }
 
     pub fn dimensions(&self) -> usize {
-        self.0.shape.hidden
+        self.0.shapes[0].hidden
     }
 
     /// For a process that is about to fork: copies the model into read-only memory, in huge pages if there are any.
@@ -53,13 +49,13 @@ impl Embedder {
     ///
     /// The results hold a vector for every token, so pass a few dozen texts at a time to keep memory small.
     pub fn embed(&self, texts: &[&str], poll: &mut dyn FnMut()) -> Vec<Embedding> {
-        let weights = self.0.weights();
+        let weights = self.0.weights(0);
         let vocabulary = &weights.vocabulary;
         let limit = MOST_TOKENS.min(weights.shape.positions) - 2;
         let sequences = texts.iter().map(|text| {
             let tokens = tokenize(vocabulary, text, limit);
             let ids = [&[vocabulary.start], &tokens.ids[..], &[vocabulary.separator]].concat();
-            (Sequence { second_segment: ids.len(), ids }, tokens.spans)
+            (Sequence { segments: vec![0; ids.len()], ids }, tokens.spans)
         });
         encode(&weights, sequences, Keep::AllTokens, poll, |states, spans| pool(states, self.dimensions(), spans))
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use memmap2::MmapMut;
 
 use crate::attention::{Attention, STRIP};
-use crate::format::{ALIGNMENT, Shape};
+use crate::format::{ALIGNMENT, Family, Shape};
 use crate::layer::{Buffers, CHUNK, Keep, Layer};
 use crate::linear::Operand;
 use crate::model::Weights;
@@ -17,10 +17,18 @@ const SLAB_TOKENS: usize = CHUNK;
 const LARGEST_HEAP_SCRATCH: usize = 1 << 20;
 
 /// A model's input, special tokens included.
+#[derive(Clone, Debug, Default)]
 pub struct Sequence {
     pub ids: Vec<u32>,
-    /// Where the second text of a pair starts; the length, if there is only one text.
-    pub second_segment: usize,
+    /// The part that each token plays, such as the first or the second text of a pair.
+    pub segments: Vec<u8>,
+}
+
+impl Sequence {
+    pub fn push(&mut self, ids: &[u32], segment: u8) {
+        self.ids.extend_from_slice(ids);
+        self.segments.resize(self.ids.len(), segment);
+    }
 }
 
 /// Returns what `finish` makes of each sequence's kept states and the value that came with the sequence.
@@ -53,6 +61,9 @@ pub fn encode<Extra, Output>(
         weights.embeddings.look_up(&slab, states, buffers.attended);
         for (index, layer) in weights.layers.iter().enumerate() {
             poll();
+            if shape.family == (Family::Deberta { segment_layer: index }) {
+                weights.embeddings.add_segments(&slab, states);
+            }
             let keep = if index + 1 == shape.layers { keep } else { Keep::AllTokens };
             simd::run(LayerTask { layer, shape, states, rows: &rows, keep, buffers: &mut buffers });
         }

@@ -8,9 +8,9 @@ use crate::quantize::ROTATION;
 
 pub const ALIGNMENT: usize = 64;
 const MAGIC: u64 = u64::from_le_bytes(*b"MEMMODEL");
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
-/// The dimensions of a model.
+/// The dimensions of a network.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
     pub hidden: usize,
@@ -20,8 +20,18 @@ pub struct Shape {
     pub positions: usize,
     pub words: usize,
     pub epsilon: f32,
-    /// Whether the model ends in a head that gives one logit.
-    pub has_classifier: bool,
+    /// How many logits its head gives. An embedder has no head.
+    pub outputs: usize,
+    pub segments: usize,
+    pub family: Family,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Family {
+    /// Positions and segments are added to the words.
+    Bert,
+    /// Attention sees the distances between tokens, and segments are added to the input of one layer.
+    Deberta { segment_layer: usize },
 }
 
 impl Shape {
@@ -41,20 +51,28 @@ impl Shape {
         if self.layers == 0 || !(8..=1 << 16).contains(&self.positions) || !(1..=1 << 22).contains(&self.words) {
             return Err("the number of layers, positions or words is out of range".into());
         }
+        if !(2..=256).contains(&self.segments) || self.outputs > 1 << 10 {
+            return Err("the number of segments or outputs is out of range".into());
+        }
         Ok(())
     }
 
     pub fn write(&self, file: &mut Writer) {
         let sizes = [self.hidden, self.intermediate, self.heads, self.layers, self.positions, self.words];
         file.section(&sizes.map(|size| size as u32));
-        file.section(&[self.epsilon.to_bits(), self.has_classifier.into()]);
+        let family = match self.family {
+            Family::Bert => u32::MAX,
+            Family::Deberta { segment_layer } => segment_layer as u32,
+        };
+        file.section(&[self.epsilon.to_bits(), self.outputs as u32, self.segments as u32, family]);
     }
 
     pub fn read(file: &mut Reader) -> Option<Self> {
         let [hidden, intermediate, heads, layers, positions, words] = file.array::<u32, 6>()?.map(|size| size as usize);
-        let [epsilon, classifiers] = file.array::<u32, 2>()?;
-        let (epsilon, has_classifier) = (f32::from_bits(epsilon), classifiers == 1);
-        Some(Self { hidden, intermediate, heads, layers, positions, words, epsilon, has_classifier })
+        let [epsilon, outputs, segments, family] = file.array::<u32, 4>()?;
+        let family = if family == u32::MAX { Family::Bert } else { Family::Deberta { segment_layer: family as usize } };
+        let (epsilon, outputs, segments) = (f32::from_bits(epsilon), outputs as usize, segments as usize);
+        Some(Self { hidden, intermediate, heads, layers, positions, words, epsilon, outputs, segments, family })
     }
 }
 

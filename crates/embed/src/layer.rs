@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::attention::Attention;
-use crate::format::{Reader, Shape};
+use crate::attention::{Attention, Distances};
+use crate::format::{Family, Reader, Shape};
 use crate::linear::{Linear, Operand};
 use crate::math::{LayerNorm, gelu};
 use crate::simd::Lanes;
@@ -30,6 +30,7 @@ pub struct Buffers<'a> {
 pub struct Layer<'a> {
     /// Queries, keys and values in one product.
     project: Linear<'a>,
+    distances: Option<Distances<'a>>,
     merge_heads: Linear<'a>,
     attention_norm: LayerNorm<'a>,
     expand: Linear<'a>,
@@ -42,6 +43,7 @@ impl<'a> Layer<'a> {
         let &Shape { hidden, intermediate, epsilon, .. } = shape;
         Some(Self {
             project: Linear::read(file, hidden, 3 * hidden)?,
+            distances: if shape.family == Family::Bert { None } else { Some(Distances::read(file, shape)?) },
             merge_heads: Linear::read(file, hidden, hidden)?,
             attention_norm: LayerNorm::read(file, hidden, epsilon)?,
             expand: Linear::read(file, hidden, intermediate)?,
@@ -70,7 +72,7 @@ impl<'a> Layer<'a> {
         for rows in sequences {
             let wanted = if keep == Keep::FirstToken { 1 } else { rows.len() };
             let projections = &projections[rows.start * 3 * width..rows.end * 3 * width];
-            attention.apply::<V>(shape, projections, wanted, &mut attended[kept * width..]);
+            attention.apply::<V>(shape, projections, self.distances, wanted, &mut attended[kept * width..]);
             if kept != rows.start {
                 states.copy_within(rows.start * width..(rows.start + wanted) * width, kept * width);
             }

@@ -1,15 +1,18 @@
-//! In-process int8 inference for small BERT models: sentence embeddings and reranking.
+//! In-process int8 inference for small BERT and DeBERTa models: embedding, reranking, tagging and classifying.
 //!
 //! A model is [`pack`]ed once, then mapped read-only, so that all processes share one copy. Inference starts no
 //! threads and keeps nothing between calls. A text's result is the same, bit for bit, in any batch and on any CPU.
 
 mod attention;
 mod embedder;
+mod embeddings;
 mod encoder;
 mod format;
+mod head;
 mod layer;
 mod linear;
 mod math;
+mod matrix;
 mod model;
 mod pack;
 mod quantize;
@@ -18,18 +21,28 @@ mod simd;
 #[cfg(test)]
 mod tests;
 mod tokenizer;
-mod vocabulary;
+mod tuned;
 
 use std::path::PathBuf;
 
 pub use embedder::{Embedder, Embedding};
-pub use pack::{PackError, pack};
+pub use encoder::Sequence;
+pub use matrix::Matrix;
+pub use pack::{PackError, pack, pack_tuned};
 pub use reranker::Reranker;
+pub use tokenizer::Tokens;
+pub use tuned::Tuned;
 
 /// The name of the packed embedding model in a model folder.
 pub const EMBEDDER_FILE: &str = "all-MiniLM-L6-v2.int8";
 /// The name of the packed reranking model in a model folder.
 pub const RERANKER_FILE: &str = "ms-marco-MiniLM-L6-v2.int8";
+/// The name of the packed reader and judge for English.
+pub const ENGLISH_FILE: &str = "english.int8";
+/// The name of the packed larger judge for English.
+pub const REFEREE_FILE: &str = "referee.int8";
+/// The name of the packed reader and judge for other languages.
+pub const MULTILINGUAL_FILE: &str = "multilingual.int8";
 
 /// Why a packed model could not be opened.
 #[derive(Debug, thiserror::Error)]

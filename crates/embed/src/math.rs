@@ -4,9 +4,9 @@ use crate::format::Reader;
 use crate::simd::{Lanes, Portable, vectors, vectors_mut};
 
 pub struct LayerNorm<'a> {
-    gains: &'a [f32],
-    biases: &'a [f32],
-    epsilon: f32,
+    pub gains: &'a [f32],
+    pub biases: &'a [f32],
+    pub epsilon: f32,
 }
 
 impl<'a> LayerNorm<'a> {

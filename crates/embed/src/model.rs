@@ -7,54 +7,65 @@ use std::path::Path;
 use memmap2::{Mmap, MmapMut, MmapOptions};
 
 use crate::Error;
-use crate::encoder::Sequence;
-use crate::format::{self, Reader, Shape};
+use crate::embeddings::{Embeddings, Words};
+use crate::format::{self, Family, Reader, Shape};
+use crate::head::Head;
 use crate::layer::Layer;
-use crate::math::LayerNorm;
-use crate::simd::{self, Lanes, Task};
-use crate::vocabulary::Vocabulary;
+use crate::tokenizer::Vocabulary;
 
 const HUGE_PAGE: usize = 2 << 20;
 
+/// One or more networks that share a vocabulary and its word vectors.
 pub struct Model {
     file: Mmap,
     pub name: String,
-    pub shape: Shape,
+    pub shapes: Vec<Shape>,
 }
 
 impl Model {
-    pub fn open(path: &Path) -> Result<Self, Error> {
+    /// `wanted` names the sort of model that `fits` recognises.
+    pub fn open(path: &Path, wanted: &str, fits: fn(&[Shape]) -> bool) -> Result<Self, Error> {
         let file = map(path).map_err(|cause| match cause.kind() {
             ErrorKind::NotFound => Error::Missing { path: path.into() },
             _ => Error::Unreadable { path: path.into(), cause },
         })?;
-        Self::check(file).map_err(|reason| Error::Damaged { path: path.into(), reason })
+        let damaged = |reason| Error::Damaged { path: path.into(), reason };
+        let model = Self::check(file).map_err(damaged)?;
+        if fits(&model.shapes) { Ok(model) } else { Err(damaged(format!("it does not hold {wanted}"))) }
     }
 
     fn check(file: Mmap) -> Result<Self, String> {
         format::verify(&file)?;
-        let (name, shape) = read_header(&mut Reader::new(&file)).ok_or("its header is incomplete")?;
-        shape.check()?;
-        let model = Self { name: String::from_utf8_lossy(name).into(), shape, file };
-        model.read_weights().ok_or("its contents do not match its header")?;
+        let (name, shapes) = read_header(&mut Reader::new(&file)).ok_or("its header is incomplete")?;
+        shapes.iter().try_for_each(Shape::check)?;
+        let model = Self { name: String::from_utf8_lossy(name).into(), shapes, file };
+        let last = model.shapes.len().checked_sub(1);
+        last.and_then(|last| model.read_weights(last)).ok_or("its contents do not match its header")?;
         Ok(model)
     }
 
     /// Views of the mapping. Making them takes about a microsecond.
-    pub fn weights(&self) -> Weights<'_> {
-        self.read_weights().expect("the same bytes were read when the model was opened")
+    pub fn weights(&self, network: usize) -> Weights<'_> {
+        self.read_weights(network).expect("the same bytes were read when the model was opened")
     }
 
-    fn read_weights(&self) -> Option<Weights<'_>> {
-        let (file, shape) = (&mut Reader::new(&self.file), &self.shape);
+    fn read_weights(&self, network: usize) -> Option<Weights<'_>> {
+        let file = &mut Reader::new(&self.file);
         read_header(file)?;
-        Some(Weights {
-            shape,
-            vocabulary: Vocabulary::read(file, shape.words)?,
-            embeddings: Embeddings::read(file, shape)?,
-            layers: (0..shape.layers).map(|_| Layer::read(file, shape)).collect::<Option<_>>()?,
-            classifier: if shape.has_classifier { Some(Classifier::read(file, shape.hidden)?) } else { None },
-        })
+        let vocabulary = Vocabulary::read(file)?;
+        let other_vocabulary = if self.shapes[0].family == Family::Bert { None } else { Some(Vocabulary::read(file)?) };
+        let words = Words::read(file, &self.shapes[0])?;
+        let networks = self.shapes[..=network].iter().map(|shape| {
+            Some(Weights {
+                shape,
+                vocabulary,
+                other_vocabulary,
+                embeddings: Embeddings::read(file, words, shape)?,
+                layers: (0..shape.layers).map(|_| Layer::read(file, shape)).collect::<Option<_>>()?,
+                head: if shape.outputs > 0 { Some(Head::read(file, shape)?) } else { None },
+            })
+        });
+        networks.collect::<Option<Vec<_>>>()?.pop()
     }
 
     pub fn make_resident(&mut self) {
@@ -83,92 +94,18 @@ fn map(path: &Path) -> io::Result<Mmap> {
     unsafe { MmapOptions::new().populate().map(&file) }
 }
 
-fn read_header<'a>(file: &mut Reader<'a>) -> Option<(&'a [u8], Shape)> {
-    Some((file.counted_section()?, Shape::read(file)?))
+fn read_header<'a>(file: &mut Reader<'a>) -> Option<(&'a [u8], Vec<Shape>)> {
+    let name = file.counted_section()?;
+    let [networks] = file.array::<u32, 1>()?;
+    Some((name, (0..networks).map(|_| Shape::read(file)).collect::<Option<_>>()?))
 }
 
 pub struct Weights<'a> {
     pub shape: &'a Shape,
     pub vocabulary: Vocabulary<'a>,
+    /// That of the model which reads what this one does not.
+    pub other_vocabulary: Option<Vocabulary<'a>>,
     pub embeddings: Embeddings<'a>,
     pub layers: Vec<Layer<'a>>,
-    pub classifier: Option<Classifier<'a>>,
-}
-
-pub struct Embeddings<'a> {
-    width: usize,
-    words: &'a [i8],
-    word_scales: &'a [f32],
-    positions: &'a [f32],
-    segments: &'a [f32],
-    norm: LayerNorm<'a>,
-}
-
-impl<'a> Embeddings<'a> {
-    fn read(file: &mut Reader<'a>, shape: &Shape) -> Option<Self> {
-        Some(Self {
-            width: shape.hidden,
-            words: file.section(shape.words * shape.hidden)?,
-            word_scales: file.section(shape.words)?,
-            positions: file.section(shape.positions * shape.hidden)?,
-            segments: file.section(2 * shape.hidden)?,
-            norm: LayerNorm::read(file, shape.hidden, shape.epsilon)?,
-        })
-    }
-
-    /// Fills `states` with the first layer's input. `spare` is working memory of the same size.
-    pub fn look_up(&self, sequences: &[Sequence], states: &mut [f32], spare: &mut [f32]) {
-        simd::run(LookUp { tables: self, sequences, states, spare });
-    }
-}
-
-struct LookUp<'a> {
-    tables: &'a Embeddings<'a>,
-    sequences: &'a [Sequence],
-    states: &'a mut [f32],
-    spare: &'a mut [f32],
-}
-
-impl Task for LookUp<'_> {
-    #[inline(always)]
-    fn run<V: Lanes>(self) {
-        let Embeddings { width, words, word_scales, positions, segments, ref norm } = *self.tables;
-        let mut rows = self.states.chunks_exact_mut(width).zip(self.spare.chunks_exact_mut(width));
-        for sequence in self.sequences {
-            for ((position, &id), (state, place)) in sequence.ids.iter().enumerate().zip(&mut rows) {
-                let scale = word_scales[id as usize];
-                let segment = &segments[usize::from(position >= sequence.second_segment) * width..];
-                for ((state, &word), segment) in state.iter_mut().zip(&words[id as usize * width..]).zip(segment) {
-                    *state = f32::from(word) * scale + segment;
-                }
-                place.copy_from_slice(&positions[position * width..][..width]);
-            }
-        }
-        norm.add_and_apply::<V>(self.states, self.spare);
-    }
-}
-
-/// BERT's pooler and a linear output. They see one row per sequence, so they stay in `f32`.
-pub struct Classifier<'a> {
-    pooler_weights: &'a [f32],
-    pooler_biases: &'a [f32],
-    weights: &'a [f32],
-    bias: f32,
-}
-
-impl<'a> Classifier<'a> {
-    fn read(file: &mut Reader<'a>, width: usize) -> Option<Self> {
-        Some(Self {
-            pooler_weights: file.section(width * width)?,
-            pooler_biases: file.section(width)?,
-            weights: file.section(width)?,
-            bias: file.array::<f32, 1>()?[0],
-        })
-    }
-
-    pub fn logit(&self, state: &[f32]) -> f32 {
-        let rows = self.pooler_weights.chunks_exact(state.len()).zip(self.pooler_biases);
-        let pooled = rows.map(|(row, bias)| (crate::math::dot(row, state) + bias).tanh());
-        pooled.zip(self.weights).map(|(pooled, weight)| pooled * weight).sum::<f32>() + self.bias
-    }
+    pub head: Option<Head<'a>>,
 }

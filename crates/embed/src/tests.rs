@@ -5,17 +5,17 @@ use std::path::PathBuf;
 use fastrand::Rng;
 
 use crate::encoder::{LayerTask, Scratch, Sequence};
-use crate::format::{Reader, Writer};
 use crate::layer::Keep;
-use crate::linear::{BLOCK, Linear, Operand, PANEL};
+use crate::linear::PANEL;
 use crate::math::{dot, exp2, gelu};
+use crate::matrix::{Matrix, Product};
 use crate::model::Model;
 use crate::simd::{self, LANES, Lanes, Portable, Task};
 use crate::tokenizer::tokenize;
 
-fn model() -> Model {
+fn model(file: &str) -> Model {
     let folder = std::env::var_os("MEMORY_MODEL_DIR").expect("set MEMORY_MODEL_DIR to the packed models' folder");
-    Model::open(&PathBuf::from(folder).join(crate::EMBEDDER_FILE)).unwrap()
+    Model::open(&PathBuf::from(folder).join(file), "a model", |_| true).unwrap()
 }
 
 fn noise(rng: &mut Rng, count: usize) -> Vec<f32> {
@@ -28,19 +28,19 @@ fn bits(values: &[f32]) -> &[u32] {
 
 #[test]
 fn tokens_match_the_reference() {
-    let model = model();
+    let model = model(crate::EMBEDDER_FILE);
     let reference: serde_json::Value = serde_json::from_str(include_str!("../tests/reference.json")).unwrap();
     for case in reference["tokens"].as_array().unwrap() {
         let text = case["text"].as_str().unwrap();
-        let ids = tokenize(&model.weights().vocabulary, text, 254).ids;
+        let ids = tokenize(&model.weights(0).vocabulary, text, 254).ids;
         assert_eq!(serde_json::json!(ids), case["ids"], "{text:?}");
     }
 }
 
 #[test]
 fn any_text_gives_ordered_spans_and_a_limit_keeps_a_prefix() {
-    let model = model();
-    let vocabulary = &model.weights().vocabulary;
+    let model = model(crate::EMBEDDER_FILE);
+    let vocabulary = &model.weights(0).vocabulary;
     let mut rng = Rng::with_seed(1);
     for _ in 0..2000 {
         let character = |_| match rng.u8(..8) {
@@ -61,8 +61,8 @@ fn any_text_gives_ordered_spans_and_a_limit_keeps_a_prefix() {
 
 #[test]
 fn special_tokens_in_a_text_are_ordinary_text() {
-    let model = model();
-    let ids = |text| tokenize(&model.weights().vocabulary, text, 254).ids;
+    let model = model(crate::EMBEDDER_FILE);
+    let ids = |text| tokenize(&model.weights(0).vocabulary, text, 254).ids;
     assert_eq!(ids("[SEP]"), ids("[ sep ]"));
 }
 
@@ -76,21 +76,6 @@ fn approximations_are_close() {
     gelu::<Portable>(&mut values);
     let exact: [f32; LANES] = [0.0, -0.004_049_7, -0.158_655_3, 0.0, 0.345_731_2, 0.841_344_7, 2.995_950_3, 1e9];
     assert!(values.iter().zip(exact).all(|(value, exact)| (value - exact).abs() < 1e-5), "{values:?}");
-}
-
-struct Product<'a> {
-    linear: &'a Linear<'a>,
-    input: &'a [f32],
-    output: &'a mut [f32],
-}
-
-impl Task for Product<'_> {
-    #[inline(always)]
-    fn run<V: Lanes>(self) {
-        let size = self.input.len();
-        let (rotated, blocks, scales) = (&mut vec![0.0; size], &mut vec![[0; BLOCK]; size], &mut vec![0.0; size]);
-        self.linear.apply::<V>(self.input, &mut Operand { rotated, blocks, scales }, self.output);
-    }
 }
 
 /// Inputs equal to the weights meet the Cauchy-Schwarz bound, so they are the worst case for the 16-bit sums.
@@ -108,16 +93,13 @@ fn products_never_overflow_and_agree_on_every_cpu() {
                 _ => {}
             }
         }
-        let mut writer = Writer::new();
-        Linear::write(&mut writer, &weights, &[0.0; PANEL]);
-        let aligned: Vec<u64> = writer.finish().as_chunks().0.iter().map(|bytes| u64::from_ne_bytes(*bytes)).collect();
-        let linear = &Linear::read(&mut Reader::new(bytemuck::cast_slice(&aligned)), WIDTH, PANEL).unwrap();
+        let matrix = &Matrix::new(&weights, &[0.0; PANEL]);
 
         let (rows, sign) = (1 + round % PANEL, if rng.bool() { 1.0 } else { -1.0 });
         let input: &[f32] = &weights[..rows * WIDTH].iter().map(|weight| weight * sign).collect::<Vec<_>>();
         let (mut fastest, mut portable) = (vec![0.0; rows * PANEL], vec![0.0; rows * PANEL]);
-        simd::run(Product { linear, input, output: &mut fastest });
-        Product { linear, input, output: &mut portable }.run::<Portable>();
+        simd::run(Product { matrix, input, output: &mut fastest });
+        Product { matrix, input, output: &mut portable }.run::<Portable>();
         assert_eq!(bits(&fastest), bits(&portable));
 
         for (index, product) in fastest.iter().enumerate() {
@@ -130,13 +112,17 @@ fn products_never_overflow_and_agree_on_every_cpu() {
 
 #[test]
 fn the_portable_code_gives_the_same_bits_through_a_whole_model() {
-    let model = model();
-    let weights = model.weights();
+    [crate::EMBEDDER_FILE, crate::ENGLISH_FILE].map(model).iter().for_each(assert_same_bits);
+}
+
+fn assert_same_bits(model: &Model) {
+    let weights = model.weights(0);
     let mut rng = Rng::with_seed(3);
     let rows = [0..2, 2..21, 21..59];
-    let sequences = rows
-        .clone()
-        .map(|rows| Sequence { ids: rows.map(|_| rng.u32(..model.shape.words as u32)).collect(), second_segment: 9 });
+    let sequences = rows.clone().map(|rows| Sequence {
+        segments: vec![1; rows.len()],
+        ids: rows.map(|_| rng.u32(..weights.shape.words as u32)).collect(),
+    });
     let [fastest, portable] = [false, true].map(|is_portable| {
         let (shape, keep, mut scratch) = (weights.shape, Keep::AllTokens, Scratch::Heap(Vec::new()));
         let (states, mut buffers) = scratch.divide(shape, 59);

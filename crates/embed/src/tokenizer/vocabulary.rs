@@ -1,19 +1,20 @@
-//! The WordPiece vocabulary, stored as a hash table that is searched where it lies in the file.
+//! A vocabulary, stored as a hash table that is searched where it lies in the file.
 
 use twox_hash::XxHash3_64;
 
 use crate::format::{Reader, Writer};
 
-/// Marks a piece that continues a word.
-pub const CONTINUATION: &str = "##";
 const EMPTY_SLOT: u32 = u32::MAX;
 
+#[derive(Clone, Copy)]
 pub struct Vocabulary<'a> {
     /// Ids, placed by open addressing.
     slots: &'a [u32],
     /// Where each piece starts in `text`, and where the last one ends.
     offsets: &'a [u32],
     text: &'a [u8],
+    /// The logarithm of each piece's chance, for Unigram. WordPiece has none.
+    pub scores: &'a [f32],
     /// In bytes.
     pub longest_piece: usize,
     pub unknown: u32,
@@ -23,29 +24,38 @@ pub struct Vocabulary<'a> {
 
 impl<'a> Vocabulary<'a> {
     /// A piece's id is its index. Fails if a special token is missing.
-    pub fn write(file: &mut Writer, pieces: &[&str]) -> Result<(), String> {
+    pub fn write(file: &mut Writer, pieces: &[&str], scores: &[f32]) -> Result<(), String> {
         let mut slots = vec![EMPTY_SLOT; slot_count(pieces.len())];
         let mut offsets = vec![0];
         for (id, piece) in pieces.iter().enumerate() {
-            let free = probe(piece.as_bytes(), slots.len()).find(|&slot| slots[slot] == EMPTY_SLOT);
-            slots[free.expect("there are more slots than pieces")] = id as u32;
+            // Unigram's special tokens are those that score zero. No text may stand for one.
+            if scores.get(id) != Some(&0.0) {
+                let free = probe(piece.as_bytes(), slots.len()).find(|&slot| slots[slot] == EMPTY_SLOT);
+                slots[free.expect("there are more slots than pieces")] = id as u32;
+            }
             offsets.push(offsets[id] + piece.len() as u32);
         }
-        let id = |token| pieces.iter().position(|&piece| piece == token).ok_or(format!("it has no {token} token"));
+        let id = |names: [&str; 2]| {
+            pieces.iter().position(|piece| names.contains(piece)).ok_or(format!("it has no {} token", names[0]))
+        };
+        let [unknown, start, separator] = [["[UNK]", "<unk>"], ["[CLS]", "<s>"], ["[SEP]", "</s>"]].map(id);
         let longest_piece = pieces.iter().map(|piece| piece.len()).max().unwrap_or(0);
-        file.section(&[longest_piece, id("[UNK]")?, id("[CLS]")?, id("[SEP]")?].map(|value| value as u32));
+        file.section(&[pieces.len(), longest_piece, unknown?, start?, separator?].map(|value| value as u32));
         file.section(&slots);
         file.section(&offsets);
         file.counted_section(pieces.concat().as_bytes());
+        file.counted_section(scores);
         Ok(())
     }
 
-    pub fn read(file: &mut Reader<'a>, words: usize) -> Option<Self> {
-        let [longest_piece, unknown, start, separator] = file.array::<u32, 4>()?;
+    pub fn read(file: &mut Reader<'a>) -> Option<Self> {
+        let [words, longest_piece, unknown, start, separator] = file.array::<u32, 5>()?;
+        let words = words as usize;
         let vocabulary = Self {
             slots: file.section(slot_count(words))?,
             offsets: file.section(words + 1)?,
             text: file.counted_section()?,
+            scores: file.counted_section()?,
             longest_piece: longest_piece as usize,
             unknown,
             start,

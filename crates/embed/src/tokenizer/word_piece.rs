@@ -1,40 +1,28 @@
 //! BERT's uncased tokeniser: cleaning, accent stripping, lower-casing, word splitting and WordPiece.
-//!
-//! It departs from the reference in one way: `[SEP]` and its like are ordinary text when a user writes them.
 
 use std::ops::Range;
 
 use unicode_normalization::char::decompose_canonical;
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
-use crate::vocabulary::{CONTINUATION, Vocabulary};
+use super::{Tokens, Vocabulary};
 
 /// A longer word, counted in characters, is unknown.
 const LONGEST_WORD: usize = 100;
-/// Bounds the time spent on input that yields few tokens, such as one endless word.
-const MOST_BYTES_READ: usize = 1 << 18;
+/// Marks a piece that continues a word.
+const CONTINUATION: &str = "##";
 
-#[derive(Default)]
-pub struct Tokens {
-    pub ids: Vec<u32>,
-    /// The bytes of the text that each token came from.
-    pub spans: Vec<Range<usize>>,
-}
-
-/// The first `limit` tokens of a text, without special tokens.
+/// At least the first `limit` tokens.
 pub fn tokenize(vocabulary: &Vocabulary, text: &str, limit: usize) -> Tokens {
     let mut splitter = Splitter { vocabulary, word: Vec::new(), piece: String::new(), tokens: Tokens::default() };
-    for (start, character) in text[..text.floor_char_boundary(MOST_BYTES_READ)].char_indices() {
+    for (start, character) in text.char_indices() {
         if splitter.tokens.ids.len() >= limit {
             break;
         }
         splitter.read(character, start..start + character.len_utf8());
     }
     splitter.end_word();
-    let mut tokens = splitter.tokens;
-    tokens.ids.truncate(limit);
-    tokens.spans.truncate(limit);
-    tokens
+    splitter.tokens
 }
 
 struct Splitter<'a> {
