@@ -29,7 +29,11 @@ def compile_library(pg_config: Path) -> Path:
     major = pg_major(pg_config)
     features = [] if major == POSTGRES_MAJOR else ["--no-default-features", "--features", f"pg{major}"]
     run("cargo", "build", "--release", "--locked", "-p", "memory", *features, env=env)
-    return target_dir() / "release" / ("libmemory.dylib" if sys.platform == "darwin" else "libmemory.so")
+    return library("memory")
+
+
+def library(name: str) -> Path:
+    return target_dir() / "release" / f"lib{name}.{'dylib' if sys.platform == 'darwin' else 'so'}"
 
 
 def model_dir(pg_config: Path) -> Path:
@@ -38,9 +42,9 @@ def model_dir(pg_config: Path) -> Path:
 
 def files(pg_config: Path) -> dict[tuple[str, str], bytes]:
     """Builds the extension. Each file is named by the `pg_config` option for its folder, and its path in there."""
-    library = compile_library(pg_config)
+    compiled = compile_library(pg_config)
     built = {
-        ("pkglibdir", f"memory{library.suffix}"): library.read_bytes(),
+        ("pkglibdir", f"memory{compiled.suffix}"): compiled.read_bytes(),
         ("sharedir", "extension/memory.control"): (ROOT / "memory.control").read_bytes(),
         ("sharedir", f"extension/memory--{version()}.sql"): install_script().encode(),
     }

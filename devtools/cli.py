@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import bench.cli
-from devtools import build, citus, demo, distribute, floors, freeze, serve
+from devtools import build, citus, demo, distribute, floors, freeze, serve, train
 from devtools.cluster import Cluster, throwaway
 from devtools.home import ROOT, DevError, home, run, say
 from devtools.toolchain import cargo_env, pg_config
@@ -136,6 +136,7 @@ def parser() -> argparse.ArgumentParser:
     packaging.add_argument("--pg-config", help="build for this installation's major version (default: 18)")
     packaging.add_argument("--out", type=Path, default=ROOT / "dist", help="the folder to put it in (default: dist)")
     verb("freeze", freeze.run, "record this version's install script and a dump, for the upgrade test")
+    verb("train", train.run, "rebuild the reader's and the judge's weights; docs/models.md gives the options")
     bench.cli.add_arguments(verb("bench", bench.cli.run, "measure quality or speed on a release build"))
     return top
 
@@ -144,7 +145,7 @@ def main() -> None:
     top = parser()
     arguments, rest = top.parse_known_args()
     arguments.rest = rest
-    if arguments.rest and arguments.action not in (psql, test):
+    if arguments.rest and arguments.action not in (psql, test, train.run):
         top.error(f"unrecognized arguments: {' '.join(arguments.rest)}")
     try:
         arguments.action(arguments)

@@ -27,22 +27,8 @@ class Model:
             download(url, checksum, folder / file)
         return folder
 
-    def packed(self) -> Path:
-        target = home() / "models" / f"{self.name}.int8"
 
-        def pack() -> None:
-            source = self.fetch()
-            say(f"Packing {self.name}")
-            target.parent.mkdir(exist_ok=True)
-            packer = ["-p", "memory-embed", "--bin", "memory-pack-model"]
-            run("cargo", "run", "--quiet", "--release", "--locked", *packer, "--", source, target)
-
-        code = b"".join(file.read_bytes() for file in sorted((ROOT / "crates" / "embed" / "src").rglob("*.rs")))
-        once(self.name, f"{self} {hashlib.sha256(code).hexdigest()}", pack)
-        return target
-
-
-MODELS = [
+PUBLISHED = [
     Model(
         "sentence-transformers/all-MiniLM-L6-v2",
         "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
@@ -62,7 +48,60 @@ MODELS = [
         },
     ),
 ]
+ENGLISH_BASE = Model(
+    "cross-encoder/nli-deberta-v3-xsmall",
+    "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    {
+        "config.json": "8d9f07bf7ba54a6fc3b1962483056f94c39dcf188db4cf61843e1c88f94b2342",
+        "tokenizer.json": "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",
+        "model.safetensors": "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
+    },
+)
+LARGER_ENGLISH_BASE = Model(
+    "cross-encoder/nli-deberta-v3-base",
+    "6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
+    {
+        "config.json": "897e756eb59d3183adb505952e7910e7cbc7750a43f3b3747a96b688d2b02a47",
+        "tokenizer.json": ENGLISH_BASE.checksums["tokenizer.json"],
+        "model.safetensors": "d8148c6d49e0a7925134294c56326c71fe0ab1dc390e37355e00c7efbb488afa",
+    },
+)
+MULTILINGUAL_BASE = Model(
+    "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
+    "8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c",
+    {
+        "config.json": "4e4430c95100d613df80fa01276f231931e1b535557cf62fbb3cc50323e50cca",
+        "tokenizer.json": "3aca3ce69a0a35aeb144a52c4f1d41c4246b8785f8f398315cc8fb6b24057810",
+        "model.safetensors": "65af59b1ff4450b09ecbf13ca35c840dbf038b26ff8e10e5ea89ca724828ed1e",
+    },
+)
+
+
+def pack(name: str, inputs: list[Model | Path]) -> Path:
+    """Packs again only when an input or the packer's code has changed."""
+    target = home() / "models" / f"{name}.int8"
+
+    def make() -> None:
+        paths = [each.fetch() if isinstance(each, Model) else each for each in inputs]
+        say(f"Packing {name}")
+        target.parent.mkdir(exist_ok=True)
+        packer = ["-p", "memory-embed", "--bin", "memory-pack-model"]
+        run("cargo", "run", "--quiet", "--release", "--locked", *packer, "--", *paths, target)
+
+    digest = hashlib.sha256()
+    for each in [*inputs, *sorted((ROOT / "crates" / "embed" / "src").rglob("*.rs"))]:
+        digest.update(str(each).encode() if isinstance(each, Model) else each.read_bytes())
+    once(name, digest.hexdigest(), make)
+    return target
 
 
 def packed() -> list[Path]:
-    return [model.packed() for model in MODELS]
+    def trained(*names: str) -> list[Path]:
+        return [ROOT / "training" / "weights" / f"{name}.safetensors" for name in names]
+
+    return [
+        *(pack(model.name, [model]) for model in PUBLISHED),
+        pack("english", [ENGLISH_BASE, *trained("english-reader", "english-judge"), MULTILINGUAL_BASE]),
+        pack("referee", [LARGER_ENGLISH_BASE, *trained("referee"), MULTILINGUAL_BASE]),
+        pack("multilingual", [MULTILINGUAL_BASE, *trained("multilingual-reader", "multilingual-judge"), ENGLISH_BASE]),
+    ]
