@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 mod hash;
 
 /// The crates that index terms, claim keys and entity keys are made by, and the libraries that they make them with.
-const RULE_CRATES: [&str; 6] = ["evolve", "input", "language", "search", "text", "time"];
+const RULE_CRATES: [&str; 7] = ["evolve", "input", "judge", "language", "search", "text", "time"];
 const RULE_LIBRARIES: [&str; 2] = ["rust-stemmers", "unicode-normalization"];
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -29,7 +29,8 @@ fn rules_fingerprint() -> Result<i64, Box<dyn Error>> {
     rules.extend(lock.split("[[package]]").filter(|package| {
         RULE_LIBRARIES.iter().any(|library| package.trim_start().starts_with(&format!("name = \"{library}\"")))
     }));
-    let folders = RULE_CRATES.iter().flat_map(|name| ["src", "data"].map(|part| format!("crates/{name}/{part}")));
+    let folders =
+        RULE_CRATES.iter().flat_map(|name| ["src", "data", "lexicon"].map(|part| format!("crates/{name}/{part}")));
     let mut left: Vec<PathBuf> = folders.map(PathBuf::from).filter(|folder| folder.exists()).collect();
     left.iter().for_each(|folder| println!("cargo::rerun-if-changed={}", folder.display()));
     while let Some(path) = left.pop() {

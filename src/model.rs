@@ -5,8 +5,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::thread::LocalKey;
 
+use memory_core::chain::Judgement;
 use memory_core::{Code, Error, Result};
 use memory_embed::{Embedder, Embedding, Reranker};
+use memory_judge::{Judge, Side};
+use memory_language::{Statement, Turn};
+use memory_read::{Language, Models, Reading};
 
 use crate::{config, pg};
 
@@ -21,6 +25,7 @@ type Slot<Model> = RefCell<Option<(PathBuf, Rc<Model>)>>;
 thread_local! {
     static EMBEDDER: Slot<Embedder> = const { RefCell::new(None) };
     static RERANKER: Slot<Reranker> = const { RefCell::new(None) };
+    static TRAINED: Slot<Models> = const { RefCell::new(None) };
 }
 
 pub fn embedder() -> Result<Rc<Embedder>> {
@@ -40,7 +45,36 @@ pub fn embed(text: &str) -> Result<Embedding> {
     Ok(embedder()?.embed(&[text], &mut pg::poll).remove(0))
 }
 
-/// Opens the embedder and loads the word lists in the postmaster, so that no new connection has to. A fault is
+/// Runs `work` with the trained readers and judges.
+fn trained<T>(work: impl FnOnce(&Models) -> std::result::Result<T, memory_embed::Error>) -> Result<T> {
+    work(&*open(&TRAINED, "", |folder| Ok(Models::new(folder)))?).map_err(explain)
+}
+
+pub fn read(turn: &Turn, earlier: &[Turn]) -> Result<Reading> {
+    trained(|models| memory_read::read(models, turn, earlier, &mut pg::poll))
+}
+
+pub fn describe(turn: &Turn) -> Result<Statement> {
+    trained(|models| memory_read::describe(models, turn, &mut pg::poll))
+}
+
+pub fn compare(judge: &Judge, older: &Side, newer: &Side) -> Result<Judgement> {
+    Ok(compare_all(judge, &[(older, newer)])?.remove(0))
+}
+
+pub fn compare_all(judge: &Judge, pairs: &[(&Side, &Side)]) -> Result<Vec<Judgement>> {
+    trained(|models| judge.compare(models, pairs, &mut pg::poll))
+}
+
+/// The names of the readers and judges, all of which can be opened.
+pub fn trained_names() -> Result<String> {
+    trained(|models| {
+        let all = [models.get(Language::English)?, models.referee()?, models.get(Language::Other)?];
+        Ok(all.map(memory_embed::Tuned::name).join(", "))
+    })
+}
+
+/// Opens the English models and loads the word lists in the postmaster, so that no new connection has to. A fault is
 /// reported at first use instead.
 pub fn preload() {
     let _ = open(&EMBEDDER, memory_embed::EMBEDDER_FILE, |path| {
@@ -50,8 +84,8 @@ pub fn preload() {
     });
     memory_search::warm();
     let anchor = memory_core::Settings::default().anchor(memory_core::Time::UNIX_EPOCH);
-    let role = memory_language::Role::User;
-    memory_language::describe(&memory_language::Turn { text: "I moved to Ghent today.", role, speaker: None, anchor });
+    let _ = trained(|models| models.get(Language::English).map(drop));
+    memory_language::analyse("I moved to Ghent today.", None, anchor);
 }
 
 fn open<Model>(
@@ -63,13 +97,17 @@ fn open<Model>(
     if let Some((_, model)) = slot.with_borrow(Clone::clone).filter(|(opened, _)| *opened == path) {
         return Ok(model);
     }
-    let model = Rc::new(load(&path).map_err(|error| match error {
+    let model = Rc::new(load(&path).map_err(explain)?);
+    slot.set(Some((path, Rc::clone(&model))));
+    Ok(model)
+}
+
+fn explain(error: memory_embed::Error) -> Error {
+    match error {
         memory_embed::Error::Missing { .. } => Error::new(Code::MissingFile, error.to_string(), REINSTALL),
         memory_embed::Error::Damaged { .. } => Error::new(Code::Damaged, error.to_string(), REINSTALL),
         memory_embed::Error::Unreadable { .. } => {
             Error::new(Code::MissingFile, error.to_string(), "Let the account that runs the server read the file.")
         }
-    })?);
-    slot.set(Some((path, Rc::clone(&model))));
-    Ok(model)
+    }
 }

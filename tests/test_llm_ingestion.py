@@ -26,7 +26,7 @@ from support import (
 
 # The built-in judge sees no conflict between these.
 # A conflict that the built-in judge does not see.
-OLD, NEW = "I swear by fountain pens.", "I find that biros put my fountain pens to shame."
+OLD, NEW = "I swear by fountain pens.", "I keep biros where the fountain pens were."
 
 
 def long_document(parts):
@@ -247,13 +247,14 @@ def test_a_verdict_makes_a_chain_in_any_order_and_replays_without_the_endpoint(l
     lab.work()
     old, new = lab.db.call("mem_history", lab.box, stored(lab.db, lab.box, "swear").id)
     assert lab.current() == [new.content] == [f"Noted: {NEW}"] and "LLM" in new.reason
-    assert "swear" not in lab.db.found(lab.box, "fountain pens") and len(lab.mock.asked("judge")) == 1
+    assert "swear" not in lab.db.found(lab.box, "fountain pens")
+    asked = len(lab.mock.asked("judge"))
 
     configure(lab.db, lab.box, llm="builtin")
     lab.db.add(lab.box, old.content, said_at=MAR)
     assert lab.current() == [new.content] and stored(lab.db, lab.box, "swear").source_count == 2
     lab.db.call("mem_undo", lab.box, old.id)
-    assert len(lab.current()) == 2
+    assert len(lab.current()) == 2 and len(lab.mock.asked("judge")) == asked
 
 
 @pytest.mark.parametrize("standing", [{}, {"source": "crm"}, {"importance": "critical"}])
@@ -261,7 +262,7 @@ def test_source_priority_and_critical_memories_outrank_a_verdict(lab, standing):
     lab.use("judge")
     configure(lab.db, lab.box, source_priority=["crm"])
     lab.mock.on["judge"] = verdicts(fountain="updates")
-    texts = ["The fountain pen drawer is the left one.", "Fountain pens belong on the right side."]
+    texts = ["The fountain pen drawer is the left one.", "The fountain pen drawer is lined with felt."]
     lab.db.add(lab.box, texts[0], said_at=JAN, **standing)
     lab.db.add(lab.box, texts[1], said_at=JUN)
     assert lab.current() == texts

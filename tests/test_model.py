@@ -40,7 +40,8 @@ def test_missing_model_is_reported_until_it_is_put_there(admin, folder, installe
         admin.ingest(box, "I live in Leeds.")
     (status,) = [row for row in admin.call("mem_status") if row.item == "model"]
     assert not status.ok and status.hint
-    shutil.copy(installed_model, folder)
+    for model in installed_model.parent.iterdir():
+        (folder / model.name).symlink_to(model)
     admin.ingest(box, "I live in Leeds.")
     assert len(admin.current(box)) == 1
 

@@ -87,6 +87,7 @@ def test_a_grant_reads_no_other_grants(owner):
 def test_editing_a_document_of_many_versions_is_linear(owner, edit):
     def cost(count):
         box = f"versions-{count}"
+        owner.call("mem_configure", box, {"single_valued": ["locker number"]})
         document = owner.ingest(box, "\n".join(f"My locker number is {100 + n}." for n in range(count)))
         assert len(owner.current(box)) == 1
         call = {

@@ -66,8 +66,8 @@ def test_what_was_wrongly_retired_comes_back(db, admin, box):
 
 
 def test_a_stricter_judge_has_its_say(db, box):
-    say(db, box, "My hobby is pottery.", "My hobby is fencing.")
-    configure(db, box, single_valued=["hobby"])
+    say(db, box, "I collect stamps.", "I collect coins.")
+    configure(db, box, single_valued=["collect"])
     assert reread(db, box) == {"retired": 1}
 
 

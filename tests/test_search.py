@@ -138,7 +138,7 @@ def test_other_scripts_and_languages_are_found(db, box, query, word):
         "Abito a Torino",
         "Я живу в Москве",
     ]
-    converse(db, box, *map(user, texts))
+    converse(db, box, *(user(text, name=f"P{number}") for number, text in enumerate(texts)))
     assert word in db.search(box, query)[0].content
 
 
@@ -321,7 +321,7 @@ def test_short_reply_to_a_question_without_a_mark_comes_first(db, box):
 
 
 def test_answer_about_a_named_speaker_beats_replies_that_stand_near_the_querys_words(db, box):
-    for chat in json.loads((Path(__file__).parents[1] / "devtools" / "demo.json").read_text(encoding="utf-8")):
+    for chat in json.loads((Path(__file__).parent / "fixtures" / "nadia.json").read_text(encoding="utf-8")):
         converse(db, box, *chat["messages"], said_at=chat["at"], speaker="Nadia")
     for question, words in {
         "where does Nadia live?": "moved to Ghent",

@@ -24,6 +24,7 @@ from support import (
 
 UPDATES = [
     ("I live in Leeds.", "I moved to Ghent last week.", "Leeds", "Ghent"),
+    ("I moved to Leeds last week.", "I moved to Ghent.", "Leeds", "Ghent"),
     ("Tariq works at Vestas as an engineer.", "Tariq just started at Adyen as an analyst.", "Vestas", "Adyen"),
     ("Ines's favorite color is green.", "Ines said she's over green — orange is her favorite now.", "green", "orange"),
     ("I have two cats.", "I have three cats now.", "two", "three"),
@@ -40,6 +41,8 @@ COMPATIBLE = [
     ("I speak Dutch.", "I speak Tamil."),
     ("I was born in Tunis.", "I live in Leeds."),
     ("I live in Leeds.", "My mother lives in Ghent."),
+    ("I moved to Leeds last week.", "I moved to Ghent in 2009."),
+    ("I live in Portugal.", "I live in Lisbon."),
     ("I live in Leeds.", "I visited Ghent last week."),
     ("I live in Leeds.", "I might move to Ghent one day."),
     ("I work at Maersk.", "I used to work at Nokia."),
@@ -216,11 +219,11 @@ def test_user_outranks_a_later_assistant(db, box):
 
 
 def test_declared_attribute_holds_one_value(db, box):
-    statements = ["I speak Dutch.", "My hobby is pottery.", "My hobby is fencing."]
-    configure(db, box, single_valued=["hobby"])
+    statements = ["I speak Dutch.", "I collect stamps.", "I collect coins."]
+    configure(db, box, single_valued=["collect"])
     say(db, box, *statements)
     say(db, f"{box}b", *statements)
-    assert "pottery" not in now_true(db, box) and len(db.current(box)) == 2
+    assert "stamps" not in now_true(db, box) and len(db.current(box)) == 2
     assert len(db.current(f"{box}b")) == 3
 
 

@@ -9,8 +9,9 @@ SET_VERDICT = """
 INSERT INTO memory_store.verdicts (container, older, newer, since, confidence, is_sure, relation, judged_by, reason)
 SELECT container, %s, id, said_at, 0.7, %s, 'updates', 'some-model', 'it names another value'
 FROM memory_store.memories WHERE container = %s AND id = %s
+ON CONFLICT (container, newer, older) DO UPDATE SET confidence = 0.7, judged_by = 'some-model'
 """
-OLD, NEW = "The team's mascot is a heron.", "An otter has been on all our shirts since spring."
+OLD, NEW = "The team's mascot is a heron.", "The team keeps an otter in the pond."
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +22,7 @@ def sound_afterwards(db, box):
 
 def chains(db, box):
     query = """SELECT content, version, is_latest, valid_until, reason, judged_by FROM memory.versions
-               WHERE container = %s AND content ~ 'hobby' ORDER BY said_at"""
+               WHERE container = %s AND content ~ 'collect' ORDER BY said_at"""
     return db.rows(query, box)
 
 
@@ -31,10 +32,10 @@ def replay_everything(db, box, documents):
             db.call("mem_patch", box, document, changes={"importance": importance})
 
 
-@pytest.mark.parametrize(("before", "after"), [(["hobby"], None), (None, ["hobby"])], ids=["laxer", "stricter"])
+@pytest.mark.parametrize(("before", "after"), [(["collect"], None), (None, ["collect"])], ids=["laxer", "stricter"])
 def test_replacing_the_judge_changes_no_stored_chain(db, box, before, after):
     configure(db, box, single_valued=before)
-    documents = say(db, box, *(f"My hobby is {hobby}." for hobby in ("pottery", "fencing", "archery")))
+    documents = say(db, box, *(f"I collect {things}." for things in ("stamps", "coins", "maps")))
     judged = chains(db, box)
     assert sum(row.is_latest for row in judged) == (1 if before else 3)
 
@@ -47,10 +48,10 @@ def test_replacing_the_judge_changes_no_stored_chain(db, box, before, after):
 
 
 def test_an_export_of_version_1_gets_its_verdicts_from_its_chains(db, box):
-    configure(db, box, single_valued=["hobby"], source_priority=["crm"])
-    documents = say(db, box, "My hobby is pottery.")
-    documents += [db.ingest(box, "My hobby is fencing.", said_at=FEB, source="crm")]
-    documents += [db.ingest(box, "My hobby is archery.", said_at=MAR)]
+    configure(db, box, single_valued=["collect"], source_priority=["crm"])
+    documents = say(db, box, "I collect stamps.")
+    documents += [db.ingest(box, "I collect coins.", said_at=FEB, source="crm")]
+    documents += [db.ingest(box, "I collect maps.", said_at=MAR)]
     records = [record for record in db.column("SELECT mem_export(%s)", box) if record["type"] != "verdict"]
     records[0]["version"] = 1
     for record in (record for record in records if record["type"] == "chain"):
@@ -68,7 +69,7 @@ def test_an_export_of_version_1_gets_its_verdicts_from_its_chains(db, box):
 def test_history_says_who_decided(db, box):
     say(db, box, "I work at Maersk.", "I work at Nokia.")
     patched = db.scalar("mem_patch", box, stored(db, box, "Nokia").id, "User works at Vestas.")
-    assert [row.judged_by for row in db.call("mem_history", box, patched)] == [None, "rules", "caller"]
+    assert [row.judged_by for row in db.call("mem_history", box, patched)] == [None, "referee model", "caller"]
     keyed = [db.add(box, text, key="weather") for text in ("Sunny.", "Foggy.")]
     assert version(db, box, keyed[1]).judged_by == "key"
 

@@ -43,6 +43,7 @@ fn mem_status(args: &Args) -> Result<Vec<Item>> {
             Item::fine("postgresql", store::status::server_version(db).unwrap_or_default()),
             Item::fine("pgvector", version_of("vector")),
             Item::checked("model", remote_model.map_or(embedder, Ok)),
+            Item::checked("readers and judges", model::trained_names()),
             Item::checked("reranker", reranker),
             Item::checked("worker", super::jobs::worker_status()),
             Item::checked("endpoints", endpoints::status(db)),

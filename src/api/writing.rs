@@ -92,7 +92,7 @@ fn mem_add(args: &Args) -> Result<Uuid> {
             (content, metadata) =
                 (writer.settings().without_secrets(&content).into(), writer.settings().json_without_secrets(&metadata));
         }
-        let read = write::describe(writer, &content, speaker.as_deref(), Origin::Added, said_at);
+        let read = write::describe(writer, &content, speaker.as_deref(), Origin::Added, said_at)?;
         let (event_at, event_until) = if event == (None, None) { (read.event_at, read.event_until) } else { event };
         let saying = Saying {
             kind: kind.unwrap_or(read.kind),

@@ -1,12 +1,13 @@
 //! Conflicts that a write could not see: under a setting that came later, or with a memory that uses another name.
 
-use memory_core::chain::{Judge, Judgement, Relation, Wording, judges};
+use memory_core::chain::{Judgement, Relation, Summary, judges};
 use memory_core::{Result, Settings};
+use memory_judge::Judge;
 use uuid::Uuid;
 
-use crate::pg;
 use crate::store::{self, Mention, StoredMemory};
 use crate::write::{self, Writer};
+use crate::{model, pg};
 
 const MOST_UNDER_ONE_NAME: u32 = 100;
 
@@ -33,28 +34,30 @@ pub(super) fn refile(writer: &mut Writer, stored: &StoredMemory) -> Result<()> {
 
 /// Judges the memories about an entity as if they all used one of its names.
 pub(super) fn find_alias_conflicts(writer: &mut Writer, entity: &str, name: &str) -> Result<()> {
-    let renamed = |Mention { stored, mentioned_as, mentioned_key }| {
-        let wording = stored.memory.summary.wording();
-        let content = replaced(&wording.content, &mentioned_as, name);
-        (stored, mentioned_key, Wording { content, ..wording })
-    };
     let about = store::evolve::about_entity(writer.db, writer.container, entity, MOST_UNDER_ONE_NAME);
+    let renamed = |Mention { stored, mentioned_as, mentioned_key }| {
+        let summary = stored.memory.summary.clone();
+        let renamed = Summary { content: replaced(&summary.content, &mentioned_as, name), ..summary };
+        let keys = writer.judge.keys(&renamed.wording(), None);
+        (stored, mentioned_key, renamed, keys)
+    };
     let about: Vec<_> = about.into_iter().map(renamed).collect();
     let mut retired: Vec<Uuid> = Vec::new();
-    for (at, (newer, newer_key, newer_words)) in about.iter().enumerate() {
+    for (at, (newer, newer_key, newer_words, newer_keys)) in about.iter().enumerate() {
         pg::poll();
-        for (older, _, older_words) in
-            about[..at].iter().filter(|(older, key, _)| key != newer_key && older.root != newer.root)
+        for (older, _, older_words, older_keys) in
+            about[..at].iter().filter(|(older, key, ..)| key != newer_key && older.root != newer.root)
         {
             let is_settled = |stored: &StoredMemory| {
                 retired.contains(&stored.memory.id) || stored.memory.kept_through.is_some_and(|through| through > 0)
             };
-            if is_settled(older) || is_settled(newer) {
+            if is_settled(older) || is_settled(newer) || !older_keys.iter().any(|key| newer_keys.contains(key)) {
                 continue;
             }
-            let judgement =
-                Judgement { judged_by: judges::ALIAS.to_owned(), ..writer.judge.compare(older_words, newer_words) };
-            if judgement.relation != Relation::Updates {
+            let [older_side, newer_side] = [older_words, newer_words].map(|summary| writer.judge.memory(summary));
+            let judgement = model::compare(&writer.judge, &older_side, &newer_side)?;
+            let judgement = Judgement { judged_by: judges::ALIAS.to_owned(), ..judgement };
+            if judgement.relation != Relation::Updates || !judgement.binds() {
                 continue;
             }
             let (pair, from) =

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use memory_core::chain::{Memory, Relation, Saying};
+use memory_core::chain::{Memory, Saying};
 use memory_core::{Kind, Origin, Result, limits};
 use memory_evolve::merge::{self, Gist};
 use uuid::Uuid;
@@ -65,10 +65,9 @@ fn likeness(
     if !is_one_occasion || !have_same_labels(&left.memory, &right.memory) || similarity(1.0, true).is_none() {
         return None;
     }
-    let relation = writer.judge.compare(&left.memory.summary.wording(), &right.memory.summary.wording()).relation;
-    if relation == Relation::Updates || similarity(1.0, relation == Relation::Same).is_none() {
-        return None;
-    }
+    let claims = [left, right].map(|stored| writer.judge.claim(&stored.memory.summary.wording()));
+    let is_repeat = claims[0].repeats(&claims[1]);
+    similarity(1.0, is_repeat)?;
     for ord in [left.ord, right.ord] {
         let read = || store::evolve::vector(writer.db, writer.container, ord);
         vectors.entry(ord).or_insert_with(read);
@@ -78,7 +77,7 @@ fn likeness(
     };
     let cosine: f64 = a.iter().zip(b).map(|(a, b)| a * b).sum();
     // Below 1, so that a threshold of 1 turns merging off.
-    similarity(cosine.min(1.0 - 1e-6), relation == Relation::Same).filter(|_| model == other_model)
+    similarity(cosine.min(1.0 - 1e-6), is_repeat).filter(|_| model == other_model)
 }
 
 /// Replaces memories that say the same thing with one that reads `content`. They may be merged already, as long
@@ -135,7 +134,7 @@ pub fn consolidate(writer: &mut Writer, ids: &[Uuid], content: &str) -> Result<O
         metadata: first.metadata.clone(),
         document: sourced.document,
         message_id: sourced.message_id.clone(),
-        ..write::describe(writer, content, first.speaker.as_deref(), Origin::Merged, said_at)
+        ..write::describe(writer, content, first.speaker.as_deref(), Origin::Merged, said_at)?
     };
     // A search then gives it and that passage one row, as it did the original.
     let id = write::derive(writer, saying, store::derived::first_chunk(writer.db, writer.container, ids))?;

@@ -110,7 +110,7 @@ pub fn infer(writer: &mut Writer, key: i64, content: &str, support: &[&StoredMem
                 event_until: None,
                 forget_after: None,
                 metadata: if shared { latest.metadata.clone() } else { Default::default() },
-                ..write::describe(writer, content, None, Origin::Inferred, latest.last_said_at)
+                ..write::describe(writer, content, None, Origin::Inferred, latest.last_said_at)?
             };
             let id = write::derive(writer, saying, None)?;
             store::derived::mark_inferred(db, container, id, key, needed as u32);

@@ -53,7 +53,7 @@ pub fn erase(writer: &mut Writer, mut erasure: Erasure) -> Result<Vec<Erased>> {
     let versions = store::erase::chains(db, container, &roots);
     let ids: Vec<Uuid> = versions.iter().map(|stored| stored.memory.id).collect();
     let sayings = store::chains::sayings_of(db, container, &ids);
-    let repeats = write::unread_repeats(writer, &sayings);
+    let repeats = write::unread_repeats(writer, &sayings)?;
     for Span { chunk, bytes } in sayings.iter().filter_map(|saying| saying.span.clone()).chain(repeats) {
         erasure.words.entry(chunk).or_default().push(bytes);
     }

@@ -9,18 +9,20 @@ use memory_input::layout;
 use memory_language::Turn;
 use memory_llm::Endpoint;
 use memory_llm::tasks::extract::{self, Extraction, Guidance};
+use memory_read::Reading;
 use uuid::Uuid;
 
 use super::steps::{Planned, Step};
 use crate::endpoints::{self, Ask, Stored};
 use crate::jobs::{Cursor, Job, schedule};
-use crate::pg::{self, Db};
+use crate::model;
+use crate::pg::Db;
 use crate::store::{self, Author, Chunk};
 use crate::write::{self, Passage, Writer};
 
 const MOST_PASSAGES: usize = 24;
 /// The built-in reader works while the container's writers wait.
-const MOST_BUILT_IN_PASSAGES: usize = 8;
+const MOST_BUILT_IN_PASSAGES: usize = 4;
 
 /// By ordinal, each chunk of the message that `chunk` is from, as `blank` leaves it. A chunk alone does not show that
 /// it is inside a quotation or a block of code.
@@ -61,15 +63,10 @@ impl Batch {
     }
 
     /// For a large text, or one that was queued for an endpoint that its container no longer has.
-    fn built_in(&self) -> Extraction {
+    fn built_in(&self) -> Result<Vec<Reading>> {
         let turns: Vec<Turn> = self.guidance().earlier.into_iter().chain(self.turns()).collect();
-        let first = turns.len() - self.passages.len();
-        let of_turn = |at: usize| {
-            memory_language::extract(&turns[at], &turns[at.saturating_sub(1)..at], &mut pg::poll)
-                .into_iter()
-                .map(move |s| (at - first, s))
-        };
-        Extraction { statements: (first..turns.len()).flat_map(of_turn).collect(), unsupported: 0 }
+        let read = |at: usize| model::read(&turns[at], &turns[at.saturating_sub(1)..at]);
+        (turns.len() - self.passages.len()..turns.len()).map(read).collect()
     }
 }
 
@@ -151,10 +148,8 @@ impl Step for Extract {
     }
 
     fn store(writer: &mut Writer, job: &Job, plan: &Plan, replies: &[Extraction]) -> Result<()> {
-        let own: Vec<Extraction> =
-            plan.batches.iter().filter(|_| plan.is_built_in).map(|batch| batch.built_in()).collect();
-        let (replies, origin) = if plan.is_built_in { (&own[..], Origin::Extracted) } else { (replies, Origin::Llm) };
-        for (done, (batch, extraction)) in plan.batches.iter().zip(replies).enumerate() {
+        let count = if plan.is_built_in { plan.batches.len() } else { replies.len() };
+        for (done, batch) in plan.batches.iter().take(count).enumerate() {
             // A fact may draw on any passage that was shown with its own, so all must still stand as they were.
             let shown = || batch.earlier.iter().chain(&batch.passages);
             if !shown().all(|passage| write::still_stands(writer, passage)) {
@@ -163,9 +158,17 @@ impl Step for Extract {
                 }
                 return Ok(());
             }
+            let Some(extraction) = replies.get(done) else {
+                for (passage, reading) in batch.passages.iter().zip(batch.built_in()?) {
+                    write::read_passage(writer, passage, reading, Origin::Extracted)?;
+                }
+                continue;
+            };
             for (at, passage) in batch.passages.iter().enumerate() {
                 let own = extraction.statements.iter().filter(|(passage, _)| *passage == at);
-                write::read_passage(writer, passage, own.map(|(_, statement)| statement.clone()), origin)?;
+                let reading =
+                    Reading { statements: own.map(|(_, statement)| statement.clone()).collect(), ..Reading::default() };
+                write::read_passage(writer, passage, reading, Origin::Llm)?;
             }
             if extraction.unsupported > 0 {
                 let description =
@@ -173,7 +176,7 @@ impl Step for Extract {
                 writer.log("unsupported", &description, None, &[plan.document]);
             }
         }
-        plan.queue_from(writer.db, job, replies.len());
+        plan.queue_from(writer.db, job, count);
         Ok(())
     }
 

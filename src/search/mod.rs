@@ -148,6 +148,7 @@ pub fn search(db: &Db, request: &Request) -> Result<(Vec<Found>, Settings)> {
             found.extend(ranked);
         }
     }
+    rivals.and_then(|rivals| rivals.failure).map_or(Ok(()), Err)?;
     found.retain(|found| found.hit.score >= request.min_score);
     found.sort_by(|a, b| b.hit.score.total_cmp(&a.hit.score));
     if !rewrites.is_empty() {

@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use memory_core::Settings;
-use memory_core::chain::{Authority, Contest, Judge, Relation, Summary, contest};
+use memory_core::chain::{Authority, Contest, Relation, Summary, contest};
 use memory_core::visibility::{Lens, Standing};
+use memory_core::{Error, Result, Settings};
+use memory_judge::Judge;
 use uuid::Uuid;
 
 use super::visible::believed;
 use crate::pg::Db;
-use crate::store;
+use crate::{model, store};
 
 pub struct Rivals<'a> {
     db: &'a Db,
@@ -17,12 +18,14 @@ pub struct Rivals<'a> {
     lens: Lens,
     judge: Judge,
     overruled: HashMap<Uuid, bool>,
+    /// Kept for the end of the search, since the ranking that asks cannot fail.
+    pub failure: Option<Error>,
 }
 
 impl<'a> Rivals<'a> {
     /// `settings` are the first container's, whose priorities decide.
     pub fn new(db: &'a Db, containers: &'a [&'a str], settings: &Settings, lens: Lens) -> Self {
-        Rivals { db, containers, lens, judge: Judge::new(settings), overruled: HashMap::new() }
+        Rivals { db, containers, lens, judge: Judge::new(settings), overruled: HashMap::new(), failure: None }
     }
 
     /// Whether a current memory of another container conflicts with this one and wins.
@@ -32,16 +35,18 @@ impl<'a> Rivals<'a> {
         }
         let (db, containers, lens) = (self.db, self.containers, self.lens);
         let Some(own) = store::chains::memory(db, container, id) else { return false };
-        let sought: Vec<i64> = own.claim_keys.iter().copied().map(Judge::partner).collect();
         let position = |name: &str| containers.iter().position(|known| *known == name);
         let mut is_overruled = false;
         for other in containers.iter().filter(|other| **other != container) {
-            for row in store::chains::candidates(db, other, &sought) {
+            for row in store::chains::candidates(db, other, &own.claim_keys) {
                 if believed(db, other, &lens, &row.belief())
                     .is_some_and(|state| lens.standing(&state) == Standing::Current)
                 {
                     let is_listed_first = position(other) < position(container);
-                    is_overruled |= self.beats(&row.memory.summary, &own.memory.summary, is_listed_first);
+                    match self.beats(&row.memory.summary, &own.memory.summary, is_listed_first) {
+                        Ok(beats) => is_overruled |= beats,
+                        Err(error) => self.failure = Some(error),
+                    }
                 }
             }
         }
@@ -50,17 +55,19 @@ impl<'a> Rivals<'a> {
     }
 
     /// When all else is equal, the container listed first wins.
-    fn beats(&mut self, rival: &Summary, own: &Summary, is_listed_first: bool) -> bool {
+    fn beats(&mut self, rival: &Summary, own: &Summary, is_listed_first: bool) -> Result<bool> {
         let rival_is_newer = (rival.last_said_at, is_listed_first) > (own.last_said_at, !is_listed_first);
         let (older, newer) = if rival_is_newer { (own, rival) } else { (rival, own) };
-        let conflicts = match older.key.as_ref().zip(newer.key.as_ref()) {
-            Some((older_key, newer_key)) => older_key == newer_key && older.content != newer.content,
-            None => self.judge.compare(&older.wording(), &newer.wording()).relation == Relation::Updates,
-        };
-        conflicts && {
-            let announces_change = self.judge.claim(&newer.wording()).announces_change();
-            let authority = |summary| Authority::of_summary(summary, self.judge.settings());
-            (contest(authority(older), authority(newer), announces_change) == Contest::NewerWins) == rival_is_newer
+        let [older_side, newer_side] = [older, newer].map(|summary| self.judge.memory(summary));
+        let authority = |summary| Authority::of_summary(summary, self.judge.settings());
+        let outcome = contest(authority(older), authority(newer), newer_side.claim.announces_change());
+        if (outcome == Contest::NewerWins) != rival_is_newer {
+            return Ok(false);
         }
+        if let Some((older_key, newer_key)) = older.key.as_ref().zip(newer.key.as_ref()) {
+            return Ok(older_key == newer_key && older.content != newer.content);
+        }
+        let judgement = model::compare(&self.judge, &older_side, &newer_side)?;
+        Ok(judgement.binds() && judgement.relation == Relation::Updates)
     }
 }

@@ -239,6 +239,8 @@ impl FromRow for Saying {
             message_id: row.get(c"message_id"),
             span: FromRow::from_row(row),
             is_withdrawn: row.get::<Option<Time>>(c"withdrawn_at").is_some(),
+            claim: None,
+            setting: None,
         }
     }
 }

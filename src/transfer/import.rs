@@ -89,7 +89,7 @@ fn import_settings(writer: &mut Writer, settings: &Json) -> Result<bool> {
     store::settings::set_own(writer.db, writer.container, &merged);
     // The chains that follow are filed under keys that depend on the settings.
     let settings = crate::access::container(writer.db, writer.container, memory_core::Access::Admin)?;
-    writer.judge = memory_core::chain::Judge::new(&settings);
+    writer.judge = memory_judge::Judge::new(&settings);
     Ok(merged != own)
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use memory_core::Result;
-use memory_core::chain::{Judge, Memory, Moment, Saying};
+use memory_core::chain::{Memory, Moment, Saying};
 use uuid::Uuid;
 
 use super::Writer;
@@ -22,7 +22,7 @@ pub struct Candidate {
     pub stored: StoredMemory,
     /// The cosine of the built-in model's vectors. `None` while a job has yet to embed the memory.
     pub similarity: Option<f32>,
-    /// It is filed under a key that the saying seeks.
+    /// It is filed under a key that the saying has too.
     pub has_key: bool,
     /// It held at the saying's time, is the next version after that, or is current. Only keys find any other.
     pub is_neighbour: bool,
@@ -39,9 +39,9 @@ pub(super) struct Found {
 
 /// `saying` may be stored already, and then its own memory is left out.
 pub(super) fn find(writer: &mut Writer, saying: &Saying, mut encoding: Option<Encoding>) -> Result<Found> {
+    writer.judge.learn(saying);
     let keys = writer.judge.keys(&saying.wording(), saying.key.as_deref());
-    let sought: Vec<i64> = keys.into_iter().map(Judge::partner).collect();
-    let mut found = store::chains::candidates(writer.db, writer.container, &sought);
+    let mut found = store::chains::candidates(writer.db, writer.container, &keys);
     let by_key: HashSet<u32> = found.iter().map(|stored| stored.ord).collect();
 
     let is_built_in = writer.index.own_model == model::ID;

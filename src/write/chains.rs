@@ -26,8 +26,7 @@ pub fn say(writer: &mut Writer, saying: Saying) -> Result<Uuid> {
 /// `encoding` saves embedding it.
 pub(super) fn say_encoded(writer: &mut Writer, saying: Saying, encoding: Option<Encoding>) -> Result<Uuid> {
     pg::poll();
-    let announces_change = writer.judge.claim(&saying.wording()).announces_change();
-    let (saying, own) = numbered(writer, Saying { announces_change, ..saying });
+    let (saying, own) = numbered(writer, saying);
     let mut found = candidates::find(writer, &saying, encoding)?;
     if backdate_mistyped(writer, &saying, &found)? {
         found = candidates::find(writer, &saying, found.encoding)?;

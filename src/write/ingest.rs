@@ -15,12 +15,13 @@ use super::documents::new_document;
 use super::index::{ChunkPlace, Encoding, Item, index_item, shown_text};
 use super::replace::{Inheritance, Redo, inherit, replace};
 use super::resend::{edited, unseen};
+use super::retract::{forget_asked, forget_denied};
 use super::tombstones::Erasures;
 use super::unread::{Reading, is_evidence, note_unread, plan_reading};
-use crate::pg;
 use crate::store::{self, Author, Chunk, Document};
+use crate::{model, pg};
 
-/// How far back the extractor looks for what a pronoun or a short answer refers to.
+/// How far back the reader looks for what a pronoun or a short answer refers to.
 const EARLIER_TURNS: usize = 4;
 
 /// A message as it will be stored, with the statements found in it.
@@ -28,6 +29,8 @@ pub(super) struct Prepared {
     pub message: Message,
     said_at: Time,
     pub statements: Vec<Statement>,
+    pub to_forget: Vec<Statement>,
+    pub denies_last_turn: bool,
     /// Its facts are left to a job.
     pub is_deferred: bool,
 }
@@ -125,13 +128,18 @@ fn append(writer: &mut Writer, mut document: Document, incoming: Incoming, end: 
         _ => Vec::new(),
     };
     let reading = plan_reading(writer, &incoming);
-    let prepared = prepare(writer, &incoming, &earlier, reading);
+    let prepared = prepare(writer, &incoming, &earlier, reading)?;
     let labelled = Document { importance: incoming.importance, ..document };
     store_messages(writer, &labelled, prepared, end, &mut Inheritance::default())?;
     Ok(labelled.id)
 }
 
-pub(super) fn prepare(writer: &Writer, incoming: &Incoming, earlier: &[Message], reading: Reading) -> Vec<Prepared> {
+pub(super) fn prepare(
+    writer: &Writer,
+    incoming: &Incoming,
+    earlier: &[Message],
+    reading: Reading,
+) -> Result<Vec<Prepared>> {
     let mut erased = Erasures::new(writer, incoming);
     let mut ids = HashSet::new();
     let is_first = |message: &&Message| message.id.clone().is_none_or(|id| ids.insert(id));
@@ -150,22 +158,27 @@ pub(super) fn prepare(writer: &Writer, incoming: &Incoming, earlier: &[Message],
     let prepare = |at: usize| {
         pg::poll();
         let cut = erased.cut(messages[at]);
-        let mut statements = match incoming.extract_facts && !is_deferred {
-            true => memory_language::extract(&turns[at], &turns[at.saturating_sub(EARLIER_TURNS)..at], &mut pg::poll),
-            false => Vec::new(),
+        let mut read = match incoming.extract_facts && !is_deferred {
+            true => model::read(&turns[at], &turns[at.saturating_sub(EARLIER_TURNS)..at])?,
+            false => Default::default(),
         };
-        statements.retain_mut(|statement| {
-            statement.span = cut.moved(&statement.span);
-            !cut.text[statement.span.clone()].contains(ERASED) && !statement.content.contains(ERASED)
-        });
-        Prepared {
-            message: Message { content: cut.text, ..messages[at].clone() },
-            said_at: turns[at].anchor.at,
-            statements,
-            is_deferred,
+        for statements in [&mut read.statements, &mut read.to_forget] {
+            statements.retain_mut(|statement| {
+                statement.span = cut.moved(&statement.span);
+                !cut.text[statement.span.clone()].contains(ERASED) && !statement.content.contains(ERASED)
+            });
         }
+        let memory_read::Reading { statements, to_forget, denies_last_turn } = read;
+        let (message, said_at) = (Message { content: cut.text, ..messages[at].clone() }, turns[at].anchor.at);
+        Ok(Prepared { message, said_at, statements, to_forget, denies_last_turn, is_deferred })
     };
-    (earlier.len()..messages.len()).map(prepare).collect()
+    let mut prepared: Vec<Prepared> = (earlier.len()..messages.len()).map(prepare).collect::<Result<_>>()?;
+    for at in 1..prepared.len() {
+        if prepared[at].denies_last_turn && prepared[at - 1].message.role == Some(Role::Assistant) {
+            prepared[at - 1].statements.clear();
+        }
+    }
+    Ok(prepared)
 }
 
 pub(super) fn store_messages(
@@ -175,7 +188,7 @@ pub(super) fn store_messages(
     mut end: End,
     old: &mut Inheritance,
 ) -> Result<()> {
-    for Prepared { mut message, said_at, statements, is_deferred } in prepared {
+    for Prepared { mut message, said_at, statements, to_forget, denies_last_turn, is_deferred } in prepared {
         if limits::is_blank(&message.content) {
             message.opening += &std::mem::take(&mut message.content);
         }
@@ -183,12 +196,17 @@ pub(super) fn store_messages(
         let Message { id, role, speaker, content, .. } = &message;
         let author = Author { role: *role, speaker: speaker.clone() };
 
-        let spans: Vec<_> = statements.iter().map(|statement| statement.span.clone()).collect();
+        let said = statements.into_iter().map(|statement| (statement, false));
+        let mut statements: Vec<_> = said.chain(to_forget.into_iter().map(|statement| (statement, true))).collect();
+        statements.sort_by_key(|(statement, _)| statement.span.start);
+        let spans: Vec<_> = statements.iter().map(|(statement, _)| statement.span.clone()).collect();
         let mut statements = statements.into_iter().peekable();
         let readable = is_deferred.then(|| memory_input::layout::without_others(content));
         for bytes in document::passages(content, &spans) {
             let text = &content[bytes.clone()];
             let (kept, encoding) = old.chunks.get_mut(text).and_then(VecDeque::pop_front).unzip();
+            // What a message took back when it was first stored, a caller may have restored since.
+            let is_new = kept.is_none();
             let mut chunk = kept.unwrap_or_else(|| Chunk {
                 ord: 0,
                 id: store::new_id(),
@@ -208,8 +226,13 @@ pub(super) fn store_messages(
             chunk.said_at = message.said_at.unwrap_or(chunk.said_at);
             let ord = insert_chunk(writer, &chunk, document.number, &author, encoding.flatten())?;
             end.position += 1;
+            if denies_last_turn && is_new && bytes.start == 0 {
+                forget_denied(writer, &chunk);
+            }
 
-            while let Some(statement) = statements.next_if(|statement| statement.span.start < bytes.end) {
+            while let Some((statement, is_to_go)) =
+                statements.next_if(|(statement, _)| statement.span.start < bytes.end)
+            {
                 let within = statement.span.start - bytes.start..statement.span.end - bytes.start;
                 let span = Span { chunk: ord, bytes: within };
                 let saying = Saying {
@@ -223,7 +246,9 @@ pub(super) fn store_messages(
                     span: Some(span.clone()),
                     ..Saying::new(statement, Origin::Extracted, said_at)
                 };
-                if !inherit(writer, &saying, &span, old) {
+                if is_to_go && is_new {
+                    forget_asked(writer, &saying)?;
+                } else if !is_to_go && !inherit(writer, &saying, &span, old) {
                     say(writer, saying)?;
                 }
             }

@@ -2,10 +2,12 @@
 
 use memory_core::Result;
 use memory_core::chain::{Authority, Band, Contest, Judgement, Memory, Moment, Relation, Saying, Verdict, contest};
+use memory_judge::{Nearness, Side, shortlist};
 use uuid::Uuid;
 
 use super::Writer;
 use super::candidates::{self, Candidate};
+use crate::model;
 use crate::store::{self, StoredMemory};
 
 const MOST_EXTENDED: usize = 3;
@@ -17,14 +19,27 @@ struct Pair<'a> {
     saying_is_newer: bool,
 }
 
-/// The one place where a saying meets the judge. Returns a judgement for each pair, of how the newer bears on the older.
-fn judge(writer: &mut Writer, saying: &Saying, pairs: &[Pair]) -> Result<Vec<Judgement>> {
-    let ours = saying.wording();
-    let by_rules = |Pair { candidate, saying_is_newer }: &Pair| {
-        let theirs = candidate.stored.memory.summary.wording();
-        if *saying_is_newer { writer.judge.compare(&theirs, &ours) } else { writer.judge.compare(&ours, &theirs) }
-    };
-    Ok(pairs.iter().map(by_rules).collect())
+/// The one place where a saying meets the judge. Returns what it says of each pair, of how the newer bears on the older.
+fn judge(writer: &mut Writer, saying: &Saying, pairs: &[Pair]) -> Result<Vec<Option<Judgement>>> {
+    let ours = writer.judge.saying(saying);
+    let theirs: Vec<Side> =
+        pairs.iter().map(|pair| writer.judge.memory(&pair.candidate.stored.memory.summary)).collect();
+    let sides = |at: usize| if pairs[at].saying_is_newer { (&theirs[at], &ours) } else { (&ours, &theirs[at]) };
+    let mut judgements: Vec<_> =
+        (0..pairs.len()).map(sides).map(|(older, newer)| writer.judge.by_rules(older, newer)).collect();
+    // It is current again if what ended it turns out never to have been said.
+    let last_retired = (0..pairs.len()).filter(|&at| !pairs[at].candidate.is_neighbour);
+    let last_retired = last_retired.max_by_key(|&at| pairs[at].candidate.stored.memory.first);
+    let is_open =
+        |at: usize| judgements[at].is_none() && (pairs[at].candidate.is_neighbour || Some(at) == last_retired);
+    let open = (0..pairs.len()).filter(|&at| is_open(at)).map(|at| {
+        let &Candidate { similarity, has_key, .. } = pairs[at].candidate;
+        (at, sides(at).0, sides(at).1, Nearness { similarity, has_key })
+    });
+    let asked = shortlist(&open.collect::<Vec<_>>());
+    let answers = model::compare_all(&writer.judge, &asked.iter().copied().map(sides).collect::<Vec<_>>())?;
+    asked.into_iter().zip(answers).for_each(|(at, answer)| judgements[at] = Some(answer));
+    Ok(judgements)
 }
 
 /// The verdicts on a saying that have any effect. They name it by its `memory`. It counts as said until `last`.
@@ -46,6 +61,7 @@ pub(super) fn rule(
 
     let mut verdicts = Vec::new();
     for (Pair { candidate, saying_is_newer }, judgement) in pairs.into_iter().zip(judgements) {
+        let Some(judgement) = judgement else { continue };
         let theirs = &candidate.stored.memory;
         let matters = match judgement.relation {
             Relation::Extends => theirs.retired.is_none(),

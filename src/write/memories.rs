@@ -12,6 +12,7 @@ use super::chains::{replay, say_encoded};
 use super::contests::decline_contests_around;
 use super::derived::undo_merge;
 use super::resolve::stale;
+use crate::model;
 use crate::{pg, store};
 
 /// `None` leaves a column as it is, and `Some(None)` clears it.
@@ -51,11 +52,17 @@ pub struct MemoryChanges {
 }
 
 /// A saying of `content` word for word, with the kind and dates that its words give.
-pub fn describe(writer: &Writer, content: &str, speaker: Option<&str>, origin: Origin, said_at: Time) -> Saying {
+pub fn describe(
+    writer: &Writer,
+    content: &str,
+    speaker: Option<&str>,
+    origin: Origin,
+    said_at: Time,
+) -> Result<Saying> {
     let turn =
         Turn { text: content, role: memory_language::Role::User, speaker, anchor: writer.settings().anchor(said_at) };
-    let saying = Saying::new(memory_language::describe(&turn), origin, said_at);
-    Saying { content: content.to_owned(), speaker: speaker.map(String::from), ..saying }
+    let saying = Saying::new(model::describe(&turn)?, origin, said_at);
+    Ok(Saying { speaker: speaker.map(String::from), ..saying })
 }
 
 /// `vector` saves embedding it.
@@ -84,7 +91,7 @@ pub fn patch(writer: &mut Writer, old: &Memory, content: Option<String>, changes
 
     let reworded = content.filter(|content| *content != was.content);
     let content = reworded.as_deref().unwrap_or(&was.content);
-    let mut new = describe(writer, content, was.speaker.as_deref(), Origin::Patched, said_at);
+    let mut new = describe(writer, content, was.speaker.as_deref(), Origin::Patched, said_at)?;
     if reworded.is_none() || (new.event_at, new.event_until, new.forget_after) == (None, None, None) {
         (new.event_at, new.event_until, new.forget_after) = (was.event_at, was.event_until, was.forget_after);
     }

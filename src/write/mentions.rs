@@ -64,7 +64,7 @@ pub fn flush_graph(writer: &mut Writer) {
             let is_short = [&relation.source, &relation.target, &relation.relation_type]
                 .iter()
                 .all(|name| name.len() <= NAME_BYTES);
-            if relation.holds && is_short && is_between_entities(&relation, &speaker, &named) {
+            if relation.holds && is_short && is_between_entities(relation, &speaker, &named) {
                 let source = said.add(memory, &relation.source, relation.source_type, &speaker);
                 let target = said.add(memory, &relation.target, relation.target_type, &speaker);
                 let relation = relation_key(&relation.relation_type);

@@ -16,6 +16,7 @@ mod replace;
 mod reread;
 mod resend;
 mod resolve;
+mod retract;
 mod save;
 
 mod support;
@@ -24,8 +25,8 @@ mod unread;
 mod unsay;
 mod vectors;
 
-use memory_core::chain::Judge;
 use memory_core::{Code, Error, Result, Settings, Time};
+use memory_judge::Judge;
 use uuid::Uuid;
 
 use self::conclude::conclude;

@@ -80,7 +80,7 @@ pub(super) fn replace(
     let is_same = stored.len() == incoming.messages.len() && incoming.messages.iter().zip(&stored).all(is_stored);
     if redo != Redo::Changes || !is_same || old.extract_facts != document.extract_facts {
         let reading = if redo == Redo::Reading { Reading::Now } else { plan_reading(writer, &incoming) };
-        let mut prepared = prepare(writer, &incoming, &[], reading);
+        let mut prepared = prepare(writer, &incoming, &[], reading)?;
         let pinned =
             if redo == Redo::Reading { spare_callers_actions(writer, old.id, &mut prepared) } else { HashSet::new() };
         if prepared.iter().any(|message| message.is_deferred) {

@@ -3,16 +3,18 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use memory_core::chain::{Relation, Saying, Span};
+use memory_core::chain::{Saying, Span};
 use memory_core::document::{ERASED, Incoming, Message};
 use memory_core::{Origin, Result, Role, Settings, Task};
-use memory_language::{Statement, Turn};
+use memory_language::{Statement, Turn, Weight};
 use memory_llm::tasks::extract::sentence_around;
 use uuid::Uuid;
 
 use super::Writer;
 use super::chains::say;
+use super::retract::{forget_asked, forget_denied};
 use crate::jobs::schedule;
+use crate::model;
 use crate::store::{self, Author, Chunk};
 use crate::{config, pg};
 
@@ -87,7 +89,7 @@ pub fn still_stands(writer: &Writer, passage: &Passage) -> bool {
 pub fn read_passage(
     writer: &mut Writer,
     passage: &Passage,
-    statements: impl Iterator<Item = Statement>,
+    reading: memory_read::Reading,
     origin: Origin,
 ) -> Result<()> {
     let chunk = &passage.chunk;
@@ -96,21 +98,25 @@ pub fn read_passage(
     let is_new = |statement: &Statement| {
         !said.iter().filter_map(|(_, span)| span.as_ref()).any(|span| overlap(&span.bytes, &statement.span))
     };
-    for statement in statements.filter(is_new) {
-        say(
-            writer,
-            Saying {
-                role: passage.role,
-                speaker: passage.speaker.clone(),
-                source: document.source.clone(),
-                importance: document.importance,
-                metadata: document.metadata.clone(),
-                document: Some(document.id),
-                message_id: chunk.message_id.clone(),
-                span: Some(Span { chunk: chunk.ord, bytes: statement.span.clone() }),
-                ..Saying::new(statement, origin, chunk.said_at)
-            },
-        )?;
+    let saying = |statement: Statement| Saying {
+        role: passage.role,
+        speaker: passage.speaker.clone(),
+        source: document.source.clone(),
+        importance: document.importance,
+        metadata: document.metadata.clone(),
+        document: Some(document.id),
+        message_id: chunk.message_id.clone(),
+        span: Some(Span { chunk: chunk.ord, bytes: statement.span.clone() }),
+        ..Saying::new(statement, origin, chunk.said_at)
+    };
+    if reading.denies_last_turn {
+        forget_denied(writer, chunk);
+    }
+    for statement in reading.statements.into_iter().filter(is_new) {
+        say(writer, saying(statement))?;
+    }
+    for statement in reading.to_forget {
+        forget_asked(writer, &saying(statement))?;
     }
     // Forgotten words were not shown. They are read if they are restored.
     if chunk.forgotten.is_empty() {
@@ -139,14 +145,15 @@ pub(super) fn standing_facts(writer: &Writer, document: Uuid) -> Standing {
 pub(super) fn statement_of(writer: &Writer, saying: &Saying) -> Statement {
     let anchor = writer.settings().anchor(saying.said_at);
     let (text, speaker) = (saying.content.as_str(), saying.speaker.as_deref());
-    memory_language::describe(&memory_language::Turn { text, role: saying.role.into(), speaker, anchor })
+    let turn = Turn { text, role: saying.role.into(), speaker, anchor };
+    memory_language::verbatim(&turn, memory_language::Kind::Fact, Weight::Ordinary)
 }
 
 /// Where unread text repeats one of `sayings`, as far as the built-in steps can tell. An erasure takes those words
 /// too, or their job would bring the memory back.
-pub fn unread_repeats(writer: &mut Writer, sayings: &[Saying]) -> Vec<Span> {
+pub fn unread_repeats(writer: &mut Writer, sayings: &[Saying]) -> Result<Vec<Span>> {
     if sayings.is_empty() {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     let (db, container) = (writer.db, writer.container);
     let unread: Vec<Passage> = store::llm::all_unread(db, container)
@@ -172,16 +179,17 @@ pub fn unread_repeats(writer: &mut Writer, sayings: &[Saying]) -> Vec<Span> {
             let start = passage.chunk.content.find(sentence).zip(sentence.find(words));
             start.into_iter().for_each(|(outer, inner)| found(outer + inner..outer + inner + words.len()));
         }
-        for statement in memory_language::extract(&passage.turn(writer.settings()), &[], &mut pg::poll) {
+        for statement in model::read(&passage.turn(writer.settings()), &[])?.statements {
             let bytes = statement.span.clone();
             let own = Saying::new(statement, Origin::Extracted, passage.chunk.said_at);
-            let own = Saying { speaker: passage.speaker.clone(), ..own }.wording();
-            if sayings.iter().any(|saying| writer.judge.compare(&saying.wording(), &own).relation == Relation::Same) {
+            let own = Saying { speaker: passage.speaker.clone(), ..own };
+            let own = writer.judge.saying(&own);
+            if sayings.iter().any(|saying| own.claim.repeats(&writer.judge.saying(saying).claim)) {
                 found(bytes);
             }
         }
     }
-    repeats
+    Ok(repeats)
 }
 
 /// System prompts and tool output give no facts, and are never sent to be read.

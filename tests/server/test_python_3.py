@@ -16,11 +16,17 @@ def client(supermemory, api):
 def test_a_question_finds_the_current_fact_at_the_default_threshold(client, tag):
     client.add(content="Sarah's favorite color is red", container_tag=tag)
     client.add(content="Sarah said she's over red — black is her favorite now", container_tag=tag)
-    include = {"related_memories": True, "documents": True}
-    found = client.search.memories(q="what's Sarah's favorite color?", container_tag=tag, include=include)
+    found = client.search.memories(q="what's Sarah's favorite color?", container_tag=tag, include={"documents": True})
     best = found.results[0]
     assert "black" in best.memory.lower() and len(best.documents) == 1
     assert not any("is red" in hit.memory for hit in found.results)
+
+
+def test_a_hit_comes_with_the_memory_that_it_replaced(client, tag):
+    client.add(content="Sarah's favorite color is red", container_tag=tag)
+    client.add(content="Sarah's favorite color is black now", container_tag=tag)
+    include = {"related_memories": True}
+    best = client.search.memories(q="what's Sarah's favorite color?", container_tag=tag, include=include).results[0]
     assert [(parent.version, "red" in parent.memory) for parent in best.context.parents] == [(-1, True)]
 
 

@@ -188,10 +188,23 @@ fn work(subject: &str, witnesses: &[Witness]) -> Option<Inference> {
     let since = || signs().filter(|(at, _)| witnesses[job].said_at - witnesses[*at].said_at <= BEFORE_THE_JOB);
     since().rev().find_map(|(at, sign)| {
         let (theme, mut support, needed) = match sign {
-            Sign::Theme(theme) => (theme.as_str(), vec![at], 1),
+            Sign::Theme(_) => {
+                // The items of a list are memories of their own.
+                let occasion = |at: usize| (witnesses[at].document, witnesses[at].said_at);
+                let listed = since().filter_map(|(other, sign)| match sign {
+                    Sign::Theme(theme) if occasion(other) == occasion(at) => Some((theme.as_str(), other)),
+                    _ => None,
+                });
+                let (themes, support): (Vec<&str>, Vec<usize>) = listed.unzip();
+                (themes.join(" and "), support, themes.len())
+            }
             Sign::Field(field) if !since().any(|(_, other)| matches!(other, Sign::Theme(_))) => {
                 let mentions: Vec<usize> = since().filter(|(_, other)| *other == sign).map(|(at, _)| at).collect();
-                (*field, is_repeated(witnesses, &mentions, LEAST_OCCASIONS).then_some(mentions)?, LEAST_MENTIONS)
+                (
+                    (*field).to_owned(),
+                    is_repeated(witnesses, &mentions, LEAST_OCCASIONS).then_some(mentions)?,
+                    LEAST_MENTIONS,
+                )
             }
             _ => return None,
         };

@@ -7,9 +7,11 @@ use crate::lexicon::*;
 use crate::token::{Token, tokenize};
 
 const MAX_ANSWER: usize = 8;
+const LONGEST_ANSWER: usize = 120;
 
-/// The answer as a sentence in the first person, if `answer` is a bare reply to the question that ends `asked`.
-pub(crate) fn complete(asked: &str, text: &str, answer: &[Token]) -> Option<String> {
+/// The answer as a sentence in the first person, if `text` is a bare reply to the question that ends `asked`.
+pub fn complete_answer(asked: &str, text: &str) -> Option<String> {
+    let answer = &tokenize(text, 0..Some(text.len()).filter(|&length| length <= LONGEST_ANSWER)?);
     let asked = &asked[asked.ceil_char_boundary(asked.len().saturating_sub(400))..];
     let mut question = tokenize(asked, sentences(asked).pop()?);
     if !question.last()?.is("?") {

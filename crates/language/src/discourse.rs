@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use crate::clause::Clause;
+use crate::clause::{Clause, clauses};
 use crate::entity::{Entity, Referents, phrase_end};
 use crate::lexicon::*;
-use crate::rewrite::Rewriter;
-use crate::token::Token;
+use crate::rewrite::{Rewriter, Voice};
+use crate::token::{Token, tokenize};
 
 #[derive(Clone, Default)]
 pub(crate) struct Discourse {
@@ -20,6 +20,8 @@ pub(crate) struct Discourse {
 struct Person {
     name: String,
     female: Option<bool>,
+    /// A bare name may be a firm's or a product's.
+    is_surely_one: bool,
 }
 
 impl Discourse {
@@ -34,9 +36,18 @@ impl Discourse {
         self.thing.as_ref().filter(|(_, plural)| *plural != pronoun.is("it")).map(|(name, _)| name.as_str())
     }
 
-    /// "It" does not reach back past another speaker's turn.
-    pub fn forget_things(&mut self) {
+    /// Takes note of an earlier message. From that far back, only someone who is surely a person may be meant.
+    pub fn overhear(&mut self, text: &str, voice: &Voice) {
+        for sentence in memory_text::sentence_spans(text) {
+            let mut tokens = tokenize(text, sentence);
+            let clauses = if tokens.is_empty() { Vec::new() } else { clauses(&mut tokens) };
+            let mut rewriter = Rewriter { text, tokens: &tokens, voice, edits: Vec::new() };
+            clauses.iter().for_each(|clause| self.note(&mut rewriter, clause, &Referents::new(voice.i)));
+        }
         self.thing = None;
+        if !self.people.iter().all(|person| person.is_surely_one) {
+            self.people.clear();
+        }
     }
 
     /// Takes note of a clause whose pronouns have been rewritten.
@@ -59,11 +70,15 @@ impl Discourse {
         if !pronoun && !subject.is_speaker && !subject.words.is_empty() {
             if subject.head.has(PERSON) && !subject.head.plural
                 || subject.role.is_some()
-                || subject.is_person && !subject.head.has(ABSTRACT) && subject.head.form != Form::Gerund
+                || subject.is_person
+                    && !subject.head.is_place()
+                    && !subject.head.has(ABSTRACT)
+                    && subject.head.form != Form::Gerund
             {
                 people.push(Person {
                     name: name(clause.subject.clone()),
                     female: gender(&tokens[clause.subject.clone()]),
+                    is_surely_one: tokens[clause.range.clone()].iter().any(|token| token.has(PERSON)),
                 });
             }
             let possessor = clause
@@ -72,7 +87,11 @@ impl Discourse {
                 .skip(1)
                 .find(|&at| tokens[at].has(GENITIVE))
                 .filter(|_| people.is_empty() && !tokens[clause.subject.start].has(DETERMINER | POSSESSIVE));
-            people.extend(possessor.map(|end| Person { name: name(clause.subject.start..end), female: None }));
+            people.extend(possessor.map(|end| Person {
+                name: name(clause.subject.start..end),
+                female: None,
+                is_surely_one: false,
+            }));
             if !subject.head.has(PERSON) && !subject.is_vague {
                 things.push((name(clause.subject.clone()), subject.head.plural && subject.is_definite));
             }
@@ -104,7 +123,7 @@ impl Discourse {
                 } else {
                     name(start..end)
                 };
-                people.push(Person { name: owned, female: gender(phrase) });
+                people.push(Person { name: owned, female: gender(phrase), is_surely_one: true });
             } else if called {
                 if let Some(person) = people.last_mut().filter(|_| entity.head.name) {
                     person.name = name(end - 1..end);
@@ -117,7 +136,7 @@ impl Discourse {
                     && !entity.head.quoted
                     && !tokens[at - 1].is_any(["in", "at", "to", "from", "on", "for"])
                 {
-                    people.push(Person { name: name(start..end), female: None });
+                    people.push(Person { name: name(start..end), female: None, is_surely_one: false });
                 }
                 let direct = at == verb.main + 1 && !tokens[verb.main].has(BE)
                     || at == verb.main + 2 && tokens[at - 1].has(PREPOSITION) && !tokens[verb.main].has(BE);

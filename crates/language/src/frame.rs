@@ -1,4 +1,4 @@
-//! The predicate patterns of `frames.txt` and `matters.txt`, and matching a clause against them.
+//! The predicate patterns of `frames.txt`, and matching a clause against them.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -12,23 +12,12 @@ use crate::word::{Word, WordMap};
 const MAX_CAPTURE: usize = 9;
 
 pub(crate) struct Frame {
-    /// A tie's family, or an attribute's facet.
-    pub facet: Word,
-    pub is_tie: bool,
-    pub topic: Vec<Term>,
-    pub value: Term,
-    pub relation: Option<&'static str>,
+    pub relation: &'static str,
     pub target_type: Option<&'static str>,
-    pub reason: &'static str,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Term {
-    Subject,
-    Value,
-    Object,
-    Verb,
-    Word(Word),
+    /// A subject can have many.
+    pub is_tie: bool,
+    /// The subject holds a role in what the pattern captures as `$o`.
+    pub is_role: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +53,6 @@ enum Choice {
 pub(crate) struct Captures {
     pub value: Option<Range<usize>>,
     pub object: Option<Range<usize>>,
-    pub outgoing: Option<Range<usize>>,
 }
 
 pub(crate) struct Match {
@@ -130,28 +118,13 @@ impl Frames {
 
 impl Frame {
     fn parse(heading: &'static str) -> Frame {
-        let mut fields = heading.split('|').map(str::trim);
-        let what = fields.next().unwrap_or("");
-        let mut relation = fields.next().unwrap_or("").split_ascii_whitespace();
-        let (what, value) = what.split_once(" = ").unwrap_or((what, "$v"));
-        let family = what.strip_prefix("tie ");
-        let (topic, facet) =
-            family.map_or_else(|| what.split_once(": ").unwrap_or((what, "is")), |family| ("$s", family));
-        let term = |text: &str| match text {
-            "$s" => Term::Subject,
-            "$v" => Term::Value,
-            "$o" => Term::Object,
-            "$verb" => Term::Verb,
-            word => Term::Word(Word::of(word)),
-        };
+        let mut words = heading.split_ascii_whitespace();
+        let sort = words.next().unwrap_or("");
         Frame {
-            facet: Word::of(facet),
-            is_tie: family.is_some(),
-            topic: topic.split(' ').map(term).collect(),
-            value: term(value),
-            relation: relation.next(),
-            target_type: relation.next(),
-            reason: fields.next().filter(|reason| !reason.is_empty()).unwrap_or("the two states exclude each other"),
+            is_tie: sort == "many",
+            is_role: sort == "role",
+            relation: words.next().unwrap_or(""),
+            target_type: words.next(),
         }
     }
 }
@@ -221,7 +194,6 @@ fn capture(name: &str, guard: &str, rest: &[Element], tokens: &[Token], start: u
     match name {
         "v" if range.is_some() => captures.value = range,
         "o" if range.is_some() => captures.object = range,
-        "old" if range.is_some() => captures.outgoing = range,
         _ => {}
     }
     end.is_some()
@@ -287,13 +259,6 @@ pub(crate) fn passes(guard: &str, tokens: &[Token], range: Range<usize>) -> bool
                         || head.of_kind("office") && token.is_any(["school", "club", "team", "parish", "class"])
                 })
         }
-        "role" => {
-            (head.has(ATTRIBUTE) || first.is("the") || first.has(RANK))
-                && (head.has(PERSON) || head.of_kind("job"))
-                && !first.has(INDEFINITE)
-                || phrase.iter().any(|token| token.has(SELECTOR)) && !undetermined && !first.has(INDEFINITE)
-        }
-        "attribute" => head.has(ATTRIBUTE) || phrase.iter().any(|token| token.has(SELECTOR)),
         "the" => {
             !common && (first.is("the") || first.has(POSSESSIVE) || phrase.iter().any(|token| token.has(GENITIVE)))
         }
@@ -302,16 +267,11 @@ pub(crate) fn passes(guard: &str, tokens: &[Token], range: Range<usize>) -> bool
         "club" => {
             named && head.kind.is_none() && tokens[..range_start].iter().any(|token| token.has(SPEAKER | SUBJECT))
         }
-        "color" => {
-            head.of_kind("color")
-                && phrase.iter().all(|token| token.of_kind("color") || token.has(ADJECTIVE | INDEFINITE))
-        }
-        "state" => phrase.len() == 1 && LEXICON.is_state(head.word),
         "taste" => {
             !common && !first.has(INDEFINITE) && !head.of_kind("school") && !head.is_any(["trouble", "debt", "shape"])
         }
         "self" => phrase.len() == 1 && (head.means("user") || head.name),
-        "tool" => phrase.iter().any(|token| token.kind.is_some_and(|kind| LEXICON.is_exclusive(kind))),
+        "tool" => phrase.iter().any(|token| token.kind.is_some_and(|kind| LEXICON.is_tool(kind))),
         "team" => {
             ["team", "squad", "department", "division", "unit"].iter().any(|noun| head.means(noun))
                 && !first.has(INDEFINITE)
@@ -321,12 +281,6 @@ pub(crate) fn passes(guard: &str, tokens: &[Token], range: Range<usize>) -> bool
             phrase.iter().any(|token| token.of_kind("school"))
                 && phrase.iter().filter(|token| token.is_content()).count() > 1
         }
-        "workplace" => ["home", "office", "remotely", "hybrid", "onsite"].iter().any(|noun| head.means(noun)),
-        "shift" => {
-            head.means("shift")
-                || head.plural && ["night", "day", "evening", "morning"].iter().any(|noun| head.means(noun))
-        }
-        "dwelling" => head.of_kind("dwelling") && !first.has(ADDRESSEE),
         kind => head.of_kind(kind),
     }
 }

@@ -25,11 +25,9 @@ classes! {
     BE HAVE DO MODAL FUTURE NEGATION COORDINATOR SUBORDINATOR RELATIVE QUESTION CONDITION DOUBT
     ADVERB FILLER PREFACE CHANGE CEASED ADDITIVE TEMPORARY FORMER CURRENT DISTANT CAUSE CONTRAST ASSENT DISSENT
     TIME WEEKDAY MONTH FREQUENCY NUMBER ORDINAL APPROXIMATE TITLE ABBREVIATION MARKER
-    VERB LIGHT PHATIC REPORTING INTENT CHANGING ASKING AGREEING
+    VERB LIGHT PHATIC REPORTING INTENT CHANGING ENDING ASKING
     ADJECTIVE EVALUATIVE REACTION PERSON SEVERAL ATTRIBUTE SELECTOR DIMENSION VAGUE MEDIUM OCCASION
-    IDENTITY MILESTONE WORK RANK GROUP REWORKING FICTION SHARED RECENT TIMELESS GENERIC HABIT ABSTRACT CHATTY FOREIGN FEMALE MALE
-    CUMULATIVE REACHING MOTION LASTING LOCATIVE PARTITIVE BOUND OPENING CLOSING SPREADING RELEASED SINGLE JOURNEY
-    COLLECTIVE HALTING GEAR HOLDING MANIFOLD PUNCTUATION GENITIVE
+    IDENTITY WORK RANK GROUP RECENT TIMELESS ABSTRACT CHATTY FEMALE MALE PUNCTUATION GENITIVE
 }
 
 /// Classes that a plural takes from its singular.
@@ -46,9 +44,6 @@ pub(crate) const NOUN_CLASSES: Class = Class(
         | WORK.0
         | GROUP.0
         | ABSTRACT.0
-        | RELEASED.0
-        | GEAR.0
-        | HOLDING.0
         | CHATTY.0,
 );
 
@@ -96,12 +91,12 @@ pub(crate) struct Entry {
     pub kind: Option<Word>,
     /// The noun that stands for it as the name of an attribute.
     pub attribute: Option<Word>,
-    /// Whether places that we do not know may lie in it.
-    pub is_region: bool,
     /// What a unit measures.
     pub dimension: Option<Word>,
-    /// For a place, the place it lies in.
-    pub region: Option<Word>,
+    pub is_place: bool,
+    /// For a place, whether it is a country, a city and so on.
+    pub scale: Option<Word>,
+    pub is_state: bool,
 }
 
 #[derive(Default)]
@@ -109,9 +104,7 @@ pub(crate) struct Lexicon {
     entries: WordMap<Entry>,
     /// Every prefix of a phrase, with the phrase's own word where the prefix is complete.
     phrases: WordMap<Option<Word>>,
-    /// For a state, each scale it lies on and its position there.
-    scales: WordMap<Vec<(usize, usize)>>,
-    /// Each kind's name, and whether one of it is in use at a time.
+    /// Each kind's name, and whether it is one of tool or product.
     kinds: WordMap<(&'static str, bool)>,
     contractions: WordMap<(&'static str, &'static str)>,
 }
@@ -171,21 +164,17 @@ impl Lexicon {
     }
 
     fn load_kinds(&mut self, file: &'static str) {
-        for (scale, (heading, line)) in list::entries(file).enumerate() {
+        for (heading, line) in list::entries(file) {
             let (role, name) = heading.split_once(' ').unwrap_or((heading, ""));
-            if role == "one" || role == "many" {
-                self.kinds.insert(Word::of(name), (name, role == "one"));
-            }
+            self.kinds.insert(Word::of(name), (name, role == "tool"));
             let name = Word::of(name);
-            for (position, group) in line.split('|').enumerate() {
-                for word in group.split_ascii_whitespace() {
-                    let entry = self.entry(word);
-                    match role {
-                        "attribute" => entry.attribute = Some(name),
-                        "unit" => entry.dimension = Some(name),
-                        "scales" => self.scales.entry(Word::of(word)).or_default().push((scale, position)),
-                        _ => entry.kind = entry.kind.or(Some(name)),
-                    }
+            for word in line.split_ascii_whitespace() {
+                let entry = self.entry(word);
+                match role {
+                    "attribute" => entry.attribute = Some(name),
+                    "unit" => entry.dimension = Some(name),
+                    "states" => entry.is_state = true,
+                    _ => entry.kind = entry.kind.or(Some(name)),
                 }
             }
         }
@@ -193,15 +182,10 @@ impl Lexicon {
 
     fn load_places(&mut self, file: &'static str) {
         for (heading, line) in list::entries(file) {
-            let Some((region, places)) = line.split_once(':') else { continue };
-            let entry = self.entry(region);
-            entry.region.get_or_insert(Word::ascii("earth"));
-            entry.is_region = true;
-            places.split_ascii_whitespace().for_each(|place| {
+            for place in line.split_ascii_whitespace() {
                 let entry = self.entry(place);
-                entry.region = Some(Word::of(region));
-                entry.is_region |= heading == "countries and states";
-            });
+                (entry.is_place, entry.scale) = (true, Some(Word::of(heading)));
+            }
         }
     }
 
@@ -246,8 +230,8 @@ impl Lexicon {
         longest
     }
 
-    pub fn is_exclusive(&self, kind: Word) -> bool {
-        self.kinds.get(&kind).is_some_and(|&(_, exclusive)| exclusive)
+    pub fn is_tool(&self, kind: Word) -> bool {
+        self.kinds.get(&kind).is_some_and(|&(_, is_tool)| is_tool)
     }
 
     pub fn kind_name(&self, kind: Word) -> Option<&'static str> {
@@ -259,24 +243,12 @@ impl Lexicon {
         self.get(word).and_then(|entry| entry.attribute).unwrap_or(word)
     }
 
-    pub fn is_region(&self, place: Word) -> bool {
-        self.get(place).is_some_and(|entry| entry.is_region)
+    /// A place that is not listed is most likely a town.
+    pub fn scale(&self, place: Word) -> Word {
+        self.get(place).and_then(|entry| entry.scale).unwrap_or_else(|| Word::of("cities"))
     }
 
     pub fn is_state(&self, word: Word) -> bool {
-        self.scales.contains_key(&word)
-    }
-
-    /// Whether nothing can be in both states at once.
-    pub fn opposed(&self, a: Word, b: Word) -> bool {
-        let (Some(a), Some(b)) = (self.scales.get(&a), self.scales.get(&b)) else { return false };
-        let pairs = || a.iter().flat_map(|a| b.iter().filter(|b| a.0 == b.0).map(move |b| a.1 == b.1));
-        pairs().next().is_some() && !pairs().any(|same| same)
-    }
-
-    /// The regions around a place, nearest first.
-    pub fn regions(&self, place: Word) -> impl Iterator<Item = Word> + '_ {
-        let around = |place: Word| self.get(place)?.region;
-        std::iter::successors(around(place), move |&place| around(place)).take(6)
+        self.get(word).is_some_and(|entry| entry.is_state)
     }
 }

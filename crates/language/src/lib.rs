@@ -1,52 +1,38 @@
-//! Turns text into statements, and decides which statement replaces which.
+//! English grammar: the wording of a statement, and the names, relations and keys in it.
 //!
-//! A sentence becomes tokens (`token`, `lexicon`) and clauses (`clause`, `verb`). From those, `extract` writes
-//! statements, and `claim` reads assertions (`reading`, `frame`, `copula`, `measure`) for `judge` to compare.
+//! A sentence becomes tokens (`token`, `lexicon`) and clauses (`clause`, `subject`, `verb`), once. From those, `phrase`
+//! words the statement (`rewrite`, `discourse`) and `claim` reads what it says (`names`, `relation`, `signature`).
 
 mod answer;
-mod assertion;
 mod claim;
+mod clash;
 mod clause;
-mod conflict;
-mod copula;
+mod compare;
 mod discourse;
-mod ending;
 mod entity;
-mod extract;
 mod frame;
-mod group;
-mod guard;
-mod judge;
-mod keys;
 mod lexicon;
 mod marker;
-mod matter;
-mod measure;
-mod outline;
+mod names;
+mod phrase;
 mod predicate;
-mod prose;
-mod reading;
 mod relation;
-mod revision;
 mod rewrite;
-mod said;
 mod signature;
 mod subject;
-mod tally;
 mod token;
 mod verb;
 mod word;
-mod worth;
 
 use std::ops::Range;
 
 use chrono::{DateTime, Utc};
 use memory_time::Anchor;
 
+pub use answer::complete_answer;
 pub use claim::{Claim, analyse};
-pub use extract::describe;
-pub use judge::judge;
-pub use said::extract;
+pub use clash::Clash;
+pub use phrase::{Phraser, Said, verbatim};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -61,8 +47,20 @@ pub enum Kind {
     Fact,
     Preference,
     Episode,
-    /// A standing rule, such as "never push to main".
+    /// A standing rule for the assistant.
     Instruction,
+}
+
+/// How much a statement matters, by its words alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Weight {
+    Trivia,
+    #[default]
+    Ordinary,
+    /// Who someone is: name, home, work, family.
+    Identity,
+    /// What keeps someone safe, or must not be got wrong: an allergy, a medicine, a bereavement.
+    Vital,
 }
 
 /// One message of a conversation, or a whole plain document.
@@ -75,23 +73,16 @@ pub struct Turn<'a> {
     pub anchor: Anchor,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// Attributes or verbs declared to hold one value at a time, such as "plan" or "reports to".
-    pub single_valued: Vec<String>,
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Statement {
     pub content: String,
     /// The bytes of the turn that say it.
     pub span: Range<usize>,
     pub kind: Kind,
-    pub is_static: bool,
-    /// How much it matters: 0 is trivia, 1 ordinary, 2 identity and 3 vital.
-    pub weight: i16,
-    /// Whether it can be understood without the text around it.
+    pub weight: Weight,
+    /// False when it leans on an "it" or a "he" that could not be named.
     pub stands_alone: bool,
+    pub is_static: bool,
     pub event_at: Option<DateTime<Utc>>,
     pub event_until: Option<DateTime<Utc>>,
     pub forget_after: Option<DateTime<Utc>>,
@@ -101,6 +92,18 @@ pub struct Statement {
     pub as_of: Option<DateTime<Utc>>,
     /// When it became true, if the text says.
     pub valid_from: Option<DateTime<Utc>>,
+    pub claim: Claim,
+    pub setting: Option<Setting>,
+}
+
+/// A statement in the speaker's words, with those around it. It goes to the judge, and is not stored.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setting {
+    /// The end of the turn before.
+    pub before: String,
+    pub text: String,
+    /// The bytes of `text` that make the statement.
+    pub focus: Vec<Range<usize>>,
 }
 
 /// An edge of the entity graph that a claim states.
@@ -117,18 +120,7 @@ pub struct Relation {
     pub holds: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    Duplicate,
-    /// `reason` names the rule and quotes none of the values.
-    Updates {
-        reason: String,
-    },
-    Extends,
-    Unrelated,
-}
-
 /// The name that stands for "I".
-fn speaker_name(speaker: Option<&str>) -> &str {
+pub fn speaker_name(speaker: Option<&str>) -> &str {
     speaker.map(str::trim).filter(|name| !name.is_empty()).unwrap_or("User")
 }

@@ -1,4 +1,4 @@
-//! `UPDATE:`, `CORRECTION:` and `AS OF …` at the start of a statement.
+//! `UPDATE:`, `CORRECTION:`, `AS OF …` and "Sorry, I meant …" at the start of a statement.
 
 use chrono::{DateTime, Utc};
 use memory_time::{Anchor, Tense, mentions};
@@ -15,6 +15,9 @@ pub(crate) struct Marker {
 pub(crate) fn read(text: &str, anchor: Anchor) -> Option<Marker> {
     let text = &text[..text.floor_char_boundary(80)];
     let letters = text.trim_start_matches(|c: char| !c.is_alphabetic());
+    if owns_a_slip(letters) {
+        return Some(Marker { length: 0, as_of: None });
+    }
     let first = letters.split(|c: char| !c.is_alphabetic()).next()?;
     if !LEXICON.class(crate::word::Word::of(first)).meets(MARKER | ADJECTIVE) && !first.eq_ignore_ascii_case("as") {
         return None;
@@ -36,4 +39,10 @@ pub(crate) fn read(text: &str, anchor: Anchor) -> Option<Marker> {
         .next()
         .filter(|date| date.span.start <= tokens[0].span.end + 5)?;
     Some(Marker { length: past_punctuation(date.span.end), as_of: Some(date.period?.start) })
+}
+
+fn owns_a_slip(text: &str) -> bool {
+    let text = text.to_lowercase();
+    let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    matches!(words[..], ["sorry" | "oops" | "wait", "i", "meant", next, ..] if !["to", "it", "no", "what"].contains(&next))
 }

@@ -1,13 +1,13 @@
-//! One clause with its subject resolved: its cues, and the values in it.
+//! One clause with its subject resolved, and what its words say of it.
 
 use std::ops::Range;
 
-use crate::assertion::{Assertion, Value};
 use crate::entity::{Entity, Referents, head_of, phrase_end};
+use crate::frame::{FRAMES, Match, Sign, passes};
 use crate::lexicon::*;
 use crate::token::Token;
 use crate::verb::{Tense, Verb};
-use crate::word::{Word, Words};
+use crate::word::Word;
 
 /// Words beyond this many after the verb are elaboration.
 const MAX_PREDICATE: usize = 32;
@@ -18,10 +18,6 @@ pub(crate) struct Predicate<'a> {
     pub subject: &'a Entity,
     pub verb: Verb,
     pub referents: &'a Referents,
-    /// The object of the clause before, for "it" and "them".
-    pub antecedent: Option<Range<usize>>,
-    /// The flags that all its assertions share.
-    pub base: Assertion,
 }
 
 impl Predicate<'_> {
@@ -80,7 +76,7 @@ impl Predicate<'_> {
     }
 
     /// Whether it is said to hold only for a while. An event "today" is not.
-    pub fn is_temporary(&self, event: bool) -> bool {
+    fn is_temporary(&self, event: bool) -> bool {
         let for_a_while = |at: usize| {
             let after = &self.tokens[at + 1..self.clause.end];
             let length = after
@@ -99,7 +95,6 @@ impl Predicate<'_> {
     }
 
     pub fn entity(&self, range: Range<usize>) -> Entity {
-        let range = self.resolved(range);
         let adverbial = |&at: &usize| {
             let token = &self.tokens[at];
             token.has(PUNCTUATION) && !token.quoted
@@ -111,114 +106,57 @@ impl Predicate<'_> {
         Entity::read(self.tokens, range.start..end, self.referents)
     }
 
-    fn resolved(&self, range: Range<usize>) -> Range<usize> {
-        let points = self.tokens.get(range.start).is_some_and(|first| {
-            first.is_any(["it", "them", "him"])
-                || first.is_any(["that", "her"]) && phrase_end(self.tokens, range.clone()) == range.start + 1
+    pub fn holds(&self) -> bool {
+        !self.verb.negated && !self.verb.ended
+    }
+
+    /// The frames that it fits, less those that it only holds for a while or that are not about such a subject.
+    pub fn frames(&self) -> Vec<Match> {
+        let (verb, subject) = (self.verb, self.subject);
+        // "I have lived here for years" is still so; "I have lived in Rome" need not be.
+        let lasts = self.main().has(BE)
+            || self.main().is("got")
+            || self.words().iter().any(|token| {
+                token.is_any(["for", "since", "always", "never", "liked", "loved", "enjoyed"])
+                    || token.has(CHANGE | RECENT)
+            });
+        let admits = |sign| match sign {
+            Sign::Starts | Sign::Ends => verb.happened() || verb.is_present() && !verb.negated && self.main().has(BE),
+            _ => verb.is_present() && (verb.tense != Tense::Perfect || verb.progressive || lasts),
+        };
+        let is_a_person = subject.is_speaker || subject.head.has(PERSON) || subject.role.is_some();
+        let mut matches = FRAMES.matches(self.tokens, verb.main..self.end(), admits);
+        matches.retain(|Match { frame, sign, captures }| {
+            let is_an_amount =
+                captures.value.as_ref().is_some_and(|value| self.tokens[value.start].has(NUMBER | WEEKDAY));
+            let is_for_a_while =
+                subject.is_person && !frame.is_tie && self.is_temporary(matches!(sign, Sign::Starts | Sign::Ends));
+            !(is_for_a_while || frame.relation == "located_in" && (is_a_person || is_an_amount))
         });
-        self.antecedent.clone().filter(|_| points).unwrap_or(range)
+        matches
     }
 
-    /// The value whose noun phrase starts at `range.start`.
-    pub fn value(&self, range: Range<usize>) -> Value {
-        let range = self.resolved(range);
-        let tokens = self.tokens;
-        let range = range.start..range.clone().find(|&at| starts_date(&tokens[at..range.end])).unwrap_or(range.end);
-        let mut end = phrase_end(tokens, range.clone());
-        let opens_recipient = |at: usize| tokens[at].is("to") && tokens[..at].last().is_some_and(|noun| noun.plural);
-        // "books about public health": a word such as "books" alone says too little.
-        while end < range.end
-            && !tokens[range.start..end].iter().any(|token| {
-                tells(token) && !token.has(MEDIUM | EVALUATIVE) && !LEXICON.class(token.lemma).meets(MEDIUM)
-            })
-            && !tokens[end].has(COORDINATOR)
-            && !opens_recipient(end)
-            && (!tokens[end].has(PUNCTUATION) || tokens[end].quoted)
-        {
-            end = phrase_end(tokens, end + 1..range.end);
+    /// "My manager is Dana" and "my favourite colour is green" name a value, as "my manager is tired" does not.
+    pub fn gives_identity(&self) -> bool {
+        let phrase = self.complement()..phrase_end(self.tokens, self.complement()..self.end());
+        let Some(head) = head_of(self.tokens, phrase.clone()).map(|head| &self.tokens[head]) else { return false };
+        let first = &self.tokens[phrase.start];
+        let is_selected = self.subject.words.iter().any(|word| LEXICON.class(word).meets(SELECTOR));
+        let describes =
+            matches!(first.form, Form::Past | Form::Participle) || head.has(ADJECTIVE | VAGUE) || first.has(INDEFINITE);
+        match () {
+            _ if first.has(PREPOSITION | PRONOUN) => false,
+            _ if is_selected => first.name || !head.has(EVALUATIVE),
+            _ if self.subject.head.has(PERSON) => passes("name", self.tokens, phrase) && (first.name || !describes),
+            _ => !first.has(NUMBER) && (first.name || first.code || !describes),
         }
-        let word = |token: &Token| LEXICON.attribute(token.stem);
-        let told = |range: Range<usize>| tokens[range].iter().filter(|token| tells(token));
-        let is_medium =
-            |token: &&Token| token.has(MEDIUM | EVALUATIVE) || LEXICON.class(token.lemma).meets(MEDIUM) && !token.name;
-        let qualifies = |&at: &usize| {
-            let next = &tokens[at + 1];
-            tells(&tokens[at])
-                && tokens[at].form != Form::Gerund
-                && tells(next)
-                && !next.name
-                && !next.code
-                && !is_medium(&next)
-                && Some(next.stem) != tokens[at].kind
-                && (next.kind.is_none() || next.kind != tokens[at].kind)
-                && !next.has(TIME | FREQUENCY)
-        };
-        // In "travel insurance" the first word is what tells it from others.
-        let classifies = |at: usize| qualifies(&at) && !tokens[at].has(EVALUATIVE) && tokens[at].kind.is_none();
-        let mut value = Value {
-            words: told(range.start..end).map(word).collect(),
-            detail: told(range.clone()).map(word).collect(),
-            media: range
-                .clone()
-                .filter(|&at| tells(&tokens[at]) && is_medium(&&tokens[at]) && !(at + 1 < end && classifies(at)))
-                .map(|at| word(&tokens[at]))
-                .collect(),
-            modifiers: (range.start..end.saturating_sub(1)).filter(qualifies).map(|at| word(&tokens[at])).collect(),
-            head: head_of(tokens, range.start..end).map(|at| word(&tokens[at])),
-            kind: None,
-            former: tokens[range.start..end].iter().any(|token| token.has(FORMER)),
-            partial: tokens[..range.end].get(end).is_some_and(|next| {
-                next.is("and") || next.is(",") && tokens[end..range.end].iter().take(5).any(|token| token.is("and"))
-            }),
-        };
-        value.kind =
-            told(range.start..end).filter(|token| !value.modifiers.has(word(token))).find_map(|token| token.kind);
-        value
     }
 
-    /// The phrases in `range` that limit where a statement holds: "for billing", "at work", "on weekends".
-    pub fn context(&self, range: Range<usize>, purposes: bool) -> Words {
-        let tokens = self.tokens;
-        let mut context = Words::default();
-        let fronted = self.clause.start..self.subject.range.start.clamp(self.clause.start, self.verb.finite);
-        for at in fronted.clone().chain(range.clone()) {
-            let token = &tokens[at];
-            if token.has(WEEKDAY) && (token.plural || at > 0 && tokens[at - 1].is("every"))
-                || token.of_kind("season") && at > 0 && !tokens[at - 1].is_any(["last", "this"])
-            {
-                context.add(token.stem);
-            } else if purposes && token.is_any(["for", "at", "on", "in", "with", "as", "to"]) {
-                let limit = if fronted.contains(&at) { fronted.end } else { range.end };
-                let phrase = &tokens[at + 1..phrase_end(tokens, at + 1..limit)];
-                if !phrase
-                    .iter()
-                    .any(|token| token.has(TIME | NUMBER) && !token.is_any(["morning", "evening", "night"]))
-                {
-                    phrase.iter().filter(|token| tells(token)).for_each(|token| context.add(token.stem));
-                }
-            }
-        }
-        context
-    }
-
-    /// The subject as a value, such as the holder of a role.
-    pub fn subject_value(&self) -> Value {
-        let own =
-            self.subject.range.start >= self.clause.start && self.subject.role.is_none() && !self.subject.is_speaker;
-        let value = self.value(self.subject.range.clone());
-        if own && !value.words.is_empty() { value } else { Value::of(self.subject.words.clone()) }
-    }
-}
-
-/// "last month", "in May", "two years ago".
-fn starts_date(tokens: &[Token]) -> bool {
-    match tokens {
-        [first, second, ..] if first.is_any(["last", "next", "this"]) => second.has(TIME),
-        [first, second, ..] if first.is("in") => second.has(MONTH) || second.is_year,
-        [first, ..] if first.has(NUMBER | DETERMINER) => {
-            tokens.iter().take(3).any(|token| token.is_any(["ago", "years_ago"]))
-        }
-        _ => false,
+    /// "The office is in Leeds."
+    pub fn gives_place(&self) -> bool {
+        let (at, end) = (self.complement(), self.end());
+        let is_placed = at + 1 < end && self.tokens[at].is_any(["in", "at"]) && self.tokens[at + 1].name;
+        is_placed && !self.tokens[at + 1].has(TIME) && !self.subject.is_person && !self.is_temporary(false)
     }
 }
 

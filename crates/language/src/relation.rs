@@ -1,80 +1,17 @@
-//! The names in a claim and the relations between them, for the entity graph.
+//! The relations that a clause states, for the entity graph.
 
 use std::ops::Range;
 
 use crate::Relation;
-use crate::assertion::{Assertion, Shape, facet, family};
-use crate::clause::Clause;
 use crate::entity::{Entity, head_of, phrase_end};
-use crate::frame::{Match, Sign, Term};
+use crate::frame::{Match, Sign};
 use crate::lexicon::*;
+use crate::names::{MAX_NAMES, add, written};
 use crate::predicate::Predicate;
 use crate::token::Token;
 
-const MAX_NAMES: usize = 32;
 /// A longer phrase is a description, not an entity.
 const MAX_TARGET_WORDS: usize = 5;
-
-fn written(text: &str, tokens: &[Token]) -> String {
-    let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else { return String::new() };
-    let words = text[first.span.start..last.span.end].split_whitespace().collect::<Vec<_>>().join(" ");
-    crate::rewrite::tidy(words.trim_matches(['"', '“', '”', '\'', '‘', '’', ',', '.']))
-}
-
-fn add(names: &mut Vec<String>, name: String) {
-    if !name.is_empty()
-        && names.len() < MAX_NAMES
-        && !name.eq_ignore_ascii_case("user")
-        && !names.iter().any(|known| known.eq_ignore_ascii_case(&name))
-    {
-        names.push(name);
-    }
-}
-
-/// Runs of capitalised words, known places, and short quoted titles.
-pub(crate) fn names(text: &str, tokens: &[Token], clauses: &[Clause], names: &mut Vec<String>) {
-    let is_name = |at: usize| {
-        let token = &tokens[at];
-        let opens_subject = token.capital
-            && token.is_content()
-            && clauses.iter().any(|clause| clause.subject.start == at && !clause.subject.is_empty());
-        let unknown = token.class == Class::default()
-            && token.form == Form::None
-            && (!token.plural || tokens.get(at + 1).is_some_and(|next| next.form == Form::Third));
-        let proper = token.name
-            && !token.has(TIME)
-            && !token.of_kind("tongue")
-            && (token.quoted || !token.has(NUMBER))
-            && !token.means("user");
-        proper
-            || token.is_place()
-            || opens_subject && (unknown || token.has(TITLE) || tokens.get(at + 1).is_some_and(|next| next.name))
-    };
-    let mut at = 0;
-    while at < tokens.len() {
-        let mut end = at;
-        while end < tokens.len() {
-            let joins = end > at
-                && (tokens[end].is_any(["of", "de", "van", "von", "da", "&"]) && !tokens[end - 1].has(PERSON))
-                && end + 1 < tokens.len()
-                && is_name(end + 1);
-            let numbered = end > at
-                && tokens[end].has(NUMBER)
-                && tokens[end].code
-                && !tokens[end].is_year
-                && tokens.get(end + 1).is_none_or(|next| next.dimension.is_none() && !next.plural && !next.has(MONTH));
-            if !(is_name(end) || joins || numbered) {
-                break;
-            }
-            end += 1;
-        }
-        let run = &tokens[at..end];
-        if run.len() <= 10 && !run.iter().all(|token| token.has(PERSON | ATTRIBUTE | TITLE | RANK)) {
-            add(names, written(text, run));
-        }
-        at = end.max(at + 1);
-    }
-}
 
 struct Writer<'a> {
     text: &'a str,
@@ -134,7 +71,7 @@ impl Writer<'_> {
             "has" => {
                 first.has(PARTICLE)
                     || first.is_any(["rid", "gotta", "track", "no"])
-                    || head.has(ABSTRACT)
+                    || head.has(ABSTRACT | TIME | SEVERAL) && !head.has(PERSON)
                     || matches!(first.form, Form::Past | Form::Participle | Form::Gerund)
                         && (is_bare || verb.means("have"))
                     || verb.means("keep") && !first.has(DETERMINER | NUMBER) && !is_bare
@@ -194,12 +131,11 @@ pub(crate) fn read(
     speaker: &str,
     predicate: &Predicate,
     matches: &[Match],
-    assertions: &[Assertion],
     out: &mut Vec<Relation>,
     names: &mut Vec<String>,
 ) {
     let writer = Writer { text, speaker, predicate };
-    let (tokens, subject, holds) = (predicate.tokens, predicate.subject, predicate.base.holds);
+    let (tokens, subject, holds) = (predicate.tokens, predicate.subject, predicate.holds());
     let Some(source) = writer.entity(subject).filter(|source| !source.is_empty()) else { return };
     let first = out.len();
     let person = (subject.is_speaker || subject.head.has(PERSON) || subject.role.is_some()).then_some("person");
@@ -225,14 +161,9 @@ pub(crate) fn read(
     };
     let mut found = 0;
     for Match { frame, sign, captures } in matches {
-        let range = if frame.value == Term::Subject { &captures.object } else { &captures.value };
-        let (Some(relation), Some(target)) = (frame.relation, range.clone().and_then(|range| writer.phrase(range)))
-        else {
-            continue;
-        };
-        let is_figure = frame.is_tie
-            && frame.value != Term::Subject
-            && !range.clone().is_some_and(|range| writer.is_a_thing(relation, range));
+        let (relation, range) = (frame.relation, if frame.is_role { &captures.object } else { &captures.value });
+        let Some(target) = range.clone().and_then(|range| writer.phrase(range)) else { continue };
+        let is_figure = frame.is_tie && !range.clone().is_some_and(|range| writer.is_a_thing(relation, range));
         if is_figure || relation == "works_as" && target.contains(" of ") {
             continue;
         }
@@ -255,7 +186,7 @@ pub(crate) fn read(
         {
             add(names, target.clone());
         }
-        let single = !frame.is_tie && frame.value != Term::Subject && *sign != Sign::Loose && !predicate.base.additive;
+        let single = !frame.is_tie && !frame.is_role && *sign != Sign::Loose && !predicate.is_additive();
         found = push(
             &source,
             relation.to_owned(),
@@ -287,7 +218,7 @@ pub(crate) fn read(
             push(&source, format!("{role}_of"), owner, (person, None), false, true);
         }
     }
-    let attribute = assertions.iter().any(|slot| slot.shape == Shape::Slot && slot.facet == facet::IS);
+    let attribute = predicate.gives_identity();
     let is_now = predicate.main().has(BE) && predicate.verb.is_present()
         || predicate.main().means("become") && predicate.verb.happened();
     if is_now && at < end {
@@ -314,11 +245,7 @@ pub(crate) fn read(
                 return;
             }
         }
-        if let Some(place) = assertions
-            .iter()
-            .find(|slot| slot.facet == facet::PLACE && found == 0)
-            .and_then(|_| writer.phrase(at + 1..end))
-        {
+        if let Some(place) = writer.phrase(at + 1..end).filter(|_| found == 0 && predicate.gives_place()) {
             push(&source, "located_in".to_owned(), place, (None, Some("place")), true, holds);
             return;
         }
@@ -335,7 +262,7 @@ pub(crate) fn read(
                         && !token.has(EVALUATIVE | REACTION)
             })
             .count();
-    let ends = assertions.iter().any(|tie| tie.shape == Shape::Tie && !tie.holds && tie.facet != family::LIKE);
+    let ends = !holds || LEXICON.class(predicate.main().lemma).meets(ENDING);
     let named = tokens[object..end].first().is_some_and(|token| {
         token.name && !token.has(TIME) || token.is_place() || tokens[object - 1].is("to") && tokens[at].is("allergic")
     });

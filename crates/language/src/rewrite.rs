@@ -12,7 +12,6 @@ use crate::token::Token;
 /// Names for the pronouns of a turn.
 pub(crate) struct Voice<'a> {
     pub i: &'a str,
-    pub we: String,
     /// Only where "you" is the user.
     pub you: Option<&'a str>,
 }
@@ -47,6 +46,26 @@ pub(crate) fn third_person(verb: &str) -> String {
 /// A contraction in full.
 fn spelled_out(token: &Token) -> Option<&'static str> {
     ["am", "are", "is", "have", "has", "had", "will", "would"].into_iter().find(|word| token.clitic && token.is(word))
+}
+
+/// Whether the third person is sure to come out right. "We" has none, and a verb that is not known cannot be made to
+/// agree. Otherwise the words stay as they are.
+pub(crate) fn can_rewrite(text: &str, tokens: &[Token], voice: &Voice) -> bool {
+    let is_safe = |(at, token): (usize, &Token)| {
+        let verb = tokens[at + 1..].iter().find(|next| !next.has(ADVERB | NEGATION));
+        let is_known = |verb: &Token| {
+            !matches!(verb.form, Form::None | Form::Gerund)
+                || verb.is("like")
+                || text[verb.span.clone()].ends_with("ed")
+        };
+        match () {
+            _ if token.is_any(["we", "us", "our", "ours", "ourselves"]) && !token.name => false,
+            _ if token.is("i") => verb.is_some_and(is_known),
+            _ if token.is("you") && voice.you.is_some() => verb.is_none_or(|verb| is_known(verb) || !verb.is_content()),
+            _ => !(at == 0 && token.is("me")),
+        }
+    };
+    !tokens.is_empty() && text.contains(char::is_lowercase) && tokens.iter().enumerate().all(is_safe)
 }
 
 pub(crate) struct Rewriter<'a> {
@@ -85,22 +104,16 @@ impl Rewriter<'_> {
                 .is_some_and(|next| next.is_content() && !next.name && !next.has(NUMBER | PARTICLE | CURRENT))
             && !rest.iter().any(|token| token.has(TIME));
         let past = verb.has(TIMELESS) && !routine && !habitual;
-        let present = verb.form == Form::Base && !verb.has(MODAL)
-            || verb.is("were")
-            || verb.is("like")
-            || verb.form == Form::None && verb.is_content() && !verb.name && !verb.has(NUMBER);
+        let present = verb.form == Form::Base && !verb.has(MODAL) || verb.is_any(["were", "like"]);
         if present && !past {
-            if verb.form == Form::None && self.text[verb.span.clone()].ends_with("ed") {
-                return;
-            }
             let word = spelled_out(verb).unwrap_or(&self.text[verb.span.clone()]);
             let space = if verb.clitic { " " } else { "" };
             self.replace(at..at + 1, format!("{space}{}", third_person(word)));
         }
     }
 
-    /// Rewrites the pronouns of a clause. `subject_said` drops an "I" that the clause before already gave.
-    pub fn pronouns(&mut self, clause: &Clause, speaks: bool, subject_said: bool) {
+    /// Rewrites the pronouns of a clause. `speaks` is whether its subject is the speaker.
+    pub fn pronouns(&mut self, clause: &Clause, speaks: bool) {
         let voice = self.voice;
         let others = self.tokens.iter().any(|token| token.is_any(["they", "them", "their"]));
         for at in clause.range.clone() {
@@ -114,17 +127,18 @@ impl Rewriter<'_> {
                 && at != clause.subject.start
                 && (at > 0 && !self.tokens[at - 1].has(SUBORDINATOR | RELATIVE | COORDINATOR));
             if token.is_any(["i", "you"]) && !object {
-                let joined = at > clause.subject.start && at < clause.subject.end && self.tokens[at - 1].is("and");
-                self.replace(at..at + 1, if subject_said && at == clause.subject.start { "" } else { name });
+                let joined = at > clause.subject.start
+                    && at < clause.subject.end
+                    && self.tokens[at - 1].is("and")
+                    && !self.tokens[at.saturating_sub(2)].has(NUMBER);
+                self.replace(at..at + 1, name);
                 if !joined {
                     self.agree(at + 1);
                 }
                 if let Some(verb) = self.tokens.get(at + 1).and_then(spelled_out) {
                     self.replace(at + 1..at + 2, format!(" {verb}"));
                 }
-            } else if token.is_any(["we", "us"]) {
-                self.replace_subject(at, &voice.we);
-            } else if token.is_any(["myself", "ourselves", "yourself"]) {
+            } else if token.is_any(["myself", "yourself"]) {
                 self.replace(at..at + 1, "themselves");
             } else if token.has(POSSESSIVE)
                 && speaks
@@ -133,12 +147,19 @@ impl Rewriter<'_> {
                 && (voice.you.is_none() || token.has(ADDRESSEE) == self.tokens[clause.subject.start].has(ADDRESSEE))
             {
                 self.replace(at..at + 1, "their");
-            } else if token.has(POSSESSIVE) || token.is_any(["mine", "ours", "yours"]) {
+            } else if token.has(POSSESSIVE) || token.is_any(["mine", "yours"]) {
                 self.replace(at..at + 1, format!("{name}'s"));
             } else {
                 self.replace(at..at + 1, name);
             }
         }
+    }
+
+    /// All of the text, with the marks around its tokens.
+    pub fn whole(&mut self, notes: &[(usize, String)]) -> String {
+        let (Some(first), Some(last)) = (self.tokens.first(), self.tokens.last()) else { return self.text.to_owned() };
+        let (opening, closing) = (&self.text[..first.span.start], &self.text[last.span.end..]);
+        [opening, &self.render(0..self.tokens.len(), notes), closing].concat()
     }
 
     /// The tokens of `range` as text, with the edits made and `notes` added after the bytes they follow.
@@ -159,7 +180,7 @@ impl Rewriter<'_> {
             }
             (copied, at) = (end, next);
         }
-        out.replace("**", "")
+        out
     }
 }
 

@@ -28,21 +28,9 @@ pub(crate) struct Token {
     pub quoted: bool,
     /// Holds a digit or the punctuation of an address or identifier.
     pub code: bool,
-    /// The whole number that it starts with.
-    pub amount: Option<u32>,
-    /// The shapes of numbers: 2019, 2026-03-01, 9:30, an hour of the day, 3.11.
     pub is_year: bool,
-    pub is_date: bool,
-    pub is_clock: bool,
-    pub is_hour: bool,
-    pub is_decimal: bool,
     /// For a verb that the lexicon lacks, what its forms have in common: "gambl".
     pub root: Option<Word>,
-    /// For "unsigned", "non-smoker" or "debt-free", the stem of the word that it denies.
-    pub denies: Option<Word>,
-    pub is_free_of: bool,
-    /// In a script that puts no spaces between words.
-    pub unspaced: bool,
     /// Written as part of the word before it ("'m", "n't").
     pub clitic: bool,
 }
@@ -83,7 +71,7 @@ impl Token {
     }
 
     pub fn is_place(&self) -> bool {
-        LEXICON.get(self.word).is_some_and(|entry| entry.region.is_some())
+        LEXICON.get(self.word).is_some_and(|entry| entry.is_place)
     }
 
     /// The word under which it is compared as a verb.
@@ -222,14 +210,11 @@ fn look_up(text: &str, span: Range<usize>) -> Token {
     } else if token.form == Form::None && token.is_content() && !token.code {
         inflect(&mut token, text);
         guess_class(&mut token, text);
-        (token.denies, token.is_free_of) = (denied(text), strip(text, "-free").is_some());
         if LEXICON.get(token.lemma).is_none() && token.stem == token.lemma {
             let root = ["ing", "ed", "es", "s", "e"].iter().find_map(|ending| strip(text, ending));
             token.root = root.filter(|root| root.len() > 2).map(Word::of);
         }
     }
-    token.unspaced =
-        !text.is_ascii() && text.contains(|c| matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}'));
     token
 }
 
@@ -237,35 +222,10 @@ fn look_up(text: &str, span: Range<usize>) -> Token {
 fn read_number(token: &mut Token, digits: &str) {
     let value = digits.parse::<u32>().ok();
     token.is_year = digits.len() == 4 && value.is_some_and(|year| (1900..2200).contains(&year));
-    token.is_hour = value.is_some_and(|hour| hour <= 24);
-    token.amount = digits.replace(',', "").split('-').next().and_then(|whole| whole.parse().ok());
-    token.is_clock = digits.contains(':');
-    token.is_decimal = digits.contains('.');
-    let parts = || digits.split(['-', '/']);
-    token.is_date = digits.len() <= 10
-        && parts().all(|part| part.parse::<u16>().is_ok())
-        && (parts().count() == 3 || digits.contains('/') && digits.len() <= 5);
     let plain = digits.strip_suffix(":00").or(digits.strip_suffix(".00")).unwrap_or(digits).replace(',', "");
     token.stem = strip(&plain, "k")
-        .filter(|_| !token.is_decimal)
+        .filter(|_| !digits.contains('.'))
         .map_or(Word::of(&plain), |thousands| Word::of(thousands).append("000"));
-}
-
-fn denied(text: &str) -> Option<Word> {
-    if let Some(lacking) = strip(text, "-free") {
-        return Some(from_word(Word::of(lacking), 0..0).stem);
-    }
-    let (prefix, rest) = text
-        .split_at_checked(2)
-        .filter(|(prefix, _)| prefix.eq_ignore_ascii_case("un"))
-        .or_else(|| text.split_at_checked(4).filter(|(prefix, _)| prefix.eq_ignore_ascii_case("non-")))?;
-    let mut root = from_word(Word::of(rest), 0..0);
-    if root.form == Form::None {
-        inflect(&mut root, rest);
-    }
-    let describes = root.has(ADJECTIVE)
-        || matches!(root.form, Form::Past | Form::Participle) && LEXICON.class(root.lemma).meets(VERB);
-    (describes || prefix.len() > 2).then_some(root.stem)
 }
 
 /// The endings of adjectives and adverbs that the lexicon does not list.
@@ -298,9 +258,6 @@ fn from_word(word: Word, span: Range<usize>) -> Token {
         token.form = Form::Base;
     }
     token.stem = entry.synonym.unwrap_or(token.lemma);
-    if token.has(NUMBER) {
-        token.amount = (1..=20).find(|number| Word::of(&number.to_string()) == token.stem);
-    }
     let meaning = LEXICON.get(token.stem).copied().unwrap_or_default();
     token.class = token.class | meaning.class.only(NOUN_CLASSES | SELECTOR | IDENTITY);
     token.kind = entry.kind.or(meaning.kind);

@@ -43,7 +43,7 @@ impl Word {
 }
 
 /// Words without repeats, in the order they were said.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Words(Vec<Word>);
 
 impl Words {
@@ -71,10 +71,6 @@ impl Words {
 
     pub fn within(&self, other: &Words) -> bool {
         self.iter().all(|word| other.has(word))
-    }
-
-    pub fn shared(&self, other: &Words) -> usize {
-        self.iter().filter(|&word| other.has(word)).count()
     }
 
     pub fn same(&self, other: &Words) -> bool {

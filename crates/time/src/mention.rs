@@ -99,7 +99,7 @@ impl Resolved {
             && grammar.is_length(tokens.start + 1)
         {
             self.phrase.form = Form::Duration;
-        } else if self.is_habitual() {
+        } else if self.is_habitual() || self.names_a_series(grammar) || self.is_birthday(grammar) {
             self.phrase.form = Form::Recurrence;
         } else {
             let is_this = t.is(tokens.start, "this") || t.is(tokens.start + 1, "this");
@@ -125,6 +125,23 @@ impl Resolved {
         self.tense == Tense::Past
             && span.start > grammar.now
             && (t.is(tokens.end - 1, "later") || tokens.clone().any(follows))
+    }
+
+    /// "Monday standups are in the small room."
+    fn names_a_series(&self, grammar: &Grammar) -> bool {
+        let (t, next) = (grammar.t, self.phrase.tokens.end);
+        let is_plural =
+            t.ends_with(next, "s") && !t.ends_with(next, "ss") && !t.is_any(next, &["'s", "is", "was", "has", "as"]);
+        let is_bare_weekday = matches!(self.phrase.when, Some(When::Weekday(_))) && self.phrase.tokens.len() == 1;
+        is_bare_weekday
+            && is_plural
+            && !t.is_any(next, &["works", "suits", "sounds", "this", "unless"])
+            && self.tense != Tense::Past
+    }
+
+    /// "I was born in May" names no year, and the last May is no guess at it.
+    fn is_birthday(&self, grammar: &Grammar) -> bool {
+        self.cycle() == Some(Unit::Year) && grammar.t.is(self.phrase.tokens.start.wrapping_sub(1), "born")
     }
 
     /// "I usually go in June", "I get up at 6am", "I work Monday to Friday".

@@ -1,6 +1,5 @@
 //! Merging a new memory with the nearest older one, where the built-in rules saw no repeat.
 
-use memory_core::chain::{Judge, Relation};
 use memory_core::{Result, Settings, Task};
 use memory_llm::Endpoint;
 use memory_llm::tasks::Item;
@@ -46,16 +45,13 @@ impl Step for Merge {
 
     fn plan(db: &Db, job: &Job, settings: &Settings, endpoint: Option<&Endpoint>, _: usize) -> Result<Planned<Self>> {
         let new = Newcomers::load(db, job, endpoint.is_some());
-        let mut judge = Judge::new(settings);
         let mut pairs = Vec::new();
         for newer in new.memories.iter().filter(|stored| is_free(stored)) {
             let could_merge = |older: &StoredMemory| {
-                let wordings = [older, newer].map(|stored| stored.memory.summary.wording());
                 older.ord < newer.ord
                     && is_free(older)
                     && are_compatible(&older.memory, &newer.memory)
-                    && merge::have_same_numbers(&wordings[0].content, &wordings[1].content)
-                    && judge.compare(&wordings[0], &wordings[1]).relation != Relation::Updates
+                    && merge::have_same_numbers(&older.memory.summary.content, &newer.memory.summary.content)
             };
             let nearest = search::nearest_memories(db, &job.container, settings, newer, SOUGHT, LEAST_SCORE)?;
             let mut nearest = nearest.iter().filter_map(|id| store::chains::memory(db, &job.container, *id));

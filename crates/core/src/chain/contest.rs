@@ -29,7 +29,8 @@ impl Authority {
     pub fn of_saying(saying: &Saying, settings: &Settings) -> Authority {
         Authority {
             source: source_rank(saying.source.as_deref(), settings),
-            is_user: saying.role == Role::User,
+            // An assistant that reports having changed something did so on the user's word.
+            is_user: saying.role == Role::User || saying.announces_change,
             at: saying.moment().at,
             marker: saying.marker,
             importance: saying.importance,

@@ -2,7 +2,6 @@
 //! Memories and their order are a replay of those, which never asks a judge.
 
 mod contest;
-mod judge;
 mod ledger;
 mod order;
 mod play;
@@ -12,11 +11,10 @@ mod verdict;
 mod version;
 
 pub use contest::{Authority, Contest, contest};
-pub use judge::{Judge, Wording};
 pub use ledger::{Ledger, Version};
 pub use order::{Place, Shift, arrange, is_one_chain};
 pub use replay::{Change, Replayed, replay};
-pub use saying::{Moment, Saying, Span};
+pub use saying::{Moment, Saying, Span, Wording};
 pub use verdict::{Band, Judgement, Verdict, judges};
 pub use version::{Forgotten, Grounds, Memory, Retirement, Summary};
 

@@ -1,9 +1,9 @@
 use std::ops::Range;
+use std::rc::Rc;
 
-use memory_language::Statement;
+use memory_language::{Claim, Setting, Statement};
 use uuid::Uuid;
 
-use super::Wording;
 use crate::{Importance, Json, Kind, Origin, Role, Time};
 
 /// A position in the replay: by time, then by arrival.
@@ -25,6 +25,14 @@ impl Moment {
 pub struct Span {
     pub chunk: u32,
     pub bytes: Range<usize>,
+}
+
+/// All that a stored memory's claim is worked out from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Wording {
+    pub content: String,
+    pub speaker: Option<String>,
+    pub said_at: Time,
 }
 
 /// One occasion on which a statement was made.
@@ -62,6 +70,10 @@ pub struct Saying {
     pub message_id: Option<String>,
     pub span: Option<Span>,
     pub is_withdrawn: bool,
+
+    /// What the reader made of it. Neither is stored.
+    pub claim: Option<Rc<Claim>>,
+    pub setting: Option<Rc<Setting>>,
 }
 
 impl Saying {
@@ -74,10 +86,10 @@ impl Saying {
             content: statement.content,
             kind: statement.kind.into(),
             is_static: statement.is_static,
-            weight: statement.weight,
+            weight: statement.weight as i16,
             stands_alone: statement.stands_alone,
             marker: statement.marker,
-            announces_change: false,
+            announces_change: statement.claim.announces_change(),
             said_at,
             as_of: statement.as_of,
             valid_from: statement.valid_from,
@@ -97,6 +109,8 @@ impl Saying {
             message_id: None,
             span: None,
             is_withdrawn: false,
+            claim: Some(statement.claim.into()),
+            setting: statement.setting.map(Rc::new),
         }
     }
 
@@ -110,12 +124,7 @@ impl Saying {
     }
 
     pub fn wording(&self) -> Wording {
-        Wording {
-            content: self.content.clone(),
-            speaker: self.speaker.clone(),
-            said_at: self.said_at,
-            marker: self.marker,
-        }
+        Wording { content: self.content.clone(), speaker: self.speaker.clone(), said_at: self.said_at }
     }
 
     /// When it became true, as far as its own words say.

@@ -177,11 +177,6 @@ impl Summary {
     }
 
     pub fn wording(&self) -> Wording {
-        Wording {
-            content: self.content.clone(),
-            speaker: self.speaker.clone(),
-            said_at: self.said_at,
-            marker: self.marker,
-        }
+        Wording { content: self.content.clone(), speaker: self.speaker.clone(), said_at: self.said_at }
     }
 }

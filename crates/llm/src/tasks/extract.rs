@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memory_language::{Kind, Role, Statement, Turn};
+use memory_language::{Kind, Role, Statement, Turn, Weight};
 use serde::{Deserialize, Serialize};
 
 use super::{Numbered, grounding, numbered, tidy};
@@ -119,8 +119,13 @@ fn ground(fact: &Fact, passages: &[Turn], known: &str) -> Option<(usize, Stateme
     let locate = |at: usize| Some((at, grounding::find(passages.get(at)?.text, &fact.quote)?));
     let (at, span) = named.into_iter().chain(0..passages.len()).find_map(locate)?;
 
+    let kind = match fact.kind.as_str() {
+        "preference" => Kind::Preference,
+        "episode" => Kind::Episode,
+        _ => Kind::Fact,
+    };
     let turn = &passages[at];
-    let describe = |text| memory_language::describe(&Turn { text, ..*turn });
+    let describe = |text| memory_language::verbatim(&Turn { text, ..*turn }, kind, Weight::Ordinary);
     let sentence = &turn.text[sentence_around(turn.text, &span)];
     let marked = describe(sentence);
     // A date counts only if the source has it. The quotation may have stopped short of it.
@@ -146,15 +151,10 @@ fn ground(fact: &Fact, passages: &[Turn], known: &str) -> Option<(usize, Stateme
             worded.insert_str(mention.span.end, &format!(" ({label})"));
         }
     }
-    let kind = match fact.kind.as_str() {
-        "preference" => Kind::Preference,
-        "episode" => Kind::Episode,
-        _ => Kind::Fact,
-    };
     let statement = Statement {
+        claim: describe(&content).claim,
         content: worded,
         span,
-        kind,
         is_static: fact.permanent && kind != Kind::Episode && dated.forget_after.is_none(),
         marker: marked.marker,
         as_of: marked.as_of,

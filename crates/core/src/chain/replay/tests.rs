@@ -1,10 +1,10 @@
 use std::collections::HashMap;
 
-use memory_language::{Turn, describe};
+use memory_language::{Kind, Turn, Weight, verbatim};
 
 use super::*;
 use crate::Origin;
-use crate::chain::{Judge, is_one_chain};
+use crate::chain::{Judgement, Relation, is_one_chain, judges};
 
 const CITIES: [&str; 4] = ["Leeds", "Ghent", "Oslo", "Porto"];
 
@@ -112,30 +112,42 @@ impl Book {
     }
 
     /// Judges it against every memory, as a write does against its candidates.
-    fn say(&mut self, saying: &Saying, judge: &mut Judge) {
+    fn say(&mut self, saying: &Saying, settings: &Settings) {
         let (own, since) = (saying.memory.unwrap(), saying.moment().at);
         let (mut verdicts, mut related) = (Vec::new(), saying.replaces.clone());
         for Version { memory, .. } in &self.versions {
             if memory.summary.key.is_some() && memory.summary.key == saying.key {
                 related.push(memory.id);
             }
-            let (theirs, ours) = (memory.summary.wording(), saying.wording());
-            let forward = (memory.first < saying.moment()).then(|| (memory.id, own, judge.compare(&theirs, &ours)));
-            let backward =
-                (memory.summary.last_said_at > since).then(|| (own, memory.id, judge.compare(&ours, &theirs)));
+            let (theirs, ours) = (&memory.summary.content, &saying.content);
+            let forward = (memory.first < saying.moment()).then(|| (memory.id, own, compare(theirs, ours)));
+            let backward = (memory.summary.last_said_at > since).then(|| (own, memory.id, compare(ours, theirs)));
             for (older, newer, judgement) in forward.into_iter().chain(backward).filter(|(.., it)| it.binds()) {
                 verdicts.push(Verdict { older, newer, since, judgement });
                 related.push(memory.id);
             }
         }
-        self.apply(&Change::Arrival { saying, verdicts: &verdicts, related: &related }, &judge.settings().clone());
+        self.apply(&Change::Arrival { saying, verdicts: &verdicts, related: &related }, settings);
     }
+}
+
+/// A judge for the sentences of `any_saying`.
+fn compare(older: &str, newer: &str) -> Judgement {
+    let is_one_city = CITIES.iter().any(|city| older.contains(city) && newer.contains(city));
+    let relation = match (older.contains("no longer"), newer.contains("no longer")) {
+        _ if older == newer => Relation::Same,
+        _ if older.contains("like") || newer.contains("like") => Relation::Unrelated,
+        (false, false) if !is_one_city => Relation::Updates,
+        (true, false) | (false, true) if is_one_city => Relation::Updates,
+        _ => Relation::Unrelated,
+    };
+    Judgement::sure(relation, judges::RULES, "")
 }
 
 fn saying(text: &str, seq: i64, day: i64, settings: &Settings) -> Saying {
     let said_at = Time::from_timestamp_secs(1_700_000_000 + day * 86_400).unwrap();
     let turn = Turn { text, role: memory_language::Role::User, speaker: None, anchor: settings.anchor(said_at) };
-    let saying = Saying::new(describe(&turn), Origin::Extracted, said_at);
+    let saying = Saying::new(verbatim(&turn, Kind::Fact, Weight::Ordinary), Origin::Extracted, said_at);
     Saying { seq, memory: Some(Uuid::from_u128(seq as u128)), document: Some(Uuid::nil()), ..saying }
 }
 
@@ -163,12 +175,11 @@ fn any_saying(random: &mut fastrand::Rng, seq: i64, book: &Book, settings: &Sett
 #[test]
 fn placing_one_saying_comes_out_as_a_replay_of_everything() {
     let settings = Settings { source_priority: vec!["passport".to_owned()], ..Settings::default() };
-    let mut judge = Judge::new(&settings);
     for seed in 0..300 {
         let (mut random, mut book) = (fastrand::Rng::with_seed(seed), Book::default());
         for seq in 1..14 {
             let saying = any_saying(&mut random, seq, &book, &settings);
-            book.say(&Saying { key: (seed % 4 == 0).then(|| "home".to_owned()), ..saying }, &mut judge);
+            book.say(&Saying { key: (seed % 4 == 0).then(|| "home".to_owned()), ..saying }, &settings);
 
             let (mut whole, members) = (book.clone(), book.versions.iter().map(|v| v.memory.id).collect::<Vec<_>>());
             whole.apply(&Change::Revision { members: &members, from: Moment::START }, &settings);
