@@ -12,7 +12,7 @@ from psycopg.types.json import Jsonb
 
 from bench import harness
 from bench.harness import Connection
-from bench.truth_cases import CASES, INGEST, PREVIEW, SAID_AT, VERSIONS, rows, share
+from bench.truth_cases import CASES, INGEST, PREVIEW, SAID_AT, VERSIONS, share
 from devtools import ollama
 
 ENDPOINT = "local"
@@ -39,7 +39,7 @@ def hand_over(db: Connection, containers: str, tasks: list[str]) -> None:
     db.execute("SELECT mem_configure(%s, %s)", [containers, Jsonb({"llm_tasks": dict.fromkeys(tasks, ENDPOINT)})])
 
 
-def supersession(db: Connection, cases: list[dict[str, str]], tasks: list[str]) -> str:
+def supersession(db: Connection, cases: list[dict[str, Any]], tasks: list[str]) -> str:
     prefix = f"pairs:{'+'.join(tasks)}:"
     hand_over(db, f"{prefix}*", tasks)
     for column, said_at in [("first", SAID_AT - timedelta(days=30)), ("second", SAID_AT)]:
@@ -50,11 +50,10 @@ def supersession(db: Connection, cases: list[dict[str, str]], tasks: list[str]) 
     counts: Counter[str] = Counter()
     for number, case in enumerate(cases):
         versions = db.execute(VERSIONS, [f"{prefix}{number}"]).fetchall()
-        old = [v for v in versions if v.said_at < SAID_AT and case["first_word"].lower() in v.content.lower()]
-        has_new = any(v.is_latest and case["second_word"].lower() in v.content.lower() for v in versions)
+        old = [v for v in versions if v.said_at < SAID_AT and case["old"].lower() in v.content.lower()]
         is_retired = bool(old) and not any(v.is_latest for v in old)
-        counts.update({case["verdict"]: 1, "stored": bool(old)})
-        counts.update({"caught": is_retired and has_new} if case["verdict"] == "update" else {"lost": is_retired})
+        counts.update({"update" if case["change"] else "keep": 1, "stored": bool(old)})
+        counts.update({"caught" if case["change"] else "lost": is_retired})
     unfinished = "SELECT FROM memory.documents WHERE starts_with(container, %s) AND status <> 'done'"
     return (
         f"first fact stored {share(counts['stored'], len(cases))}; "
@@ -101,11 +100,11 @@ def answers(db: Connection, tasks: list[str]) -> str:
     return f"right {share(right, len(QUESTIONS))}; by the model {written}"
 
 
-def sample(pairs: int) -> list[dict[str, str]]:
-    """Half updates and half compatible pairs, from the held-out cases."""
-    cases = [case for _, case in rows([CASES / "supersession-6.tsv"])]
+def sample(pairs: int) -> list[dict[str, Any]]:
+    """Half updates and half compatible pairs, from the tuning cases."""
+    cases = list(map(json.loads, (CASES / "everyday-pairs/tuning-personal.jsonl").read_text("utf-8").splitlines()))
     random.Random(0).shuffle(cases)
-    return [case for kind in ["update", "keep"] for case in [c for c in cases if c["verdict"] == kind][: pairs // 2]]
+    return [case for change in [True, False] for case in [c for c in cases if c["change"] == change][: pairs // 2]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,6 +4,7 @@ import csv
 import json
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
@@ -11,21 +12,27 @@ from bench.harness import Connection
 
 CASES = Path(__file__).parent / "cases"
 # Nothing was tuned on these, and their rows are never printed.
-HELD_OUT = {"supersession-15", "dates-3"}
+HELD_OUT = {"dates-3"}
 SAID_AT = datetime(2026, 3, 11, 10, tzinfo=UTC)
 
 INGEST = "SELECT mem_ingest(%s, %s, said_at => %s)"
 VERSIONS = "SELECT * FROM memory.versions WHERE container = %s ORDER BY created_at, id"
 
 
+@dataclass(frozen=True)
+class Scope:
+    misses: bool
+    held_out: bool
+
+
 def share(part: int, whole: int) -> str:
     return f"{part} of {whole} ({part / whole:.1%})" if whole else "0 of 0"
 
 
-def batches(kind: str) -> Iterator[tuple[str, list[Path]]]:
+def batches(kind: str, scope: Scope) -> Iterator[tuple[str, list[Path]]]:
     files = sorted(CASES.glob(f"{kind}-*"))
     yield "tuned on", [file for file in files if file.stem not in HELD_OUT]
-    if held_out := [file for file in files if file.stem in HELD_OUT]:
+    if scope.held_out and (held_out := [file for file in files if file.stem in HELD_OUT]):
         yield "held out", held_out
 
 
@@ -35,37 +42,6 @@ def rows(files: list[Path]) -> Iterator[tuple[str, dict[str, str]]]:
         with file.open(encoding="utf-8", newline="") as lines:
             for number, row in enumerate(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE, restval=""), 2):
                 yield f"{file.stem}:{number}", row
-
-
-def supersession_outcome(db: Connection, container: str, row: dict[str, str]) -> str:
-    (first,) = db.execute(INGEST, [container, row["first"], SAID_AT - timedelta(days=30)]).fetchall()[0]
-    db.execute(INGEST, [container, row["second"], SAID_AT])
-    versions = db.execute(VERSIONS, [container]).fetchall()
-    old = [v for v in versions if v.document_id == first and row["first_word"].lower() in v.content.lower()]
-    has_new = any(v.is_latest and row["second_word"].lower() in v.content.lower() for v in versions)
-    if not old:
-        return "not stored"
-    if row["verdict"] == "update":
-        return "right" if has_new and not any(v.is_latest for v in old) else "missed"
-    if not any(v.is_latest for v in old):
-        return "retired"
-    return "right" if has_new else "not stored"
-
-
-def supersession(db: Connection, misses: bool) -> Iterator[str]:
-    for batch, files in batches("supersession"):
-        outcomes: dict[str, Counter[str]] = {"update": Counter(), "keep": Counter()}
-        for container, row in rows(files):
-            outcome = supersession_outcome(db, container, row)
-            outcomes[row["verdict"]][outcome] += 1
-            if misses and batch == "tuned on" and outcome != "right":
-                yield f"  {container} {outcome}: {row['first']} / {row['second']}"
-        update, keep = outcomes["update"], outcomes["keep"]
-        yield (
-            f"supersession, {batch}: updates caught {share(update['right'], update.total())}; "
-            f"true facts wrongly retired {share(keep['retired'], keep.total())}; "
-            f"compatible pairs with a fact not stored {share(keep['not stored'], keep.total())}"
-        )
 
 
 def is_dated_right(db: Connection, container: str, row: dict[str, str]) -> bool:
@@ -81,10 +57,10 @@ def is_dated_right(db: Connection, container: str, row: dict[str, str]) -> bool:
     return not ends
 
 
-def dates(db: Connection, misses: bool) -> Iterator[str]:
-    for batch, files in batches("dates"):
+def dates(db: Connection, scope: Scope) -> Iterator[str]:
+    for batch, files in batches("dates", scope):
         results = [(row, is_dated_right(db, container, row)) for container, row in rows(files)]
-        if misses and batch == "tuned on":
+        if scope.misses and batch == "tuned on":
             yield from (f"  {' | '.join(row.values())}" for row, is_right in results if not is_right)
         yield f"dates, {batch}: right {share(sum(is_right for _, is_right in results), len(results))}"
 
@@ -97,9 +73,9 @@ LEFT JOIN memory.chunks c ON (c.container, c.id) = (%(container)s, f.id)
 """
 
 
-def topics(db: Connection, misses: bool) -> Iterator[str]:
+def topics(db: Connection, scope: Scope) -> Iterator[str]:
     """Each statement is a document. It counts as taken if any memory or any words of it are."""
-    for batch, files in batches("topics"):
+    for batch, files in batches("topics", scope):
         counts: dict[str, Counter[str]] = {"named": Counter(), "described": Counter()}
         for case in (case for file in files for case in json.loads(file.read_text("utf-8"))["containers"]):
             container = f"topics:{batch}:{case['name']}"
@@ -113,7 +89,7 @@ def topics(db: Connection, misses: bool) -> Iterator[str]:
                 counts["described" if topic["described"] else "named"].update(
                     topics=1, right=len(taken & wanted), taken=len(taken), wanted=len(wanted)
                 )
-                if misses and batch == "tuned on":
+                if scope.misses and batch == "tuned on":
                     for document in taken ^ wanted:
                         fault = "took" if document in taken else "left"
                         yield f"  {topic['query']}: {fault} {statements[document]['text']}"

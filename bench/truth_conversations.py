@@ -5,13 +5,13 @@ import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from bench import harness
 from bench.harness import Connection, Conversation
-from bench.truth_cases import share
+from bench.truth_cases import CASES, share
+from bench.truth_changes import load_history
 from devtools.home import home
-
-SAMPLE_SIZE = 100
 
 HOLDING = """
 SELECT v.content, v.is_latest AND NOT v.is_forgotten AS is_live
@@ -28,6 +28,14 @@ JOIN memory.versions old ON (old.container, old.id) = (l.container, l.target_id)
 JOIN memory.versions new ON (new.container, new.id) = (l.container, l.memory_id)
 WHERE l.container = ANY (%s) AND l.relation = 'updates'
 ORDER BY old.container, old.said_at, old.content, new.content
+"""
+EXTRACTED = """
+SELECT v.content AS memory, c.content AS passage
+FROM memory.sources s
+JOIN memory.versions v ON (v.container, v.id) = (s.container, s.memory_id)
+JOIN memory.chunks c ON (c.container, c.id) = (s.container, s.chunk_id)
+WHERE s.container = ANY (%s) AND s.said_at = v.said_at
+ORDER BY s.container, s.said_at, v.content
 """
 
 
@@ -77,12 +85,21 @@ def knowledge_updates(db: Connection, folder: Path, misses: bool) -> Iterator[st
     yield f"LongMemEval knowledge updates: later evidence first {share(right, len(conversations))}"
 
 
-def superseded_sample(db: Connection, folder: Path, _misses: bool) -> Iterator[str]:
-    """Whether a retirement is right takes a reader, so this only draws the sample."""
-    conversations = load_once(db, [*harness.conversations(folder, "locomo"), *with_updates(folder)])
-    retired = db.execute(SUPERSEDED, [[conversation["container"] for conversation in conversations]]).fetchall()
-    sample = random.Random(1).sample(retired, min(SAMPLE_SIZE, len(retired)))
-    path = home() / "superseded-sample.tsv"
+def samples(db: Connection, folder: Path, _misses: bool) -> Iterator[str]:
+    """Whether a retirement is right, or a memory supported, takes a reader. So this only draws the samples."""
+    sources = {
+        "locomo": [each["container"] for each in load_once(db, harness.conversations(folder, "locomo"))],
+        "longmemeval": [each["container"] for each in load_once(db, with_updates(folder))],
+        "histories": [load_history(db, file)[0] for file in sorted((CASES / "histories").glob("test-*"))],
+    }
+    retired = {name: db.execute(SUPERSEDED, [containers]).fetchall() for name, containers in sources.items()}
+    yield "memories superseded: " + ", ".join(f"{name} {len(rows)}" for name, rows in retired.items())
+    yield draw("retirements", [row for rows in retired.values() for row in rows], 100)
+    yield draw("memories", db.execute(EXTRACTED, [sources["histories"]]).fetchall(), 300)
+
+
+def draw(name: str, rows: list[Any], count: int) -> str:
+    sample, path = random.Random(1).sample(rows, min(count, len(rows))), home() / f"{name}-sample.tsv"
     with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, delimiter="\t").writerows([("container", "said", "old", "said", "new", "reason"), *sample])
-    yield f"LoCoMo and LongMemEval: {len(retired)} memories superseded; read the {len(sample)} in {path}"
+        csv.writer(file, delimiter="\t").writerows([*(row._fields for row in sample[:1]), *sample])
+    return f"read {len(sample)} of the {len(rows)} {name} in {path}"
