@@ -12,6 +12,15 @@ FROM mem_search('nadia', 'where does Nadia live?', 1, as_of => '2026-03-01');
 SELECT h.version, h.content, h.valid_from::date, h.valid_until::date, h.reason
 FROM mem_search('nadia', 'where does Nadia live?', 1, 'memories') AS hit, mem_history('nadia', hit.id) AS h;
 
+\echo '-- The models found these changes in passing. The allergy outlived the diet, and the drafted bio is not hers.'
+SELECT old.content AS was, new.content AS is_now, new.judged_by, round(new.confidence::numeric, 2) AS confidence
+FROM memory.versions new JOIN memory.versions old ON (old.container, old.id) = (new.container, new.parent_id)
+WHERE new.container = 'nadia' ORDER BY new.said_at;
+SELECT kind, content FROM memory.memories WHERE container = 'nadia' AND (weight >= 2 OR kind = 'instruction') ORDER BY said_at;
+
+\echo '-- What an agent would be given before its reply.'
+SELECT mem_context('nadia', 'give me a pad thai recipe', 250);
+
 \echo '-- Memories are rows, so they join against the tables of an application.'
 CREATE TABLE users (handle text PRIMARY KEY, email text);
 INSERT INTO users VALUES ('nadia', 'nadia@example.com');
