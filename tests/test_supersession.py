@@ -25,6 +25,7 @@ from support import (
 UPDATES = [
     ("I live in Leeds.", "I moved to Ghent last week.", "Leeds", "Ghent"),
     ("I moved to Leeds last week.", "I moved to Ghent.", "Leeds", "Ghent"),
+    ("I really like magical realism.", "I used to really like magical realism.", "likes", "used to"),
     ("Tariq works at Vestas as an engineer.", "Tariq just started at Adyen as an analyst.", "Vestas", "Adyen"),
     ("Ines's favorite color is green.", "Ines said she's over green — orange is her favorite now.", "green", "orange"),
     ("I have two cats.", "I have three cats now.", "two", "three"),
@@ -42,6 +43,8 @@ COMPATIBLE = [
     ("I was born in Tunis.", "I live in Leeds."),
     ("I live in Leeds.", "My mother lives in Ghent."),
     ("I moved to Leeds last week.", "I moved to Ghent in 2009."),
+    ("I love olives.", "I used to hate olives."),
+    ("I love horror novels.", "My brother used to love horror novels."),
     ("I live in Portugal.", "I live in Lisbon."),
     ("I live in Leeds.", "I visited Ghent last week."),
     ("I live in Leeds.", "I might move to Ghent one day."),

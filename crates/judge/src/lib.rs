@@ -9,6 +9,7 @@ mod pair;
 mod rules;
 mod shortlist;
 mod side;
+mod taste;
 
 use std::collections::HashMap;
 use std::rc::Rc;

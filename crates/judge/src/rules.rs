@@ -4,7 +4,7 @@ use memory_core::Kind;
 use memory_core::chain::{Judgement, Relation, judges};
 use memory_language::speaker_name;
 
-use crate::Side;
+use crate::{Side, taste};
 
 pub fn decide(older: &Side, newer: &Side, single_valued: &[String]) -> Option<Judgement> {
     let are_two_people =
@@ -20,6 +20,8 @@ pub fn decide(older: &Side, newer: &Side, single_valued: &[String]) -> Option<Ju
         Some(Judgement::sure(Relation::Updates, judges::RULES, "the attribute is declared to hold one value"))
     } else if is_the_next_move(older, newer) {
         Some(Judgement::sure(Relation::Updates, judges::RULES, "it tells of the next change"))
+    } else if taste::is_withdrawn(older, newer) {
+        Some(Judgement::sure(Relation::Updates, judges::RULES, "the taste was withdrawn"))
     } else {
         None
     }

@@ -73,7 +73,11 @@ impl Claim {
 
     /// Whether both say something of one subject with one verb, as a correction and what it corrects do.
     pub fn is_parallel_to(&self, other: &Claim) -> bool {
-        self.verb.is_some() && self.verb == other.verb && self.subject.same(&other.subject)
+        self.verb.is_some() && self.verb == other.verb && self.has_the_subject_of(other)
+    }
+
+    pub fn has_the_subject_of(&self, other: &Claim) -> bool {
+        self.subject.same(&other.subject)
     }
 
     /// Whether `other` has all the words that this one tells by.
