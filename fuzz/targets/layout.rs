@@ -16,5 +16,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for passage in &passages {
         layout::shown(passage, layout::opens_table(passages[0]).then_some(passages[0]));
     }
-    assert_eq!(layout::without_others_or_code(text).len(), text.len());
+    assert_eq!(layout::blanked(text, &layout::marks(text), layout::Blank::OthersAndCode).len(), text.len());
 });
