@@ -3,15 +3,20 @@ use serde::Deserialize;
 use uuid::Uuid;
 
 use super::write;
-use super::writing::VersionOptions;
 use crate::forgetting;
 use crate::pg::{Args, export};
 use crate::write::{self, Erased};
 
 export!(Writes: mem_forget, mem_restore, mem_erase, mem_erase_container);
 
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ForgetOptions {
+    expect_latest: bool,
+}
+
 fn mem_forget(args: &Args) -> Result<Uuid> {
-    let VersionOptions { expect_latest } = args.options()?;
+    let ForgetOptions { expect_latest } = args.options()?;
     let reason: Option<String> = args.get("reason")?;
     let (id, content): (Option<Uuid>, Option<String>) = (args.get("id")?, args.get("content")?);
     write(&args.get::<String>("container")?, Access::Write, |writer| {

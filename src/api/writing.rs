@@ -111,15 +111,15 @@ fn mem_add(args: &Args) -> Result<Uuid> {
     })
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct VersionOptions {
-    #[serde(default)]
-    pub expect_latest: bool,
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct PatchOptions {
+    expect_latest: bool,
+    redact_secrets: bool,
 }
 
 fn mem_patch(args: &Args) -> Result<Uuid> {
-    let VersionOptions { expect_latest } = args.options()?;
+    let PatchOptions { expect_latest, redact_secrets } = args.options()?;
     let (id, content): (Uuid, Option<String>) = (args.get("id")?, args.get("content")?);
     let changes = args.get_or("changes", Json::default())?;
     if content.is_none() && changes == Json::default() {
@@ -128,6 +128,9 @@ fn mem_patch(args: &Args) -> Result<Uuid> {
     write(&args.get::<String>("container")?, Access::Write, |writer| match write::require(writer, id, expect_latest)? {
         Target::Memory(old) => {
             content.as_deref().map(limits::memory).transpose()?;
+            let redacted =
+                |text: String| if redact_secrets { writer.settings().without_secrets(&text).into() } else { text };
+            let content = content.map(redacted);
             write::patch(writer, &old.memory, content, changes.parse_object("changes")?)
         }
         Target::Document(old) => write::patch_document(writer, old, content, changes.parse_object("changes")?),

@@ -49,7 +49,8 @@ def converse(request, libraries, base_url, database_url, tag):
 def test_a_model_stores_recalls_and_forgets(converse, api, tag):
     async def script(model):
         tools = (await model.session.list_tools()).tools
-        assert [tool.name for tool in tools] == ["memory_store", "memory_search", "memory_forget", "memory_profile"]
+        names = ["store", "search", "correct", "history", "forget", "profile"]
+        assert [tool.name for tool in tools] == [f"memory_{name}" for name in names]
         assert all("Use it" in tool.description for tool in tools)
 
         await model("store", content="I live in Leeds.")
@@ -68,6 +69,40 @@ def test_a_model_stores_recalls_and_forgets(converse, api, tag):
         await model("forget", id=re.search(UUID, found)[0])
         assert api.current(tag) == ""
         assert "query is missing" in await model("search", is_error=True)
+
+    converse(api.key, script)
+
+
+def test_storing_says_what_it_made_and_retired(converse, api):
+    async def script(model):
+        assert re.search("Remembered: .*Leeds", await model("store", content="I live in Leeds."))
+        assert re.search("Already known: .*Leeds", await model("store", content="I live in Leeds. Thanks!"))
+        assert re.search("Remembered: .*Ghent.*\nRetired: .*Leeds", await model("store", content="I moved to Ghent."))
+        assert "no lasting fact" in await model("store", content="What time is it?")
+
+        assert "Remembered: Never push to main." in await model("store", content="Never push to main.")
+        (context,) = (await model.session.get_prompt("context", None)).messages
+        assert "push to main" in await model("profile") and "push to main" in context.content.text
+
+    converse(api.key, script)
+
+
+def test_a_fact_is_pinned_keyed_corrected_and_traced(converse, api, tag):
+    async def script(model):
+        await model("store", content="Blue first, then green.", pin=True)
+        assert "## static\n- Blue first, then green." in await model("profile")
+
+        first = re.search(UUID, await model("store", content="Deploys go to staging.", key="target"))[0]
+        second = await model("store", content="Ship it all to canary.", key="target")
+        assert f"Retired: Deploys go to staging. (id {first})" in second
+        third = await model("correct", id=re.search(UUID, second)[0], content="Ship to prod, password Tr0ub4dor&3.")
+        assert "Remembered: Ship to prod, password [redacted]" in third and "Retired: Ship it all" in third
+
+        history = (await model("history", id=first)).splitlines()
+        assert ["no longer true" in line for line in history] == [True, True, False]
+        await model("forget", id=re.search(UUID, third)[0])
+        assert "prod" not in await model("history", id=first)
+        assert "memory" in await model("correct", is_error=True, id="42", content="Anything.")
 
     converse(api.key, script)
 
@@ -94,6 +129,7 @@ def test_tools_are_held_to_the_key(converse, api, new_key, tag):
 
     async def script(model):
         assert "only read" in await model("store", is_error=True, content="I ski.")
+        assert "only read" in await model("correct", is_error=True, id="42", content="I ski.")
         assert "only read" in await model("forget", is_error=True, topic="ramen")
         assert "does not reach" in await model("search", is_error=True, query="ramen", container=f"{tag}_other")
         assert "does not reach" in await model("profile", is_error=True, containerTag=f"{tag}_other")

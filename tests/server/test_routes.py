@@ -116,6 +116,13 @@ def test_container_tags_are_changed_merged_and_deleted(api, tag):
     api(f"DELETE {path}", 404)
 
 
+def test_a_profiles_search_finds_a_passage_that_gave_no_memory(api, tag):
+    steps = "To descale the kettle, fill it with vinegar and boil it twice."
+    api("POST /v3/documents", content=steps, containerTag=tag, taskType="superrag")
+    (hit,) = api("POST /v4/profile", containerTag=tag, q="how do I descale a kettle?")["searchResults"]["results"]
+    assert hit["memory"] == steps
+
+
 def test_shared_buckets_are_inherited_and_read_only(api, tag):
     api("PATCH /v3/settings", profileBuckets=[{"key": "health"}])
     try:

@@ -9,6 +9,40 @@ FROM jsonb_to_recordset($2) AS given (
 -- name: patch
 SELECT to_json(mem_patch($1, $2, $3, $4))
 
+-- name: add_one
+SELECT to_json(mem_add($1, $2, key => $3, is_static => $4, source => $5, options => '{"redact_secrets": true}'))
+
+-- name: correct
+SELECT to_json(mem_patch($1, id, $3, options => '{"redact_secrets": true}'))
+FROM memory.versions WHERE container = $1 AND id = $2
+
+-- name: history
+SELECT coalesce(json_agg(v ORDER BY v.version), '[]') FROM mem_history($1, $2) v
+WHERE NOT v.is_forgotten OR v.forgotten_at >= v.forget_after
+
+-- name: clock
+SELECT to_json(clock_timestamp())
+
+-- name: effects
+-- Of the memory or document $2, which was written after the time $3.
+WITH said AS MATERIALIZED (
+    SELECT v.id, v.root_id, v.content, v.created_at, v.is_latest
+    FROM (SELECT memory_id FROM memory.sources WHERE container = $1 AND document_id = $2 UNION SELECT $2) s,
+         LATERAL (SELECT * FROM memory.versions WHERE container = $1 AND id = s.memory_id OFFSET 0) v
+    WHERE NOT v.is_forgotten
+), effects (turn, effect, id, content) AS (
+    SELECT 1, CASE WHEN NOT is_latest THEN 'Overruled' WHEN created_at >= $3::text::timestamptz THEN 'Remembered' ELSE 'Already known' END,
+           id, content
+    FROM said
+    UNION
+    SELECT 2, 'Retired', v.id, v.content
+    FROM said, LATERAL (SELECT * FROM memory.versions WHERE container = $1 AND root_id = said.root_id OFFSET 0) v
+    WHERE v.superseded_at >= $3::text::timestamptz AND NOT v.is_forgotten AND v.id NOT IN (SELECT id FROM said)
+    UNION
+    SELECT 3, 'Possibly outdated', id, content FROM mem_contested($1) WHERE contested_by IN (SELECT id FROM said)
+)
+SELECT coalesce(json_agg(effects ORDER BY turn, id), '[]') FROM effects
+
 -- name: load
 SELECT coalesce(json_agg(v ORDER BY wanted.n), '[]')
 FROM unnest($1::text[], $2::uuid[]) WITH ORDINALITY wanted (container, id, n),

@@ -72,6 +72,14 @@ pub struct Match {
     pub batch_id: Option<Uuid>,
 }
 
+/// What a write did to one memory.
+#[derive(Deserialize)]
+pub struct Effect {
+    pub effect: String,
+    pub id: Uuid,
+    pub content: String,
+}
+
 #[derive(Deserialize)]
 pub struct Inferred {
     pub memory: Memory,
@@ -99,6 +107,37 @@ pub async fn patch(session: &Session, old: &Memory, content: &str, changes: &Val
     }
     let id: Uuid = session.change(&old.container, sql::PATCH, &[&old.container, &old.id, &content, changes]).await?;
     find(session, std::slice::from_ref(&old.container), id).await
+}
+
+/// Word for word, less secrets.
+pub async fn add_one(
+    session: &Session,
+    container: &str,
+    content: &str,
+    key: Option<&str>,
+    is_static: bool,
+) -> Result<Uuid> {
+    session.change(container, sql::ADD_ONE, &[&container, &content, &key, &is_static, &session.source]).await
+}
+
+/// Returns the id of the new version.
+pub async fn correct(session: &Session, container: &str, id: Uuid, content: &str) -> Result<Uuid> {
+    let new: Option<Uuid> = session.change(container, sql::CORRECT, &[&container, &id, &content]).await?;
+    new.ok_or_else(|| Error::not_found("memory", id))
+}
+
+/// Without the versions that a caller forgot.
+pub async fn history(session: &Session, container: &str, id: Uuid) -> Result<Vec<Memory>> {
+    session.ask(sql::HISTORY, &[&container, &id]).await
+}
+
+/// The database's, which dates its changes.
+pub async fn clock(session: &Session) -> Result<Time> {
+    session.ask(sql::CLOCK, &[]).await
+}
+
+pub async fn effects(session: &Session, container: &str, id: Uuid, since: Time) -> Result<Vec<Effect>> {
+    session.ask(sql::EFFECTS, &[&container, &id, &since.to_rfc3339()]).await
 }
 
 pub async fn load(session: &Session, addresses: &[Address]) -> Result<Vec<Memory>> {

@@ -270,10 +270,13 @@ pub async fn profile(call: Call, Body(wanted): Body<ProfileWanted>) -> Result<Re
         container: &container,
         query,
         limit: 10,
-        mode: SearchMode::Memories.sql_name(),
+        mode: SearchMode::Hybrid.sql_name(),
         filter: filter.as_ref(),
         threshold: Fraction::or(wanted.threshold, THRESHOLD),
         ..Search::default()
     };
-    ok(Profiled { profile, search_results: Some(find_memories(session, search, Include::default()).await?) })
+    let mut found = find_memories(session, search, Include::default()).await?;
+    // This route's clients read only `memory`.
+    found.results.iter_mut().for_each(|hit| hit.memory = hit.memory.take().or_else(|| hit.chunk.clone()));
+    ok(Profiled { profile, search_results: Some(found) })
 }
