@@ -12,6 +12,7 @@ NAMES = [
     "scaling",
     "soak",
     "speed",
+    "stall",
     "truth",
 ]
 

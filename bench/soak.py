@@ -4,6 +4,7 @@ import argparse
 import itertools
 import random
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import psycopg
@@ -14,6 +15,7 @@ from devtools.cluster import PRELOAD, Cluster
 from devtools.home import DevError
 
 LEVELS = ["READ_COMMITTED", "REPEATABLE_READ", "SERIALIZABLE"]
+WRITERS = 16
 CONTAINERS = [f"churn:{number}" for number in range(4)]
 # The logs are left out: they grow by design, until their retention period ends.
 SIZE = """
@@ -113,21 +115,28 @@ def refusals(cluster: Cluster) -> None:
                 raise DevError(f"an oversized {name} was accepted")
 
 
+def crashes(cluster: Cluster, kills: int) -> None:
+    victims = random.Random(0).choices(["backend", "worker", "postmaster"], k=kills)
+    committed, faults = workload.crash_test(cluster, harness.DATABASE, harness.ROLE, victims, PRELOAD, WRITERS)
+    if faults:
+        raise DevError(f"{len(faults)} faults after the crashes: {faults[:5]}")
+    print(f"\n{kills} kills under {WRITERS} writers: {committed} transactions committed, none lost or half written")
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rounds", type=int, default=30, help="of 630 transactions each (default: 30)")
-    parser.add_argument(
-        "--kills", type=int, default=30, help="of backends, the worker and the postmaster (default: 30)"
-    )
+    parser.add_argument("--kills", type=int, default=300, help="of backends, workers and the postmaster (default: 300)")
+    parser.add_argument("--only", choices=["churn", "growth", "refusals", "crashes"], help="run just this part")
 
 
 def run(arguments: argparse.Namespace) -> None:
+    parts: dict[str, Callable[[Cluster], None]] = {
+        "churn": lambda cluster: churn(cluster, arguments.rounds),
+        "growth": lambda cluster: growth(cluster, 200),
+        "refusals": refusals,
+        "crashes": lambda cluster: crashes(cluster, arguments.kills),
+    }
     with harness.server(PRELOAD) as cluster:
-        churn(cluster, arguments.rounds)
-        growth(cluster, 200)
-        refusals(cluster)
-        with harness.connect(cluster) as db:
-            db.execute("SELECT mem_configure('crash', '{\"auto_evolve\": \"immediate\"}')")
-        victims = random.Random(0).choices(["backend", "worker", "postmaster"], k=arguments.kills)
-        if faults := workload.crash_test(cluster, harness.DATABASE, harness.ROLE, victims, PRELOAD):
-            raise DevError(f"after the crashes: {faults[:5]}")
-        print(f"\n{arguments.kills} kills under concurrent writes: nothing lost, nothing half written")
+        for name, part in parts.items():
+            if arguments.only in (None, name):
+                part(cluster)

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import psycopg
+from psycopg.types.json import Jsonb
 
 from devtools.cluster import Cluster
 from devtools.home import DevError
@@ -123,25 +124,25 @@ class Writers:
     """Clients that write until they are stopped, reconnect when their server dies, and note what it acknowledged."""
 
     url: str
-    container: str
+    containers: Sequence[str]
     committed: list[str] = field(default_factory=list)
     stop: threading.Event = field(default_factory=threading.Event)
 
     def write(self, number: int) -> None:
-        serial = 0
+        serial, container = 0, self.containers[number % len(self.containers)]
         while not self.stop.is_set():
             try:
                 with psycopg.connect(self.url, application_name="writer", connect_timeout=10) as db:
                     while not self.stop.is_set():
                         serial += 1
                         name = f"{number}-{serial}"
-                        text = f"I live in {CITIES[serial % len(CITIES)]}. My parcel is P{number}X{serial}."
-                        for half in "ab":
-                            db.execute("SELECT mem_ingest(%s, %s, %s)", [self.container, text, f"{name}{half}"])
+                        halves = [f"I live in {CITIES[serial % len(CITIES)]}.", f"My parcel is P{number}X{serial}."]
+                        for half, text in zip("ab", halves, strict=True):
+                            db.execute("SELECT mem_ingest(%s, %s, %s)", [container, text, f"{name}{half}"])
                         db.commit()
                         self.committed.append(name)
             except psycopg.OperationalError:
-                self.stop.wait(0.05)
+                self.stop.wait(0.1)
 
     def progress(self) -> None:
         """Waits until a few more transactions have committed."""
@@ -149,11 +150,17 @@ class Writers:
         wait_until(lambda: len(self.committed) >= goal)
 
     def faults(self, db: Connection) -> list[str]:
-        names = "SELECT custom_id FROM memory.documents WHERE container = %s AND content LIKE 'I live in %%.'"
-        halves = Counter(row[0][:-1] for row in db.execute(names, [self.container]))
+        """Once the jobs have caught up."""
+        documents = "SELECT custom_id, status FROM memory.documents WHERE container = ANY (%s)"
+        wait_until(
+            lambda: not db.execute(f"{documents} AND status = 'queued' LIMIT 1", [self.containers]).rowcount, 900
+        )
+        stored = db.execute(documents, [self.containers]).fetchall()
+        halves = Counter(name[:-1] for name, _ in stored)
         lost = [f"{name} was committed and is lost" for name in self.committed if name not in halves]
         torn = [f"{name} is half written" for name, count in halves.items() if count != 2]
-        return lost + torn + [str(row) for row in db.execute("SELECT * FROM mem_check(%s)", [self.container])]
+        unread = [f"{name} is {status}" for name, status in stored if status != "done"]
+        return lost + torn + unread + [str(row) for row in db.execute("SELECT * FROM mem_check()")]
 
 
 def wait_until(probe: Callable[[], Any], seconds: float = 120) -> Any:
@@ -204,13 +211,24 @@ def uses_folder(data: Path) -> bool:
     return False
 
 
+# One container is read and maintained inside each write, one by the worker's jobs, and the others as by default.
+CRASHING = {
+    "crash:inline": {"auto_evolve": "immediate"},
+    "crash:jobs": {"background_bytes": 1, "evolve_delay_seconds": 0},
+    "crash:plain": {},
+}
+
+
 def crash_test(
-    cluster: Cluster, database: str, role: str, victims: Sequence[str], settings: dict[str, str]
-) -> list[str]:
-    """Kills each of `victims` in turn under concurrent writes, and returns whatever is wrong afterwards."""
-    writers = Writers(cluster.url(database, role), "crash")
-    with ThreadPoolExecutor(3) as pool:
-        running = [pool.submit(writers.write, number) for number in range(3)]
+    cluster: Cluster, database: str, role: str, victims: Sequence[str], settings: dict[str, str], clients: int = 3
+) -> tuple[int, list[str]]:
+    """Kills each of `victims` in turn under concurrent writes. Returns how many committed, and whatever is wrong."""
+    writers = Writers(cluster.url(database, role), list(CRASHING))
+    with psycopg.connect(writers.url) as db:
+        for container, chosen in CRASHING.items():
+            db.execute("SELECT mem_configure(%s, %s)", [container, Jsonb(chosen)])
+    with ThreadPoolExecutor(clients) as pool:
+        running = [pool.submit(writers.write, number) for number in range(clients)]
         try:
             for victim in victims:
                 writers.progress()
@@ -220,5 +238,5 @@ def crash_test(
             writers.stop.set()
             for writer in running:
                 writer.result()
-    with psycopg.connect(writers.url) as db:
-        return writers.faults(db)
+    with psycopg.connect(writers.url, autocommit=True) as db:
+        return len(writers.committed), writers.faults(db)

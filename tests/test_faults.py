@@ -26,7 +26,8 @@ def own_server(pg_config, connect):
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the server's processes in /proc")
 @pytest.mark.parametrize("victim", ["backend", "worker", "postmaster"])
 def test_kill_loses_no_committed_write_and_leaves_no_half_one(own_server, victim):
-    assert workload.crash_test(own_server, "faults", "app", [victim], PRELOAD) == []
+    _, faults = workload.crash_test(own_server, "faults", "app", [victim], PRELOAD)
+    assert faults == []
 
 
 @pytest.mark.parametrize("level", ["READ_COMMITTED", "REPEATABLE_READ", "SERIALIZABLE"])
