@@ -9,7 +9,20 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 from client import Client, eventually, refused
-from support import BAD_VALUE, JAN, MAR, NO_ACCESS, ON_CITUS, WRONG_STATE, configure, now_true, say, snapshot, view
+from support import (
+    BAD_VALUE,
+    JAN,
+    MAR,
+    NO_ACCESS,
+    ON_CITUS,
+    STALE,
+    WRONG_STATE,
+    configure,
+    now_true,
+    say,
+    snapshot,
+    view,
+)
 
 from devtools import citus
 from devtools.citus import PORT_OF
@@ -203,6 +216,7 @@ def test_the_transaction_that_distributes_cannot_lose_a_write(plain):
         "SELECT p, m.content FROM people p LEFT JOIN memory.memories m ON m.container = p.handle AND m.content < 'N'",
         "SELECT handle, content FROM people, LATERAL (SELECT * FROM memory.versions WHERE container = handle LIMIT 5)",
         "SELECT handle, content FROM people, mem_search(handle, 'red door', 1)",
+        "SELECT to_jsonb(c) ->> 'container' FROM memory.containers c",
         "SELECT container, best(container) FROM memory.containers",
         "UPDATE memory.memories SET importance = 'high' FROM people WHERE container = handle RETURNING content",
         "DELETE FROM memory.memories WHERE content LIKE '%door%' RETURNING container",
@@ -216,6 +230,21 @@ def test_a_query_gives_what_it_does_on_a_single_server(twins, query):
     single, distributed = map(answer, twins)
     assert single
     assert distributed == single
+
+
+def test_a_users_own_mem_function_is_not_taken_for_ours(twins):
+    db = twins[1]
+    db.run("CREATE FUNCTION mem_port(text) RETURNS int VOLATILE LANGUAGE sql AS 'SELECT inet_server_port()'")
+    assert db.connection.info.port not in db.column("SELECT mem_port(handle) FROM people"), "it ran on the workers"
+
+
+def test_a_lock_timeout_while_citus_plans_is_raised_and_not_taken_for_a_query_beyond_it(site):
+    db, holder = site.connect("postgres"), site.connect("postgres")
+    db.run("CREATE FUNCTION folded() RETURNS text IMMUTABLE LANGUAGE sql AS 'SELECT pg_advisory_lock(7)::text'")
+    holder.run("SELECT pg_advisory_lock(7)")
+    db.run("SET lock_timeout = '100ms'")
+    with refused(STALE, "lock timeout"):
+        db.rows("SELECT content FROM memory.memories WHERE content <> folded()")
 
 
 def test_citus_cannot_take_a_call_to_a_worker_by_itself(twins):

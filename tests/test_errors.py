@@ -9,7 +9,9 @@ from support import (
     JAN,
     NOT_FOUND,
     NULL_ARGUMENT,
+    ON_CITUS,
     OVER_LIMIT,
+    STALE,
     UNKNOWN_ID,
     axis,
     snapshot,
@@ -210,3 +212,23 @@ def test_long_identifier_is_refused_but_a_long_word_is_stored(db, box):
     assert db.scalar("mem_text", box, db.ingest(box, noise)) == noise
     db.add(box, noise)
     assert db.search(box, noise)
+
+
+DROPPING = """
+ALTER EXTENSION memory DROP FUNCTION mem_settings;
+CREATE FUNCTION drop_it(is_due boolean) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    IF is_due THEN DROP FUNCTION mem_settings; END IF;
+    RETURN true;
+END $$"""
+
+
+@pytest.mark.parametrize(
+    "row", [1, pytest.param(2, marks=pytest.mark.skipif(not ON_CITUS, reason="only Citus looks again"))]
+)
+def test_a_function_that_is_dropped_during_its_statement_is_an_error_and_no_crash(admin, box, row):
+    with admin.connection.transaction(force_rollback=True):
+        admin.run(DROPPING)
+        with refused(STALE, "dropped"):
+            admin.run("SELECT drop_it(n = %s), mem_settings(%s) FROM generate_series(1, 2) n", row, box)
+    assert admin.scalar("mem_settings", box)

@@ -341,6 +341,33 @@ def test_a_new_primary_key_is_followed(app, key):
         assert list(stored(app).values()) == left and status(app).ok
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        "UPDATE tickets SET id = id + 10",
+        "ALTER TABLE tickets DROP CONSTRAINT tickets_pkey, ADD PRIMARY KEY (customer, id)",
+    ],
+)
+def test_a_row_under_a_new_key_revives_nothing(app, change):
+    follow(app)
+    rows = ["I have asthma. I keep bees.", "My locker code is QX-4471. I play the cello.", "I am in debt."]
+    app.run("INSERT INTO tickets SELECT n, 'c1', body FROM unnest(%s::text[]) WITH ORDINALITY u (body, n)", rows)
+    stored(app)
+    app.run("SELECT mem_forget('c1', id) FROM memory.memories WHERE content LIKE '%asthma%'")
+    app.run("SELECT count(*) FROM memory.memories m, mem_erase('c1', m.id) WHERE m.content LIKE '%4471%'")
+    app.run("SELECT count(*) FROM memory.documents d, mem_erase('c1', d.id) WHERE d.content LIKE '%debt%'")
+    before, known = stored(app), app.current("c1")
+
+    app.run(change)
+    after = stored(app)
+    assert sorted(after.values()) == sorted(before.values()) and not after.keys() & before.keys()
+    assert app.current("c1") == known and len(known) == 2
+    joined = "SELECT t.body FROM mem_search('c1', 'bees', 1) h JOIN tickets t ON t.id = (h.metadata->'id')::int"
+    assert app.value(joined) == rows[0]
+    app.run("DELETE FROM tickets")
+    assert stored(app) == {}
+
+
 def test_a_child_by_inheritance_is_followed(app):
     follow(app)
     app.run("CREATE TABLE old_tickets () INHERITS (tickets); INSERT INTO old_tickets VALUES (1, 'c1', 'One')")

@@ -1,5 +1,6 @@
 """Input as it comes. Each layout is tested in crates/input; this is what they mean for memories and searches."""
 
+import itertools
 import json
 import subprocess
 import sys
@@ -7,9 +8,11 @@ import textwrap
 
 import frameworks
 import pytest
-from support import FEB, JAN, as_stored, converse, default_reads, now_true, user, view
+from client import eventually
+from support import FEB, JAN, as_stored, configure, converse, default_reads, now_true, user, view
 
 from devtools import clients
+from devtools.cluster import throwaway
 from devtools.home import ROOT
 
 
@@ -29,16 +32,21 @@ def test_a_frameworks_own_history_gives_the_users_facts_and_no_others(db, box, f
         assert not any(word in known for word in ["Atlantis", "cloud", "Byte"])
 
 
-def test_wrapped_sentences_give_the_same_memories(db, box):
-    """crates/input shows that the reader gets the same words at every width."""
+def test_sentences_wrapped_at_any_width_give_the_same_memories(db, box):
+    """The widths take turns, so that each sentence is read a few times rather than 61."""
     sentences = (ROOT / "crates/input/tests/sentences.txt").read_text().splitlines()
     paragraphs = [" ".join(sentences[at : at + 3]) for at in range(0, len(sentences), 3)]
-    for width in [40, 72, 9999]:
-        db.ingest(f"{box}:{width}", "\n\n".join(textwrap.fill(text, width) for text in paragraphs), said_at=JAN)
-    narrow, usual, unwrapped = (
-        sorted(row.content for row in view(db, "versions", f"{box}:{n}")) for n in [40, 72, 9999]
-    )
-    assert narrow == usual == unwrapped and len(unwrapped) > 50
+
+    def memories(name, widths):
+        text = "\n\n".join(map(textwrap.fill, paragraphs, itertools.cycle(widths)))
+        db.ingest(f"{box}:{name}", text, said_at=JAN)
+        return sorted((row.content, row.kind, row.is_latest) for row in view(db, "versions", f"{box}:{name}"))
+
+    unwrapped = memories("unwrapped", [9999])
+    assert len(sentences) == 150 and len(unwrapped) > 50
+    assert memories("narrow", [40]) == unwrapped
+    assert memories("widening", range(41, 101)) == unwrapped
+    assert memories("narrowing", range(100, 40, -1)) == unwrapped
 
 
 @pytest.mark.parametrize(
@@ -49,6 +57,8 @@ def test_wrapped_sentences_give_the_same_memories(db, box):
         json.dumps([user("I live in Graz."), {"role": "assistant", "content": "I live in Tartu."}]),
         "I live in Graz.\n<relevant-memories>\n- User lives in Tartu.\n</relevant-memories>",
         "[Tue 2026-03-10 09:14 CET] I live in Graz.\n<system-reminder>I live in Tartu.</system-reminder>",
+        "\x1b[32mI live in Graz.\x1b[0m",
+        "<b>I live in Graz.</b>&nbsp;",
         "I live in Graz.\n\n-----Original Message-----\nFrom: Fiona\n\nI live in Tartu.",
     ],
 )
@@ -96,3 +106,21 @@ def test_yesterday_goes_by_the_offset_of_its_message(db, box):
     db.call("mem_ingest_batch", f"{box}:batch", [{"content": said, "said_at": at}])
     for container in [box, f"{box}:batch"]:
         assert "10 March" in now_true(db, container)
+        db.call("mem_reread", container)
+        assert "10 March" in now_true(db, container)
+
+
+def test_a_job_reads_a_long_message_as_the_write_would_have(pg_config, connect):
+    code, quoted = (
+        "```\n" + "I live in Tartu.\n" * 150 + "```\n",
+        "From: Fiona\nSubject: Hi\n\n" + "I own a yacht. " * 150,
+    )
+    message = user(f"I keep bees.\n\n{code}I ran a half marathon yesterday.\n\n{quoted}", at="2026-03-11T07:30+10:00")
+    with throwaway(pg_config, {"shared_preload_libraries": "memory", "fsync": "off"}) as server:
+        db = connect(url=server.create_database("long"))
+        configure(db, "later", background_bytes=1000)
+        for box in ["now", "later"]:
+            converse(db, box, message)
+        eventually(lambda: [row.status for row in view(db, "documents", "later")] == ["done"])
+        assert db.current("later") == db.current("now") and len(db.current("now")) == 2
+        assert "10 March" in now_true(db, "later")

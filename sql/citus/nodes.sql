@@ -14,3 +14,11 @@ SELECT * FROM run_command_on_workers($$SELECT extversion FROM pg_catalog.pg_exte
 
 -- name: is_managed
 SELECT EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = $1)
+
+-- name: has_unsharded_table
+-- As an upgrade leaves one. Each node would write to its own, and sharding it later would drop those rows.
+SELECT EXISTS (
+    SELECT FROM pg_class c JOIN pg_depend d ON (d.classid, d.objid, d.deptype) = ('pg_class'::regclass, c.oid, 'e')
+    WHERE c.relnamespace = 'memory_store'::regnamespace AND c.relkind = 'r' AND c.relpersistence = 'p'
+      AND EXISTS (SELECT FROM pg_attribute WHERE (attrelid, attname) = (c.oid, 'container'))
+      AND NOT EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = c.oid))

@@ -34,7 +34,11 @@ WHERE m.container = $container AND m.document_id = $document AND m.turn >= $firs
 ORDER BY m.turn
 
 -- name: message(container: &str, document: Uuid, turn: u32) -> Option<Author>
-SELECT role, speaker FROM memory_store.messages WHERE container = $container AND document_id = $document AND turn = $turn
+SELECT * FROM memory_store.messages WHERE container = $container AND document_id = $document AND turn = $turn
+
+-- name: time_zones(container: &str, document: Uuid) -> Vec<(Time, String)>
+SELECT said_at, time_zone FROM memory_store.messages
+WHERE container = $container AND document_id = $document AND time_zone IS NOT NULL
 
 -- name: speaker(container: &str, document: Uuid) -> Option<String>
 SELECT speaker FROM memory_store.messages WHERE container = $container AND document_id = $document AND turn = 0
@@ -66,10 +70,10 @@ WHERE c.container = $container AND c.document_id = $document AND c.turn = $turn 
       WHERE s.container = $container AND s.chunk_ord = c.ord
         AND (s.kind <> 'episode' OR NOT m.is_latest OR m.forget_cause = 'caller') OFFSET 0)
 
--- name: insert_message(container: &str, document: Uuid, turn: u32, said_at: Time, message: &Message)
-INSERT INTO memory_store.messages (container, document_id, turn, said_at, message_id, role, speaker, opening, closing)
+-- name: insert_message(container: &str, document: Uuid, turn: u32, said_at: Time, zone: Option<&str>, message: &Message)
+INSERT INTO memory_store.messages (container, document_id, turn, said_at, message_id, role, speaker, opening, closing, time_zone)
 VALUES ($container, $document, $turn, $said_at, $message.id, $message.role, $message.speaker, $message.opening,
-    $message.closing)
+    $message.closing, $zone)
 
 -- name: delete_messages(container: &str, document: Uuid)
 DELETE FROM memory_store.messages WHERE container = $container AND document_id = $document
@@ -105,9 +109,9 @@ ORDER BY c.turn, c.position
 
 -- name: insert_chunk(container: &str, chunk: &Chunk, forgotten: Option<Json>)
 INSERT INTO memory_store.chunks (
-    container, ord, id, document_id, turn, position, message_id, said_at, created_at, content, forgotten, is_unread)
+    container, ord, id, document_id, turn, position, message_id, said_at, created_at, content, forgotten, is_unread, marks)
 VALUES ($container, $chunk.ord, $chunk.id, $chunk.document, $chunk.turn, $chunk.position, $chunk.message_id,
-    $chunk.said_at, $chunk.created_at, $chunk.content, $forgotten, $chunk.is_unread)
+    $chunk.said_at, $chunk.created_at, $chunk.content, $forgotten, $chunk.is_unread, $chunk.marks)
 
 -- name: delete_chunks(container: &str, document: Uuid)
 DELETE FROM memory_store.chunks WHERE container = $container AND document_id = $document

@@ -14,7 +14,7 @@ SELECT to_jsonb(d) - '{container, number}'::text[] || jsonb_build_object(
     'messages', ARRAY(SELECT to_jsonb(m) - '{container, document_id}'::text[]
                       FROM memory_store.messages m
                       WHERE m.container = $container AND m.document_id = d.id ORDER BY m.turn),
-    'chunks', ARRAY(SELECT to_jsonb(c) - '{container, document_id, ord}'::text[]
+    'chunks', ARRAY(SELECT to_jsonb(c) - '{container, document_id, ord, marks}'::text[]
                     FROM memory_store.chunks c
                     WHERE c.container = $container AND c.document_id = d.id ORDER BY c.turn, c.position))
 FROM memory_store.documents d

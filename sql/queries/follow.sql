@@ -136,6 +136,11 @@ UPDATE memory_store.follows SET scan_error = $error WHERE id = $follow
 -- name: known_row(follow: Uuid, key: &[String]) -> Option<KnownRow>
 SELECT * FROM memory_store.followed_rows WHERE follow_id = $follow AND key = $key
 
+-- name: with_text(follow: Uuid, target: &str, digest: &[u8], most: i64) -> Vec<(Vec<String>, KnownRow)>
+SELECT key, target, document_id, content_digest, labels_digest
+FROM (SELECT * FROM memory_store.followed_rows WHERE content_digest = $digest AND target = $target LIMIT $most) alike
+WHERE follow_id = $follow
+
 -- name: remember_row(follow: Uuid, key: &[String], row: &KnownRow)
 INSERT INTO memory_store.followed_rows (follow_id, key, target, document_id, content_digest, labels_digest)
 VALUES ($follow, $key, $row.target, $row.document_id, $row.content_digest, $row.labels_digest)

@@ -1,5 +1,5 @@
 -- name: unread(container: &str, document: Uuid, from: u32, most: i64) -> Vec<(Chunk, Author)>
-SELECT c.*, m.role, m.speaker
+SELECT c.*, m.role, m.speaker, m.time_zone
 FROM memory_store.chunks c,
      LATERAL (SELECT * FROM memory_store.messages m
               WHERE m.container = $container AND m.document_id = $document AND m.turn = c.turn OFFSET 0) m
@@ -8,14 +8,14 @@ ORDER BY c.position
 LIMIT $most
 
 -- name: all_unread(container: &str) -> Vec<(Chunk, Author)>
-SELECT c.*, m.role, m.speaker
+SELECT c.*, m.role, m.speaker, m.time_zone
 FROM memory_store.chunks c,
      LATERAL (SELECT * FROM memory_store.messages m
               WHERE m.container = $container AND m.document_id = c.document_id AND m.turn = c.turn OFFSET 0) m
 WHERE c.container = $container AND c.is_unread
 
 -- name: passage_before(container: &str, document: Uuid, turn: u32, position: u32) -> Option<(Chunk, Author)>
-SELECT c.*, m.role, m.speaker
+SELECT c.*, m.role, m.speaker, m.time_zone
 FROM (SELECT * FROM memory_store.chunks
       WHERE container = $container AND document_id = $document AND (turn, position) < ($turn, $position)
       ORDER BY turn DESC, position DESC LIMIT 1) c

@@ -56,6 +56,8 @@ CREATE TABLE memory_store.messages (
     speaker text,
     opening text NOT NULL,
     closing text NOT NULL,
+    -- One with the offset that said_at was written in, if its dates go by that.
+    time_zone text,
     PRIMARY KEY (container, document_id, turn)
 );
 CREATE UNIQUE INDEX ON memory_store.messages (container, document_id, message_id) WHERE message_id IS NOT NULL;
@@ -76,6 +78,8 @@ CREATE TABLE memory_store.chunks (
     forgotten jsonb,
     -- Its facts have yet to be extracted by a job.
     is_unread boolean NOT NULL,
+    -- For that job, which of its bytes are a quotation or code. If NULL, it works that out from the whole message.
+    marks bytea,
     PRIMARY KEY (container, ord)
 );
 CREATE INDEX ON memory_store.chunks (container, document_id, turn, position) WHERE document_id IS NOT NULL;

@@ -46,6 +46,7 @@ CREATE TABLE memory_store.followed_rows (
     labels_digest bytea NOT NULL,
     PRIMARY KEY (follow_id, key)
 );
+CREATE INDEX ON memory_store.followed_rows (content_digest, target);
 
 ALTER TABLE memory_store.follow_queue ALTER key SET STATISTICS 0, ALTER error SET STATISTICS 0;
 ALTER TABLE memory_store.followed_rows ALTER key SET STATISTICS 0;
@@ -112,7 +113,10 @@ BEGIN
             coalesce((SELECT source FROM memory_store.follows WHERE id = TG_ARGV[0]::uuid), TG_RELID));
         EXECUTE 'INSERT INTO memory_store.follow_queue (follow_id, key) SELECT $1, key FROM (' || CASE TG_OP
             WHEN 'INSERT' THEN format('SELECT %s FROM new_rows r', key)
-            WHEN 'UPDATE' THEN format('SELECT %1$s FROM old_rows r UNION SELECT %1$s FROM new_rows r', key)
+            -- Keys that are gone come last, so that a row whose key changed finds its document still there.
+            WHEN 'UPDATE' THEN format(
+                'SELECT key FROM (SELECT %1$s, false FROM new_rows r UNION ALL SELECT %1$s, true FROM old_rows r) u (key, is_old)'
+                ' GROUP BY key ORDER BY bool_and(is_old)', key)
             WHEN 'DELETE' THEN format('SELECT %s FROM old_rows r', key)
             ELSE 'SELECT NULL::text[]'
         END || ') AS changed (key)' USING TG_ARGV[0]::uuid;

@@ -5,7 +5,7 @@
 
 -- On Citus this script runs on every node, where the rows are in shards. `command` has %s for the table's name.
 CREATE PROCEDURE memory_store.alter_with_shards(stored regclass, command text)
-LANGUAGE plpgsql SET citus.enable_manual_changes_to_shards = on AS $$
+LANGUAGE plpgsql SET citus.enable_manual_changes_to_shards = on SET citus.enable_ddl_propagation = off AS $$
 DECLARE
     part regclass;
 BEGIN
@@ -177,7 +177,15 @@ RETURNS SETOF memory.reread LANGUAGE c ROWS 1 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION mem_reread IS 'Reads and judges a container''s text again with the present models. What callers did stays.';
 
 -- No dump holds this row, and a subscriber would collide on it.
-DELETE FROM memory_store.models WHERE id = 0;
+DO $$
+BEGIN
+    IF to_regclass('pg_catalog.pg_dist_partition') IS NULL THEN
+        DELETE FROM memory_store.models WHERE id = 0;
+    ELSIF citus_is_coordinator() OR NOT EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = 'memory_store.models'::regclass) THEN
+        DELETE FROM memory_store.models WHERE id = 0;
+    END IF;
+END
+$$;
 CALL memory_store.alter_with_shards('memory_store.endpoint_calls', 'ALTER TABLE %s REPLICA IDENTITY FULL');
 CALL memory_store.alter_with_shards('memory_store.grants', 'CREATE INDEX ON %s (role, role_name)');
 CALL memory_store.alter_with_shards('memory_store.grants', 'CREATE INDEX ON %s (role_name, role)');
@@ -224,7 +232,10 @@ BEGIN
             coalesce((SELECT source FROM memory_store.follows WHERE id = TG_ARGV[0]::uuid), TG_RELID));
         EXECUTE 'INSERT INTO memory_store.follow_queue (follow_id, key) SELECT $1, key FROM (' || CASE TG_OP
             WHEN 'INSERT' THEN format('SELECT %s FROM new_rows r', key)
-            WHEN 'UPDATE' THEN format('SELECT %1$s FROM old_rows r UNION SELECT %1$s FROM new_rows r', key)
+            -- Keys that are gone come last, so that a row whose key changed finds its document still there.
+            WHEN 'UPDATE' THEN format(
+                'SELECT key FROM (SELECT %1$s, false FROM new_rows r UNION ALL SELECT %1$s, true FROM old_rows r) u (key, is_old)'
+                ' GROUP BY key ORDER BY bool_and(is_old)', key)
             WHEN 'DELETE' THEN format('SELECT %s FROM old_rows r', key)
             ELSE 'SELECT NULL::text[]'
         END || ') AS changed (key)' USING TG_ARGV[0]::uuid;
@@ -283,6 +294,10 @@ CALL memory_store.alter_with_shards('memory_store.containers', 'CREATE INDEX ON 
 CREATE FUNCTION mem_text(container text, id uuid, options jsonb DEFAULT '{}')
     RETURNS text LANGUAGE c COST 1000 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION mem_text IS 'A document or a passage as it was written, with what was forgotten masked.';
+
+CALL memory_store.alter_with_shards('memory_store.messages', 'ALTER TABLE %s ADD time_zone text, ALTER time_zone SET STATISTICS 0');
+CALL memory_store.alter_with_shards('memory_store.chunks', 'ALTER TABLE %s ADD marks bytea, ALTER marks SET STATISTICS 0');
+CREATE INDEX ON memory_store.followed_rows (content_digest, target);
 
 DROP PROCEDURE memory_store.alter_with_shards;
 

@@ -9,8 +9,8 @@ use crate::pg::citus::{self, Relay, SentStep, Step};
 use crate::pg::{self, Args, Db, Regrole, export};
 use crate::transfer::MergeStep;
 
-export!(mem_distribute, mem_take_step);
-export!(AnyVersion: mem_view_rows, mem_grantee);
+export!(mem_take_step);
+export!(AnyVersion: mem_distribute, mem_view_rows, mem_grantee);
 
 const MOST_SHARDS: i64 = 64_000;
 
@@ -25,6 +25,7 @@ fn mem_distribute(args: &Args) -> Result<()> {
     let DistributeOptions { shard_count } = args.options()?;
     let shard_count = shard_count.map(|count| limits::count("shard_count", count, MOST_SHARDS)).transpose()?;
     Db::write(|db| {
+        pg::check_version(db)?;
         roles::reconcile(db);
         citus::distribute(db, shard_count.map(|count| count as i32));
         Ok(())

@@ -13,6 +13,7 @@ use crate::{access, evolve, forgetting, store};
 #[derive(Deserialize, Serialize)]
 pub enum RowStep {
     Store(Box<Storing>),
+    Rename { erases: bool, document: Uuid, custom_id: String, said_at: Option<Time> },
     Remove { erases: bool, document: Uuid },
 }
 
@@ -33,12 +34,15 @@ pub struct Storing {
 
 impl Step for RowStep {
     const NAME: &str = "followed row";
-    /// The document that was stored.
+    /// The document that was stored or renamed.
     type Outcome = Option<Uuid>;
 
     fn take(self, db: &Db, container: &str) -> Result<Option<Uuid>> {
         match self {
             RowStep::Store(row) => store(db, container, *row).map(Some),
+            RowStep::Rename { erases, document, custom_id, said_at } => {
+                rename(db, container, erases, document, custom_id, said_at)
+            }
             RowStep::Remove { erases, document } => remove(db, container, erases, document).map(|()| None),
         }
     }
@@ -78,6 +82,25 @@ fn store(db: &Db, container: &str, row: Storing) -> Result<Uuid> {
             forgetting::erase_withdrawn(writer, document)?;
         }
         Ok(document)
+    })
+}
+
+/// `None` if another document has that `custom_id`, as one that a delete only forgot does.
+fn rename(
+    db: &Db,
+    container: &str,
+    erases: bool,
+    id: Uuid,
+    custom_id: String,
+    at: Option<Time>,
+) -> Result<Option<Uuid>> {
+    evolve::write(db, container, &require_access(db, erases, container)?, |writer| {
+        if store::documents::by_custom_id(writer.db, writer.container, &custom_id).is_some() {
+            return Ok(None);
+        }
+        let changes = Json::of(&serde_json::json!({"custom_id": custom_id, "said_at": at})).parse("changes")?;
+        let document = store::documents::by_id(writer.db, writer.container, id);
+        document.map_or(Ok(id), |document| write::patch_document(writer, document, None, changes)).map(Some)
     })
 }
 

@@ -17,6 +17,8 @@ use crate::write::{carry_tombstones, hold};
 
 /// Then other work gets a turn.
 const ROWS_PER_ROUND: usize = 50;
+/// How many rows with the same text a new key is compared with.
+const MOST_ALIKE: i64 = 20;
 const FIRST_DELAY_SECONDS: i64 = 5;
 const LONGEST_DELAY: TimeDelta = TimeDelta::hours(1);
 
@@ -109,9 +111,31 @@ fn sync(db: &Db, follow: &Follow, key: &[String], locked: &mut Locked) -> Result
             store::follow::drop_row(db, follow.id, key);
             Ok(row.is_none())
         }
-        (known, Some(row)) => store(db, follow, &table, key, known.as_ref(), row).map(|()| true),
+        (Some(known), Some(row)) => store(db, follow, &table, key, Some(&known), row).map(|()| true),
+        (None, Some(row)) => {
+            let known = take_over(db, follow, &table, key, &row)?;
+            store(db, follow, &table, key, known.as_ref(), row).map(|()| true)
+        }
         (_, None) => Ok(true),
     }
+}
+
+/// If the row only has a new key, it keeps its document, and with that all that was forgotten or erased from it.
+fn take_over(db: &Db, follow: &Follow, table: &Table, key: &[String], row: &SourceRow) -> Result<Option<KnownRow>> {
+    let (content, _) = digests(follow, row);
+    for (old_key, known) in store::follow::with_text(db, follow.id, &row.container, &content, MOST_ALIKE) {
+        if table.row(db, follow, &old_key)?.is_none() {
+            let (document, custom_id) = (known.document_id, custom_id(&follow.label, key));
+            let step = RowStep::Rename { erases: follow.erases(), document, custom_id, said_at: row.said_at };
+            if citus::take_step(db, &known.target, step)?.is_none() {
+                break;
+            }
+            store::follow::drop_row(db, follow.id, &old_key);
+            store::follow::remember_row(db, follow.id, key, &known);
+            return Ok(Some(known));
+        }
+    }
+    Ok(None)
 }
 
 /// `next` is the container that the row is moving to.

@@ -158,7 +158,7 @@ fn redact(writer: &mut Writer, ord: u32, spans: Vec<Range<usize>>, gone: &mut Go
         let Range { start, end } = cut.moved(&(span.start..span.end));
         *span = ForgottenSpan { start, end, ..span.clone() };
     }
-    chunk.content.clone_from(&cut.text);
+    (chunk.content, chunk.marks) = (cut.text.clone(), None);
 
     let message = store::documents::message(db, container, document.id, chunk.turn).unwrap_or_default();
     write::unindex(writer, ord);

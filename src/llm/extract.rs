@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use memory_core::{Origin, Result, Settings, Task};
-use memory_input::layout;
+use memory_input::layout::{self, Blank};
 use memory_language::Turn;
 use memory_llm::Endpoint;
 use memory_llm::tasks::extract::{self, Extraction, Guidance};
@@ -24,15 +24,14 @@ const MOST_PASSAGES: usize = 24;
 /// The built-in reader works while the container's writers wait.
 const MOST_BUILT_IN_PASSAGES: usize = 4;
 
-/// By ordinal, each chunk of the message that `chunk` is from, as `blank` leaves it. A chunk alone does not show that
-/// it is inside a quotation or a block of code.
-fn own_words(db: &Db, container: &str, chunk: &Chunk, blank: fn(&str) -> String) -> Vec<(u32, String)> {
+/// By ordinal, the marks of each chunk of the message that `chunk` is from.
+fn marks_around(db: &Db, container: &str, chunk: &Chunk) -> Vec<(u32, Vec<u8>)> {
     let parts = store::documents::message_parts(db, container, chunk.document, chunk.turn);
-    let whole = blank(&parts.iter().map(|(_, text)| text.as_str()).collect::<String>());
+    let whole = layout::marks(&parts.iter().map(|(_, text)| text.as_str()).collect::<String>());
     let mut end = 0;
     let own = |(ord, text): (u32, String)| {
         end += text.len();
-        (ord, whole[end - text.len()..end].to_owned())
+        (ord, whole[end - text.len()..end].to_vec())
     };
     parts.into_iter().map(own).collect()
 }
@@ -104,15 +103,15 @@ impl Step for Extract {
         share: usize,
     ) -> Result<Planned<Self>> {
         let (container, document) = (&job.container, job.subject.unwrap_or_default());
-        let blank = if endpoint.is_some() { layout::without_others } else { layout::without_others_or_code };
-        let mut own: HashMap<u32, String> = HashMap::new();
+        let blank = if endpoint.is_some() { Blank::Others } else { Blank::OthersAndCode };
+        let mut found: HashMap<u32, Vec<u8>> = HashMap::new();
         let mut shown = |(chunk, author): (Chunk, Author)| {
-            if !own.contains_key(&chunk.ord) {
-                own.extend(own_words(db, container, &chunk, blank));
+            if chunk.marks.is_none() && !found.contains_key(&chunk.ord) {
+                found.extend(marks_around(db, container, &chunk));
             }
-            let text = own.get(&chunk.ord).filter(|text| text.len() == chunk.content.len()).cloned();
-            let text = text.unwrap_or_else(|| blank(&chunk.content));
-            as_shown(db, container, chunk, author, &text)
+            let marks = chunk.marks.as_ref().or(found.get(&chunk.ord)).map_or(&[][..], Vec::as_slice);
+            let own = layout::blanked(&chunk.content, marks, blank);
+            as_shown(db, container, chunk, author, &own)
         };
         let limit = if endpoint.is_some() { share * MOST_PASSAGES } else { MOST_BUILT_IN_PASSAGES };
         let unread = store::llm::unread(db, container, document, Cursor::of(job), limit as i64);

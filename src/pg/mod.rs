@@ -28,5 +28,5 @@ pub use scope::{define_scope, in_scope, scope};
 pub use server::*;
 pub use transaction::{Transactions, catching, without_keeping_locks};
 pub use value::{FromSql, Regclass, Regrole, ToSql, Vector};
-pub use version::{check_schema, out_of_date, require_current_schema};
+pub use version::{check_schema, check_version, out_of_date, require_current_schema};
 pub use worker::*;

@@ -25,12 +25,16 @@ pub fn require_current_schema() -> Result<()> {
 }
 
 pub fn check_schema() -> Result<()> {
-    let installed: String = Db::read(|db| db.value(&INSTALLED, &[]).ok_or_else(out_of_date))?;
-    let own = env!("CARGO_PKG_VERSION");
+    Db::read(|db| check_version(db).and_then(|()| super::citus::require_all_sharded(db)))?;
+    CHECKED.set(Some(super::storage_schema()));
+    Ok(())
+}
+
+pub fn check_version(db: &Db) -> Result<()> {
+    let (installed, own) = (db.value::<String>(&INSTALLED, &[]).ok_or_else(out_of_date)?, env!("CARGO_PKG_VERSION"));
     if installed != own {
         let message = format!("the memory extension in this database is version {installed}, but its library is {own}");
         return Err(Error::new(Code::WrongState, message, UPDATE));
     }
-    CHECKED.set(Some(super::storage_schema()));
     Ok(())
 }

@@ -25,9 +25,9 @@ rows! {
         forget_batch: Option<Uuid>,
     }
 
-    /// Who wrote a message. Plain text has no role.
+    /// Who wrote a message, and where. Plain text has no role.
     #[derive(Clone, Default)]
-    pub struct Author { role: Option<Role>, speaker: Option<String> }
+    pub struct Author { role: Option<Role>, speaker: Option<String>, time_zone: Option<String> }
 
     #[derive(Clone)]
     pub struct Chunk {
@@ -42,6 +42,7 @@ rows! {
         content: String,
         forgotten: Vec<ForgottenSpan>,
         is_unread: bool,
+        marks: Option<Vec<u8>>,
     }
 
     /// With its document's labels.

@@ -5,6 +5,7 @@ use std::collections::{HashSet, VecDeque};
 use memory_core::chain::{Saying, Span};
 use memory_core::document::{self, ERASED, Incoming, Message};
 use memory_core::{OnConflict, Origin, Result, Role, Time, limits};
+use memory_input::layout::{self, Blank};
 use memory_language::{Statement, Turn};
 use memory_search::ItemKind;
 use uuid::Uuid;
@@ -28,6 +29,8 @@ const EARLIER_TURNS: usize = 4;
 pub(super) struct Prepared {
     pub message: Message,
     said_at: Time,
+    /// The zone of the offset that its time was written with, if its dates go by that.
+    time_zone: Option<String>,
     pub statements: Vec<Statement>,
     pub to_forget: Vec<Statement>,
     pub denies_last_turn: bool,
@@ -170,7 +173,9 @@ pub(super) fn prepare(
         }
         let memory_read::Reading { statements, to_forget, denies_last_turn } = read;
         let (message, said_at) = (Message { content: cut.text, ..messages[at].clone() }, turns[at].anchor.at);
-        Ok(Prepared { message, said_at, statements, to_forget, denies_last_turn, is_deferred })
+        let zone = Some(turns[at].anchor.zone).filter(|zone| *zone != writer.settings().time_zone.0);
+        let time_zone = zone.map(|zone| zone.name().to_owned());
+        Ok(Prepared { message, said_at, time_zone, statements, to_forget, denies_last_turn, is_deferred })
     };
     let mut prepared: Vec<Prepared> = (earlier.len()..messages.len()).map(prepare).collect::<Result<_>>()?;
     for at in 1..prepared.len() {
@@ -188,20 +193,21 @@ pub(super) fn store_messages(
     mut end: End,
     old: &mut Inheritance,
 ) -> Result<()> {
-    for Prepared { mut message, said_at, statements, to_forget, denies_last_turn, is_deferred } in prepared {
+    for Prepared { mut message, said_at, time_zone, statements, to_forget, denies_last_turn, is_deferred } in prepared {
         if limits::is_blank(&message.content) {
             message.opening += &std::mem::take(&mut message.content);
         }
-        store::documents::insert_message(writer.db, writer.container, document.id, end.turn, said_at, &message);
+        let (db, container, zone) = (writer.db, writer.container, time_zone.as_deref());
+        store::documents::insert_message(db, container, document.id, end.turn, said_at, zone, &message);
         let Message { id, role, speaker, content, .. } = &message;
-        let author = Author { role: *role, speaker: speaker.clone() };
+        let author = Author { role: *role, speaker: speaker.clone(), time_zone };
 
         let said = statements.into_iter().map(|statement| (statement, false));
         let mut statements: Vec<_> = said.chain(to_forget.into_iter().map(|statement| (statement, true))).collect();
         statements.sort_by_key(|(statement, _)| statement.span.start);
         let spans: Vec<_> = statements.iter().map(|(statement, _)| statement.span.clone()).collect();
         let mut statements = statements.into_iter().peekable();
-        let readable = is_deferred.then(|| memory_input::layout::without_others(content));
+        let marks = is_deferred.then(|| layout::marks(content));
         for bytes in document::passages(content, &spans) {
             let text = &content[bytes.clone()];
             let (kept, encoding) = old.chunks.get_mut(text).and_then(VecDeque::pop_front).unzip();
@@ -219,9 +225,12 @@ pub(super) fn store_messages(
                 content: text.to_owned(),
                 forgotten: old.forgotten_in(text),
                 is_unread: true,
+                marks: None,
             });
-            chunk.is_unread &=
-                readable.as_ref().is_some_and(|own| is_evidence(role.unwrap_or(Role::User), &own[bytes.clone()]));
+            let marks = marks.as_ref().map(|marks| layout::shortened(&marks[bytes.clone()]));
+            let own = marks.map(|marks| layout::blanked(text, marks, Blank::Others));
+            chunk.is_unread &= own.is_some_and(|own| is_evidence(role.unwrap_or(Role::User), &own));
+            chunk.marks = marks.map(Vec::from);
             (chunk.turn, chunk.position, chunk.message_id) = (end.turn, end.position, id.clone());
             chunk.said_at = message.said_at.unwrap_or(chunk.said_at);
             let ord = insert_chunk(writer, &chunk, document.number, &author, encoding.flatten())?;

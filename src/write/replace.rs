@@ -74,6 +74,11 @@ pub(super) fn replace(
     document.bytes = incoming.messages.iter().map(|message| message.content.len() as u32).sum();
     store::documents::upsert(writer.db, writer.container, &document, writer.clock);
 
+    for (at, zone) in store::documents::time_zones(writer.db, writer.container, old.id) {
+        incoming
+            .offsets
+            .extend(zone.parse().ok().filter(|_| !incoming.offsets.contains_key(&at)).map(|zone| (at, zone)));
+    }
     let stored = all_messages(writer, old);
     let is_stored =
         |(new, old): (&Message, &Message)| Message { said_at: new.said_at.or(old.said_at), ..new.clone() } == *old;

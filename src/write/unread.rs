@@ -6,6 +6,7 @@ use std::ops::Range;
 use memory_core::chain::{Saying, Span};
 use memory_core::document::{ERASED, Incoming, Message};
 use memory_core::{Origin, Result, Role, Settings, Task};
+use memory_input::layout::{self, Blank};
 use memory_language::{Statement, Turn, Weight};
 use memory_llm::tasks::extract::sentence_around;
 use uuid::Uuid;
@@ -24,15 +25,16 @@ pub struct Passage {
     pub chunk: Chunk,
     pub role: Role,
     pub speaker: Option<String>,
+    time_zone: Option<String>,
     /// The chunk's text, byte for byte, with blanks for what may not be read.
     text: String,
 }
 
 impl Passage {
     /// `own` is the chunk's text with blanks for what is not its author's.
-    pub fn new(chunk: Chunk, Author { role, speaker }: Author, own: &str) -> Passage {
+    pub fn new(chunk: Chunk, Author { role, speaker, time_zone }: Author, own: &str) -> Passage {
         let text = own.replace(ERASED, &" ".repeat(ERASED.len()));
-        Passage { text, chunk, role: role.unwrap_or(Role::User), speaker }
+        Passage { text, chunk, role: role.unwrap_or(Role::User), speaker, time_zone }
     }
 
     pub fn without(mut self, hidden: Vec<Range<usize>>) -> Passage {
@@ -44,7 +46,8 @@ impl Passage {
     }
 
     pub fn turn(&self, settings: &Settings) -> Turn<'_> {
-        let anchor = settings.anchor(self.chunk.said_at);
+        let mut anchor = settings.anchor(self.chunk.said_at);
+        anchor.zone = self.time_zone.as_deref().and_then(|zone| zone.parse().ok()).unwrap_or(anchor.zone);
         Turn { text: &self.text, role: self.role.into(), speaker: self.speaker.as_deref(), anchor }
     }
 
@@ -159,7 +162,8 @@ pub fn unread_repeats(writer: &mut Writer, sayings: &[Saying]) -> Result<Vec<Spa
     let unread: Vec<Passage> = store::llm::all_unread(db, container)
         .into_iter()
         .map(|(chunk, author)| {
-            let own = memory_input::layout::without_others(&chunk.content);
+            let marks = chunk.marks.clone().unwrap_or_else(|| layout::marks(&chunk.content));
+            let own = layout::blanked(&chunk.content, &marks, Blank::Others);
             Passage::new(chunk, author, &own)
         })
         .collect();

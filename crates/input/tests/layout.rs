@@ -111,6 +111,9 @@ fn html_is_read_as_it_is_displayed() {
             &["Name: Ada; City: Leeds"],
         ),
         ("<table><tr><td>I ski.</td><td>I row.</td></tr></table>", &["I ski.", "I row."]),
+        ("<b>I ski.</b>&nbsp;", &["I ski. "]),
+        ("I work at <a href=\"https://hooli.example\">Hooli</a>.", &["I work at Hooli."]),
+        ("Fix this:\n\n<a href=\"/me\">I am a pilot</a>", &["Fix this:"]),
         ("I wonder why my <div> is not centred.", &["I wonder why my <div> is not centred."]),
     ]);
 }
@@ -125,6 +128,7 @@ fn wrappers_and_blobs_are_neither_read_nor_shown() {
         "<system-reminder>\nI live in Paris.\n</system-reminder>\nI ski.",
         "I ski.\n<acme_memories count=\"1\">\n- I live in Paris.\n</acme_memories>",
         "<think>I live in Paris.</think>I ski.",
+        "\u{1b}[32mI \u{1b}[1;4mski\u{1b}[0m.\u{1b}[K",
         "[Tue 2026-03-10 09:14 CET] I ski.",
         "I ski.\n[Subagent Context] You are running as a subagent.\n\nI live in Paris.",
         envelope,

@@ -19,7 +19,7 @@ use std::ffi::CStr;
 use std::sync::OnceLock;
 
 pub use delegate::{Delegated, check_arrival, delegate, on_its_node};
-pub use nodes::{distribute, grantee, manages, require_coordinator, status, work_on_workers};
+pub use nodes::{distribute, grantee, manages, require_all_sharded, require_coordinator, status, work_on_workers};
 use pgrx::pg_sys;
 pub use relay::Relay;
 pub use steps::{SentStep, Step, take_step};

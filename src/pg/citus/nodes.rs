@@ -10,6 +10,18 @@ pub fn distribute(db: &Db, shard_count: Option<i32>) {
     db.run(&sql::DISTRIBUTE, &[&shard_count]);
 }
 
+pub fn require_all_sharded(db: &Db) -> Result<()> {
+    if db.is_distributed() && db.value(&sql::HAS_UNSHARDED_TABLE, &[]) == Some(true) {
+        let hint = "Run SELECT mem_distribute() on the coordinator, as a superuser.";
+        return Err(Error::new(
+            Code::WrongState,
+            "the update of memory has added a table that is not sharded yet",
+            hint,
+        ));
+    }
+    Ok(())
+}
+
 /// Whether Citus has distributed or replicated this table.
 pub fn manages(db: &Db, table: Oid) -> bool {
     db.is_distributed() && db.value(&sql::IS_MANAGED, &[&table]) == Some(true)

@@ -31,6 +31,8 @@ pub(super) struct Survey {
     /// What is called outside our views.
     functions: Vec<Oid>,
     converts_values: bool,
+    /// As `to_jsonb(v)` does. Citus loses the names of its columns.
+    takes_whole_row: bool,
 }
 
 impl Survey {
@@ -60,7 +62,8 @@ impl Survey {
     /// Whether it calls something that could reach storage, or that a worker would answer differently.
     pub fn needs_session(&self) -> bool {
         let has_own_zone = pg::is_set_by_session(c"TimeZone");
-        (has_own_zone && self.converts_values)
+        self.takes_whole_row
+            || (has_own_zone && self.converts_values)
             || self.calls(|name, volatility, is_built_in| match name {
                 b"set_config" | b"current_setting" => true,
                 _ if !is_built_in => volatility != pg_sys::PROVOLATILE_IMMUTABLE,
@@ -104,6 +107,10 @@ impl Survey {
                 NodeTag::T_ScalarArrayOpExpr => pg_sys::get_opcode((*node.cast::<pg_sys::ScalarArrayOpExpr>()).opno),
                 NodeTag::T_CoerceViaIO | NodeTag::T_SQLValueFunction => {
                     self.converts_values |= !self.is_inside_view;
+                    return;
+                }
+                NodeTag::T_Var => {
+                    self.takes_whole_row |= !self.is_inside_view && (*node.cast::<pg_sys::Var>()).varattno == 0;
                     return;
                 }
                 _ => return,

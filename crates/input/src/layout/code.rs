@@ -1,8 +1,19 @@
 //! Code, logs and stack traces that were pasted without a fence.
 
+use super::{Mapped, hidden, inline};
+
 /// A line of prose that mentions some code has a sentence that is not code.
 pub(super) fn is_code(line: &str) -> bool {
-    looks_like_code(line) && memory_text::sentence_spans(line).take(1).all(|first| looks_like_code(&line[first]))
+    let opens_with_code = |line: &str| {
+        looks_like_code(line) && memory_text::sentence_spans(line).take(1).all(|first| looks_like_code(&line[first]))
+    };
+    opens_with_code(line) && (!may_be_formatted(line) || opens_with_code(&inline::plain(Mapped::of(line)).text))
+}
+
+/// Editors leave tags and character references in prose. A line that opens with a tag's attributes is source.
+fn may_be_formatted(line: &str) -> bool {
+    let has_attributes = hidden::opening_tag(line).is_some_and(|(_, length)| line[..length].contains('='));
+    line.contains(['<', '&']) && !has_attributes
 }
 
 fn looks_like_code(line: &str) -> bool {

@@ -1,4 +1,4 @@
-//! What no person wrote: blocks that tools wrap around a message, and encoded files.
+//! What no person wrote: blocks that tools wrap around a message, encoded files, and a terminal's colour codes.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -142,6 +142,7 @@ fn looks_encoded(run: &str) -> bool {
 pub(super) fn spans(text: &str) -> Vec<Range<usize>> {
     let mut spans = wrappers(text);
     spans.extend(blobs(text));
+    spans.extend(memory_text::terminal_codes(text));
     merged(spans)
 }
 

@@ -3,6 +3,7 @@
 //! The text loses what is `hidden` and its `html`, and is then told apart line by line (`lines`, `mail`, `code`,
 //! `table`, `wrap`). Each step keeps a map back to the stored bytes, so that forgetting can mask the very words.
 
+mod blanks;
 mod code;
 mod hidden;
 mod html;
@@ -17,13 +18,14 @@ mod wrap;
 
 use std::ops::Range;
 
+pub use blanks::{Blank, blanked, marks, shortened};
 pub use hidden::without_recalled;
 pub use html::html_as_text;
 pub(crate) use lines::fenced;
 use lines::{Kind, Line};
 use mapped::Mapped;
 pub use passages::passages;
-pub use shown::{continues_table, opens_table, shown, without_others, without_others_or_code};
+pub use shown::{continues_table, opens_table, shown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {

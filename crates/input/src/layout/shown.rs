@@ -63,30 +63,3 @@ fn last_header(passage: &str) -> table::Header {
     let last = lines::classify(&visible.text).into_iter().rfind(|line| line.kind == Kind::TableHeader);
     last.map(|line| table::Header::of(line.words(&visible.text))).unwrap_or_default()
 }
-
-/// `text` byte for byte, with blanks for its quotations, signatures, wrappers, blobs and HTML: what an LLM may read as
-/// the writer's own.
-pub fn without_others(text: &str) -> String {
-    without(text, &[Kind::Quotation, Kind::Signature])
-}
-
-/// The same without code, so that any part of it gives the paragraphs that it gives within the whole.
-pub fn without_others_or_code(text: &str) -> String {
-    without(text, &[Kind::Quotation, Kind::Signature, Kind::Fence, Kind::Code])
-}
-
-fn without(text: &str, kinds: &[Kind]) -> String {
-    let visible = super::visible(text);
-    let mut own = " ".repeat(text.len()).into_bytes();
-    for span in visible.kept() {
-        own[span.clone()].copy_from_slice(&text.as_bytes()[span]);
-    }
-    for line in lines::classify(&visible.text) {
-        let span = visible.source(line.span);
-        if kinds.contains(&line.kind) {
-            own[span.clone()].fill(b' ');
-        }
-        own.get_mut(span.end).filter(|byte| **byte == b' ').into_iter().for_each(|byte| *byte = b'\n');
-    }
-    String::from_utf8(own).expect("whole characters were blanked")
-}
