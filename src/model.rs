@@ -6,10 +6,10 @@ use std::rc::Rc;
 use std::thread::LocalKey;
 
 use memory_core::chain::Judgement;
-use memory_core::{Code, Error, Result};
+use memory_core::{Code, Error, Result, Settings};
 use memory_embed::{Embedder, Embedding, Reranker};
 use memory_judge::{Judge, Side};
-use memory_language::{Statement, Turn};
+use memory_language::{Role, Statement, Turn};
 use memory_read::{Language, Models, Reading};
 
 use crate::{config, pg};
@@ -50,8 +50,16 @@ fn trained<T>(work: impl FnOnce(&Models) -> std::result::Result<T, memory_embed:
     work(&*open(&TRAINED, "", |folder| Ok(Models::new(folder)))?).map_err(explain)
 }
 
-pub fn read(turn: &Turn, earlier: &[Turn]) -> Result<Reading> {
-    trained(|models| memory_read::read(models, turn, earlier, &mut pg::poll))
+pub fn read(settings: &Settings, turn: &Turn, earlier: &[Turn]) -> Result<Reading> {
+    // So that an assistant's "you" has a name even where the user has yet to speak.
+    let silent_user = settings.user_name.as_ref().map(|_| Turn { text: "", role: Role::User, speaker: None, ..*turn });
+    let earlier: Vec<Turn> = silent_user.iter().chain(earlier).map(|turn| named(settings, *turn)).collect();
+    trained(|models| memory_read::read(models, &named(settings, *turn), &earlier, &mut pg::poll))
+}
+
+/// The turn with the container's user for its speaker, if that is who spoke.
+pub fn named<'a>(settings: &'a Settings, turn: Turn<'a>) -> Turn<'a> {
+    if turn.role == Role::User { Turn { speaker: settings.speaker(turn.speaker), ..turn } } else { turn }
 }
 
 pub fn describe(turn: &Turn) -> Result<Statement> {

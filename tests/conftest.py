@@ -5,6 +5,7 @@ import itertools
 import os
 from pathlib import Path
 
+import following
 import pytest
 from client import Client
 from llm_support import Lab
@@ -93,6 +94,19 @@ def new_database(server, admin):
     yield new_database
     for name, node in itertools.product(made, [server, *getattr(server, "workers", [])]):
         node.tool("dropdb", "--force", "--if-exists", "--maintenance-db", node.url(), name)
+
+
+@pytest.fixture
+def database(new_database):
+    return new_database()
+
+
+@pytest.fixture
+def app(server, connect, database):
+    """The ordinary role, in a database of its own with the table `tickets`."""
+    client = following.install(connect, lambda user: server.url(database, user))
+    yield client
+    assert client.call("mem_check") == []
 
 
 @pytest.fixture(scope="session")

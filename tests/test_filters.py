@@ -6,9 +6,16 @@ from psycopg.types.json import Jsonb
 from support import BAD_VALUE, OVER_LIMIT
 
 NOTES = {
-    "a": {"team": "Red", "size": 1, "open": True, "tags": ["x", "y"], "v.1": "dot"},
-    "b": {"team": "red", "size": 2.5, "open": False, "tags": ["y"], "v": {"1": "dot"}},
-    "c": {"team": "50% blue", "size": 10, "open": True, "tags": []},
+    "a": {"team": "Red", "size": 1, "open": True, "tags": ["x", "y"], "v.1": "dot", "at": "2026-03-01"},
+    "b": {
+        "team": "red",
+        "size": 2.5,
+        "open": False,
+        "tags": ["y"],
+        "v": {"1": "dot"},
+        "at": "2026-03-01T23:30:00-02:00",
+    },
+    "c": {"team": "50% blue", "size": 10, "open": True, "tags": [], "at": "soon"},
 }
 
 
@@ -41,6 +48,19 @@ MATCHES = [
     (where("size", "lt", 2.5), "a"),
     (where("size", "lte", 2.5), "ab"),
     (where("team", "gt", 0), ""),
+    (where("team", "in", ["red", "50% blue"]), "bc"),
+    (where("team", "in", ["RED"], caseSensitive=False), "ab"),
+    (where("size", "in", [1.0, "10", True]), "a"),
+    (where("team", "in", []), ""),
+    (where("team", "notIn", ["red"]), "ac"),
+    (where("absent", "notIn", ["x"]), "abc"),
+    (where("at", "gte", "2026-03-01"), "ab"),
+    (where("at", "gt", "2026-03-01"), "b"),
+    (where("at", "lte", "2026-03-02"), "ab"),
+    (where("at", "lt", "2026-03-02"), "a"),
+    (where("at", "lt", "2026-03-02T02:30:00+01:00"), "a"),
+    (where("at", "lte", "2026-03-02 01:30:00+00"), "ab"),
+    (where("size", "gt", "1970-01-01"), ""),
     (where("team", "contains", "Re"), "a"),
     (where("team", "contains", "RE", caseSensitive=False), "ab"),
     (where("team", "contains", "%"), "c"),
@@ -58,6 +78,10 @@ MALFORMED = [
     "team",
     where("team", "like", "r"),
     where("size", "gt", "1"),
+    where("at", "gt", "01/02/2026"),
+    where("at", "gt", "2026-02-30"),
+    where("team", "in", "red"),
+    where("team", "in", [["red"]]),
     where("team", "contains", 1),
     where("team", "eq", None),
     where("team", "eq", ["red"]),
@@ -86,7 +110,11 @@ def test_malformed_filter_is_refused_even_with_nothing_to_search(db, box, condit
         db.search(box, "jazz", filter=Jsonb(condition))
 
 
-@pytest.mark.parametrize("condition", [nested(9), group("or", *[where("size", "eq", 1)] * 201)], ids=["deep", "wide"])
+@pytest.mark.parametrize(
+    "condition",
+    [nested(9), group("or", *[where("size", "eq", 1)] * 201), where("size", "in", list(range(1001)))],
+    ids=["deep", "wide", "long"],
+)
 def test_oversized_filter_is_refused(db, box, condition):
     with refused(OVER_LIMIT):
         db.search(box, "jazz", filter=condition)

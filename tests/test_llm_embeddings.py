@@ -155,3 +155,14 @@ def test_a_change_is_found_without_waiting_for_the_endpoint(lab):
     lab.mock.calls.clear()
     lab.db.ingest(lab.box, "I live in Ghent now.")
     assert not stored(lab.db, lab.box, "Leeds").is_latest and not lab.mock.calls
+
+
+def test_under_a_prefix_the_query_is_embedded_once(lab):
+    switch(lab)
+    for name in "abc":
+        lab.db.ingest(f"{lab.box}:{name}", "I own a kayak.")
+    lab.work()
+    for function, named in [("mem_search", {}), ("mem_forget_matching", {"dry_run": False})]:
+        lab.mock.calls.clear()
+        assert len({row.container for row in lab.db.call(function, f"{lab.box}:*", "kayak", **named)}) == 3
+        assert len(lab.mock.asked("embed")) == 1

@@ -22,3 +22,6 @@ SELECT EXISTS (
     WHERE c.relnamespace = 'memory_store'::regnamespace AND c.relkind = 'r' AND c.relpersistence = 'p'
       AND EXISTS (SELECT FROM pg_attribute WHERE (attrelid, attname) = (c.oid, 'container'))
       AND NOT EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = c.oid))
+
+-- name: is_stored
+SELECT true FROM memory_store.containers WHERE container = $1

@@ -31,3 +31,11 @@ CREATE OR REPLACE VIEW memory_store.stored_memories WITH (security_invoker) AS S
 -- name: log_event(container: &str, id: Uuid, at: Time, kind: &str, actor: &str, description: &str, reason: Option<&str>, ids: &[Uuid])
 INSERT INTO memory_store.events (container, id, at, kind, actor, description, reason, ids)
 VALUES ($container, $id, $at, $kind, $actor, $description, $reason, $ids)
+
+-- name: between(first: &str, last: &str) -> Vec<Listed>
+-- Across containers.
+SELECT container, model,
+       coalesce((SELECT last_ord + 1 FROM memory_store.segments s WHERE s.container = c.container
+                 ORDER BY first_ord DESC LIMIT 1), 0) AS ordinals
+FROM memory_store.containers c
+WHERE container BETWEEN $first AND $last

@@ -12,31 +12,34 @@ WHERE c.oid = $source
 
 -- name: of_table(source: Oid, role: Oid) -> Vec<CallersFollow>
 -- Also those of a dropped table that had its name.
-SELECT id, $source AS source, content_column, container_column, role::oid, label, options, is_stopped,
+SELECT id, $source AS source, content_column, container_column, role::oid, label, options, expressions, is_stopped,
        coalesce(pg_has_role($role, role, 'USAGE'), false) AS is_callers, source IS NULL AS was_dropped
 FROM memory_store.follows
 WHERE source = $source OR (source IS NULL AND source_name = $source::regclass::text)
 ORDER BY was_dropped DESC
 
 -- name: by_id(id: Uuid) -> Option<FollowRow>
-SELECT id, coalesce(source::oid, 0) AS source, content_column, container_column, role::oid, label, options, is_stopped
+SELECT id, coalesce(source::oid, 0) AS source, content_column, container_column, role::oid, label, options, expressions,
+       is_stopped
 FROM memory_store.follows WHERE id = $id
 
 -- name: label_is_taken(label: &str) -> bool
 SELECT true FROM memory_store.follows WHERE label = $label LIMIT 1
 
 -- name: upsert(follow: &FollowRow)
-INSERT INTO memory_store.follows (id, source, content_column, container_column, role, label, options, scanned_to)
+INSERT INTO memory_store.follows (id, source, content_column, container_column, role, label, options, expressions, scanned_to)
 VALUES ($follow.id, $follow.source, $follow.content_column, $follow.container_column, $follow.role, $follow.label,
-    $follow.options, '{}')
-ON CONFLICT (id) DO UPDATE SET source = $follow.source, container_column = $follow.container_column, role = $follow.role,
-    options = $follow.options, is_stopped = false
+    $follow.options, $follow.expressions, '{}')
+ON CONFLICT (id) DO UPDATE SET source = $follow.source, content_column = $follow.content_column,
+    container_column = $follow.container_column, role = $follow.role, options = $follow.options,
+    expressions = $follow.expressions, is_stopped = false
 
 -- name: restart(follow: Uuid, next_check: Time)
 -- Begins a comparison with the table, which finds the rows that are failing again.
 WITH failing AS (DELETE FROM memory_store.follow_queue WHERE follow_id = $follow AND error IS NOT NULL)
 UPDATE memory_store.follows
-SET scanned_to = CASE WHEN NOT is_stopped THEN '{}'::text[] END, checked_to = '{}', scan_error = NULL, next_check = $next_check
+SET scanned_to = CASE WHEN NOT is_stopped THEN '{}'::text[] END, checked_to = '{}', scan_error = NULL, next_check = $next_check,
+    checked_at = now()
 WHERE id = $follow
 
 -- name: note_shape(follow: Uuid)
@@ -77,6 +80,16 @@ ORDER BY f.label
 -- name: set_triggers(follow: Uuid, source: Oid, wanted: bool)
 SELECT memory_store.set_follow_triggers($follow, $source, $wanted)
 
+-- name: set_watchers(follow: Uuid, source: Oid, reads: &Json)
+SELECT memory_store.set_watch_triggers($follow, $source, $reads)
+
+-- name: hasten_check(follow: Uuid)
+-- Between two comparisons a large table rests 2 ms for each row, so that a busy parent cannot keep the worker at it.
+UPDATE memory_store.follows f SET next_check = least(next_check, checked_at + interval '2 ms' * (
+    SELECT greatest(sum(reltuples) - 1000, 0) FROM pg_class
+    WHERE oid IN (SELECT memory_store.table_tree(f.source)) AND relkind = 'r'))
+WHERE id = $follow
+
 -- name: remove(follow: Uuid)
 WITH queued AS (DELETE FROM memory_store.follow_queue WHERE follow_id = $follow),
      known AS (DELETE FROM memory_store.followed_rows WHERE follow_id = $follow)
@@ -97,7 +110,8 @@ SELECT pg_advisory_xact_lock('memory_store.follows'::regclass::oid::integer, 0)
 SELECT * FROM memory_store.follow_queue WHERE due <= $now ORDER BY due, id LIMIT 1
 
 -- name: earliest_due() -> Option<Time>
-SELECT min(due) FROM memory_store.follow_queue
+SELECT least((SELECT min(due) FROM memory_store.follow_queue),
+             (SELECT min(next_check) FROM memory_store.follows WHERE scanned_to IS NULL AND checked_to IS NULL))
 
 -- name: enqueue(follow: Uuid, key: Option<&[String]>)
 INSERT INTO memory_store.follow_queue (follow_id, key) VALUES ($follow, $key)

@@ -1,18 +1,19 @@
 -- name: last_ord(container: &str) -> Option<u32>
 SELECT max(last_ord) FROM memory_store.segments WHERE container = $container
 
--- name: memories(container: &str, first: u32, end: u32, model: i16) -> Vec<ScannedMemory>
+-- name: memories(container: &str, first: u32, end: u32, model: i16, user: Option<&str>) -> Vec<ScannedMemory>
 -- A scan reads the ordinals from $first to before $end, so that it never holds a whole container.
-SELECT m.ord, m.id, m.content, m.speaker, m.forget_cause,
+SELECT m.ord, m.id, m.content, coalesce(m.speaker, CASE WHEN m.role = 'user' THEN $user END) AS speaker, m.forget_cause,
        (SELECT v.embedding FROM memory_store.vectors v WHERE v.container = $container AND v.ord = m.ord
            AND v.model = $model)
 FROM memory_store.memories m
 WHERE m.container = $container AND m.ord >= $first AND m.ord < $end
 ORDER BY m.ord
 
--- name: chunks(container: &str, first: u32, end: u32, model: i16) -> Vec<ScannedChunk>
+-- name: chunks(container: &str, first: u32, end: u32, model: i16, user: Option<&str>) -> Vec<ScannedChunk>
 SELECT c.*,
-       (SELECT m.speaker FROM memory_store.messages m
+       (SELECT coalesce(m.speaker, CASE WHEN coalesce(m.role, 'user') = 'user' THEN $user END) AS speaker
+        FROM memory_store.messages m
         WHERE m.container = $container AND m.document_id = c.document_id AND m.turn = c.turn),
        (SELECT v.embedding FROM memory_store.vectors v WHERE v.container = $container AND v.ord = c.ord
            AND v.model = $model)

@@ -2,6 +2,10 @@
 -- The newest comes first, since its ordinals tell the reader how much room to make.
 SELECT data FROM memory_store.segments WHERE container = $container ORDER BY first_ord DESC
 
+-- name: segments_of(containers: &[String], visit: impl FnMut(&Row))
+-- Across containers.
+SELECT container, last_ord, data FROM memory_store.segments WHERE container = ANY ($containers)
+
 -- name: vectors(container: &str, ords: &[u32], model: i16, with_tokens: bool, visit: impl FnMut(&Row))
 -- Token codes are larger than the vector, and of use only if the query has them too.
 SELECT ord, embedding, CASE WHEN $with_tokens THEN tokens END AS tokens

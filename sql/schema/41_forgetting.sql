@@ -11,7 +11,7 @@ CREATE FUNCTION mem_restore(container text, id uuid, options jsonb DEFAULT '{}')
     RETURNS bigint LANGUAGE c AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION mem_restore IS 'Brings back a forgotten memory, passage, document or batch, and returns a count.';
 
-CREATE TYPE memory.erased AS (id uuid, kind text, content text, count bigint);
+CREATE TYPE memory.erased AS (id uuid, kind text, content text, count bigint, container text);
 COMMENT ON TYPE memory.erased IS 'One thing erased, and how many rows went with it. Only a dry run fills content.';
 
 CREATE FUNCTION mem_erase(container text, id uuid, options jsonb DEFAULT '{}')

@@ -1,4 +1,4 @@
-CREATE TYPE memory.forgotten AS (id uuid, hit text, content text, score float8, batch_id uuid);
+CREATE TYPE memory.forgotten AS (id uuid, hit text, content text, score float8, batch_id uuid, container text);
 COMMENT ON TYPE memory.forgotten IS 'One memory, passage or edge that mem_forget_matching takes. A dry run has no batch_id.';
 
 CREATE FUNCTION mem_forget_matching(

@@ -22,10 +22,15 @@ CREATE TABLE memory_store.follows (
     shape text,
     -- It is kept after mem_unfollow, so that following again finds the rows that were deleted in between.
     is_stopped boolean NOT NULL DEFAULT false,
+    -- Each argument that is an expression, as it is run: with every name in full.
+    expressions jsonb NOT NULL DEFAULT '{}',
+    -- When the last comparison began.
+    checked_at timestamptz NOT NULL DEFAULT '-infinity',
     UNIQUE (source, content_column)
 );
 
--- Keys of rows that may have changed. A NULL key stands for all that have been ingested.
+-- Keys of rows that may have changed. A NULL key stands for all that have been ingested, and an
+-- empty one for a change to another table.
 CREATE TABLE memory_store.follow_queue (
     due timestamptz NOT NULL DEFAULT clock_timestamp(),
     id uuid NOT NULL DEFAULT gen_random_uuid(),
@@ -62,7 +67,8 @@ GRANT SELECT ON memory_store.followed_rows TO pg_database_owner;
 
 CREATE VIEW memory.follows WITH (security_invoker) AS
 SELECT f.source::text, f.content_column, f.container_column, pg_get_userbyid(f.role)::text AS role, f.options,
-       f.scanned_to IS NOT NULL AS is_backfilling, q.pending, q.failing, coalesce(f.scan_error, q.error) AS last_error
+       f.scanned_to IS NOT NULL AS is_backfilling, q.pending, q.failing, coalesce(f.scan_error, q.error) AS last_error,
+       f.label
 FROM memory_store.follows f,
      LATERAL (SELECT count(*) AS pending, count(error) AS failing, max(error) AS error
               FROM memory_store.follow_queue WHERE follow_id = f.id) q

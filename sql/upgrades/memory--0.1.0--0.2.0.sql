@@ -192,11 +192,13 @@ CALL memory_store.alter_with_shards('memory_store.grants', 'CREATE INDEX ON %s (
 CALL memory_store.alter_with_shards('memory_store.documents', 'CREATE INDEX ON %s (container, forget_batch) WHERE forget_batch IS NOT NULL');
 ALTER TABLE memory_store.follows
     ALTER source DROP NOT NULL, ADD checked_to text[], ADD next_check timestamptz NOT NULL DEFAULT '-infinity',
-    ADD source_name text, ADD shape text, ADD is_stopped boolean NOT NULL DEFAULT false;
+    ADD source_name text, ADD shape text, ADD is_stopped boolean NOT NULL DEFAULT false,
+    ADD expressions jsonb NOT NULL DEFAULT '{}', ADD checked_at timestamptz NOT NULL DEFAULT '-infinity';
 
 CREATE OR REPLACE VIEW memory.follows WITH (security_invoker) AS
 SELECT f.source::text, f.content_column, f.container_column, pg_get_userbyid(f.role)::text AS role, f.options,
-       f.scanned_to IS NOT NULL AS is_backfilling, q.pending, q.failing, coalesce(f.scan_error, q.error) AS last_error
+       f.scanned_to IS NOT NULL AS is_backfilling, q.pending, q.failing, coalesce(f.scan_error, q.error) AS last_error,
+       f.label
 FROM memory_store.follows f,
      LATERAL (SELECT count(*) AS pending, count(error) AS failing, max(error) AS error
               FROM memory_store.follow_queue WHERE follow_id = f.id) q
@@ -298,6 +300,72 @@ COMMENT ON FUNCTION mem_text IS 'A document or a passage as it was written, with
 CALL memory_store.alter_with_shards('memory_store.messages', 'ALTER TABLE %s ADD time_zone text, ALTER time_zone SET STATISTICS 0');
 CALL memory_store.alter_with_shards('memory_store.chunks', 'ALTER TABLE %s ADD marks bytea, ALTER marks SET STATISTICS 0');
 CREATE INDEX ON memory_store.followed_rows (content_digest, target);
+
+ALTER TYPE memory.forgotten ADD ATTRIBUTE container text;
+ALTER TYPE memory.erased ADD ATTRIBUTE container text;
+
+-- On a table that a follow's expressions read. The arguments are the follow and the columns that they read.
+CREATE FUNCTION memory_store.enqueue_comparison() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    has_changed boolean := true;
+BEGIN
+    BEGIN
+        IF TG_OP = 'UPDATE' THEN
+            EXECUTE format(
+                'SELECT EXISTS (SELECT format(''%%s'', ROW(%1$s)) FROM new_rows r
+                                EXCEPT ALL SELECT format(''%%s'', ROW(%1$s)) FROM old_rows r)',
+                (SELECT string_agg(format('r.%I', attname), ', ') FROM pg_attribute
+                 WHERE attrelid = TG_RELID AND attname = ANY (TG_ARGV[1:])))
+            INTO has_changed;
+        END IF;
+        IF has_changed THEN
+            INSERT INTO memory_store.follow_queue (follow_id, key) VALUES (TG_ARGV[0]::uuid, '{}');
+            PERFORM memory_store.wake_worker();
+        END IF;
+    EXCEPTION WHEN OTHERS THEN
+        RAISE WARNING 'memory missed a change to %: %', TG_RELID::regclass, SQLERRM USING HINT = 'It is found within hours.';
+    END;
+    RETURN NULL;
+END
+$$;
+
+-- `reads` has the numbers of the columns by table, with 0 for the whole row. Of a parent only updates count: a new one
+-- has no children yet, and deleting one changes them.
+CREATE FUNCTION memory_store.set_watch_triggers(follow uuid, source regclass, reads jsonb) RETURNS void
+    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
+DECLARE
+    prefix text := format('memory_watch_%s_', right(follow::text, 12));
+    target regclass;
+    trigger name;
+    operation text;
+    arguments text;
+BEGIN
+    FOR target, trigger IN SELECT tgrelid, tgname FROM pg_trigger WHERE starts_with(tgname, prefix) LOOP
+        EXECUTE format('DROP TRIGGER IF EXISTS %I ON %s', trigger, target);
+    END LOOP;
+    FOR target, operation, arguments IN
+        WITH RECURSIVE parents (id) AS (
+            SELECT source::oid UNION SELECT confrelid FROM pg_constraint JOIN parents ON conrelid = id AND contype = 'f')
+        SELECT member, o.name, concat_ws(', ', quote_literal(follow), string_agg(quote_literal(a.attname), ', '))
+        FROM jsonb_each(reads) AS r (id, columns)
+        CROSS JOIN memory_store.table_tree(r.id::oid) AS member
+        CROSS JOIN unnest('{insert, update, delete, truncate}'::text[]) AS o (name)
+        JOIN pg_class c ON c.oid = member AND c.relkind <> 'f' AND c.relpersistence <> 't'
+        LEFT JOIN pg_attribute a ON a.attrelid = r.id::oid AND a.attnum > 0 AND NOT a.attisdropped
+            AND (r.columns @> '0' OR r.columns @> to_jsonb(a.attnum))
+        WHERE o.name = 'update' OR r.id::oid NOT IN (SELECT p.id FROM parents p WHERE p.id <> source)
+        GROUP BY member, o.name
+    LOOP
+        EXECUTE format('CREATE TRIGGER %I AFTER %s ON %s %s EXECUTE FUNCTION memory_store.enqueue_comparison(%s)',
+                       prefix || operation, operation, target,
+                       CASE operation WHEN 'update' THEN 'REFERENCING OLD TABLE AS old_rows NEW TABLE AS new_rows' END,
+                       arguments);
+    END LOOP;
+END
+$$;
+
+REVOKE EXECUTE ON FUNCTION memory_store.enqueue_comparison, memory_store.set_watch_triggers FROM PUBLIC;
 
 DROP PROCEDURE memory_store.alter_with_shards;
 

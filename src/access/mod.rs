@@ -1,5 +1,6 @@
 //! Who may reach which container. Every function comes through here before it touches storage.
 
+mod prefix;
 pub mod roles;
 
 use std::collections::HashSet;
@@ -10,10 +11,13 @@ use pgrx::pg_sys::Oid;
 use crate::pg::{self, Db, citus};
 use crate::store;
 
+pub use prefix::{is_prefix, reached, shared_settings};
+
 /// Checks that the caller has `wanted` access to `container`, and returns the settings in force there.
 pub fn container(db: &Db, container: &str, wanted: Access) -> Result<Settings> {
     limits::name("container", container)?;
-    require(db, container, &pattern::covering(container), wanted)
+    let settings = require(db, container, &pattern::covering(container), wanted)?;
+    prefix::require_name(db, container).map(|()| settings)
 }
 
 /// The same for all the containers that a pattern covers.
@@ -94,6 +98,10 @@ fn require_grant(db: &Db, target: &str, patterns: &[String], wanted: Access) -> 
             ),
         ));
     }
+    layered(layers, patterns)
+}
+
+fn layered(mut layers: Vec<(String, Json)>, patterns: &[String]) -> Result<Settings> {
     layers.sort_by_key(|(pattern, _)| patterns.iter().position(|known| known == pattern));
     Settings::layered(layers.iter().map(|(_, settings)| settings))
 }
@@ -106,7 +114,7 @@ pub fn settings(db: &Db, container: &str) -> Result<Settings> {
 /// All that one role may read, loaded once so that row security need not run a query for each row.
 pub struct Readable {
     pub role: Oid,
-    names: HashSet<String>,
+    patterns: HashSet<String>,
     prefixes: HashSet<String>,
     prefix_lengths: Vec<usize>,
 }
@@ -120,15 +128,15 @@ impl Readable {
         };
         let prefixes: HashSet<String> = patterns.iter().filter_map(|p| p.strip_suffix('*')).map(String::from).collect();
         let prefix_lengths = prefixes.iter().map(String::len).collect::<HashSet<_>>().into_iter().collect();
-        Readable { role, names: patterns.into_iter().collect(), prefixes, prefix_lengths }
+        Readable { role, patterns: patterns.into_iter().collect(), prefixes, prefix_lengths }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.names.is_empty()
+        self.patterns.is_empty()
     }
 
     pub fn covers(&self, container: &str) -> bool {
         let has_prefix = |length: &usize| container.get(..*length).is_some_and(|prefix| self.prefixes.contains(prefix));
-        self.prefix_lengths.iter().any(has_prefix) || self.names.contains(container)
+        self.prefix_lengths.iter().any(has_prefix) || self.patterns.contains(container)
     }
 }

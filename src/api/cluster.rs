@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::graph::AddEdges;
 use crate::access::{self, roles};
 use crate::follow::RowStep;
+use crate::matching::{EraseStep, ForgetStep};
 use crate::pg::citus::{self, Relay, SentStep, Step};
 use crate::pg::{self, Args, Db, Regrole, export};
 use crate::transfer::MergeStep;
@@ -41,6 +42,8 @@ fn mem_take_step(args: &Args) -> Result<String> {
     let take = match step.name.as_str() {
         RowStep::NAME => SentStep::take::<RowStep>,
         MergeStep::NAME => SentStep::take::<MergeStep>,
+        ForgetStep::NAME => SentStep::take::<ForgetStep>,
+        EraseStep::NAME => SentStep::take::<EraseStep>,
         AddEdges::NAME => SentStep::take::<AddEdges>,
         _ => return Err(pg::out_of_date()),
     };

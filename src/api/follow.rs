@@ -11,7 +11,8 @@ fn mem_follow(args: &Args) -> Result<()> {
     let Regclass(source) = args.get("source")?;
     let (content_column, container_column) = (args.get("content_column")?, args.get("container_column")?);
     let options = args.get_or("options", Json::default())?;
-    Db::write(|db| follow::start(db, source, content_column, container_column, options))
+    let declaration = follow::Declaration::new(source, content_column, container_column, options)?;
+    Db::write(|db| follow::start(db, declaration))
 }
 
 fn mem_unfollow(args: &Args) -> Result<()> {

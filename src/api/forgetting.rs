@@ -2,10 +2,10 @@ use memory_core::{Access, Code, Error, Result};
 use serde::Deserialize;
 use uuid::Uuid;
 
-use super::write;
+use super::{erase, write};
 use crate::forgetting;
 use crate::pg::{Args, export};
-use crate::write::{self, Erased};
+use crate::write::{self, ErasedRow};
 
 export!(Writes: mem_forget, mem_restore, mem_erase, mem_erase_container);
 
@@ -42,15 +42,15 @@ struct EraseOptions {
     allow_resend: bool,
 }
 
-fn mem_erase(args: &Args) -> Result<Vec<Erased>> {
+fn mem_erase(args: &Args) -> Result<Vec<ErasedRow>> {
     let EraseOptions { allow_resend } = args.options()?;
     let id = args.get("id")?;
-    write(&args.get::<String>("container")?, Access::Admin, |writer| {
+    erase(&args.get::<String>("container")?, |writer| {
         forgetting::erase_target(writer, write::require(writer, id, false)?, allow_resend)
     })
 }
 
-fn mem_erase_container(args: &Args) -> Result<Vec<Erased>> {
+fn mem_erase_container(args: &Args) -> Result<Vec<ErasedRow>> {
     args.no_options()?;
-    write(&args.get::<String>("container")?, Access::Admin, forgetting::erase_container)
+    erase(&args.get::<String>("container")?, forgetting::erase_container)
 }

@@ -3,11 +3,11 @@ use std::collections::BTreeMap;
 use memory_core::{Access, Importance, Json, Result, limits};
 use serde::{Deserialize, Serialize};
 
-use super::write;
+use super::{erase, write};
 use crate::graph::{self, Edge, EdgeRecord, Entity};
 use crate::pg::citus::{self, Step};
 use crate::pg::{self, Args, CopiedRow, Db, export};
-use crate::write::Erased;
+use crate::write::ErasedRow;
 use crate::{access, evolve};
 
 export!(Writes: mem_add_entity, mem_add_entities, mem_add_edge, mem_add_edges, mem_supersede_edge);
@@ -155,8 +155,8 @@ fn mem_split_entity(args: &Args) -> Result<String> {
     write(&args.get::<String>("container")?, Access::Write, |writer| graph::split_entity(writer, &alias))
 }
 
-fn mem_erase_edge(args: &Args) -> Result<Vec<Erased>> {
+fn mem_erase_edge(args: &Args) -> Result<Vec<ErasedRow>> {
     args.no_options()?;
     let id: String = args.get("id")?;
-    write(&args.get::<String>("container")?, Access::Admin, |writer| graph::erase_edge(writer, &id))
+    erase(&args.get::<String>("container")?, |writer| graph::erase_edge(writer, &id))
 }

@@ -21,9 +21,14 @@ mod writing;
 use memory_core::{Access, Result};
 
 use crate::pg::Db;
-use crate::write::Writer;
+use crate::write::{Erased, ErasedRow, Writer};
 
 /// Checks the caller's access, waits for the container's other writers, and runs `work`.
 fn write<T>(container: &str, wanted: Access, work: impl FnOnce(&mut Writer) -> Result<T>) -> Result<T> {
     Db::write(|db| crate::evolve::write(db, container, &crate::access::container(db, container, wanted)?, work))
+}
+
+/// The same for an erasure.
+fn erase(container: &str, work: impl FnOnce(&mut Writer) -> Result<Vec<Erased>>) -> Result<Vec<ErasedRow>> {
+    Ok(Erased::rows(container, write(container, Access::Admin, work)?))
 }

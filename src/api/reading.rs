@@ -46,8 +46,13 @@ fn mem_search(args: &Args) -> Result<Vec<Hit>> {
         request_id,
     };
     Db::read(|db| {
-        let (found, settings) = search::search(db, &request)?;
-        search::record_read(db, "mem_search", &request, &settings, &found);
+        let found = if access::is_prefix(db, &request.container) {
+            search::search_across(db, &request)?
+        } else {
+            let (found, settings) = search::search(db, &request)?;
+            search::record_read(db, "mem_search", &request, &settings, &found);
+            found
+        };
         Ok(found.into_iter().map(|found| found.hit).collect())
     })
 }

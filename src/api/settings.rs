@@ -31,7 +31,10 @@ fn mem_configure(args: &Args) -> Result<Json> {
 fn mem_settings(args: &Args) -> Result<Json> {
     args.no_options()?;
     let container: String = args.get("container")?;
-    Db::read(|db| Ok(Json::of(&access::container(db, &container, Access::Read)?)))
+    Db::read(|db| {
+        let check = if access::is_prefix(db, &container) { access::pattern } else { access::container };
+        Ok(Json::of(&check(db, &container, Access::Read)?))
+    })
 }
 
 record! {

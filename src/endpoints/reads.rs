@@ -9,14 +9,16 @@ use super::Stored;
 use super::calls::Ask;
 use crate::pg::{self, Db};
 
-/// Other ways to put the query. A search is still of use without them, so a failure is only a warning.
-pub fn rewrites(db: &Db, container: &str, settings: &Settings, query: &str) -> Result<Vec<String>> {
-    let Some(stored) = super::chosen(db, container, settings, Task::Rewrite)? else {
-        return Ok(Vec::new());
-    };
-    let prompt = rewrite::prompt(query, stored.endpoint.prompt_tokens());
-    let asked = stored.ask_now(db, Task::Rewrite.name(), vec![Ask::chat(&stored.endpoint, &prompt, rewrite::read)]);
-    Ok(asked.map_err(|error| pg::warn(error.about("the query was not rewritten"))).unwrap_or_default().concat())
+/// The query and, with `rewrite`, other ways to put it. A search is of use without those, so a failure only warns.
+pub fn wordings(db: &Db, container: &str, settings: &Settings, query: &str, rewrite: bool) -> Result<Vec<String>> {
+    let mut wordings = vec![query.to_owned()];
+    if rewrite && let Some(stored) = super::chosen(db, container, settings, Task::Rewrite)? {
+        let prompt = rewrite::prompt(query, stored.endpoint.prompt_tokens());
+        let asked = stored.ask_now(db, Task::Rewrite.name(), vec![Ask::chat(&stored.endpoint, &prompt, rewrite::read)]);
+        let others = asked.map_err(|error| pg::warn(error.about("the query was not rewritten")));
+        wordings.extend(others.unwrap_or_default().concat());
+    }
+    Ok(wordings)
 }
 
 /// `None` when the evidence does not answer the question.

@@ -37,7 +37,8 @@ pub(super) struct Cued {
 fn read_memory(writer: &mut Writer, stored: &StoredMemory) -> Reading {
     let summary = &stored.memory.summary;
     let claim = writer.judge.claim(&summary.wording());
-    let sentence = Sentence::new(&summary.content, summary.speaker.as_deref(), claim.names());
+    let sentence =
+        Sentence::new(&summary.content, writer.settings().speaker(summary.speaker.as_deref()), claim.names());
     let jobs = claim.relations().iter().filter(|relation| relation.holds && relation.relation_type == "works_at");
     let employers: Vec<(String, String)> = jobs.map(|job| (job.source.clone(), job.target.clone())).collect();
     let is_witness = summary.role == Role::User && writer.settings().infer;

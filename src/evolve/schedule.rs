@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use memory_core::{Access, AutoEvolve, Json, Result, Time};
+use memory_core::{Access, AutoEvolve, Json, Result, Time, pattern};
 use serde_json::json;
 
 use super::fade::expire;
@@ -10,7 +10,7 @@ use super::maintain;
 use super::pass::{evolve_step, interval};
 use crate::access;
 use crate::jobs::schedule::{delay, retention, upkeep};
-use crate::jobs::{self, EVOLVE, EXPIRE, Job, Runner, TIDY};
+use crate::jobs::{self, ERASE, EVOLVE, EXPIRE, Job, Runner, TIDY};
 use crate::pg::{self, Db};
 use crate::store::{self, Progress};
 use crate::write::Writer;
@@ -29,6 +29,10 @@ pub(super) fn schedule_upkeep(writer: &Writer, progress: &Progress, due_since: T
         upkeep(writer.db, writer.container, &EVOLVE, next.max(due_since + interval(settings)));
     }
     upkeep(writer.db, writer.container, &TIDY, writer.clock + retention(settings));
+    // A write that overlapped the change of the setting has queued none.
+    if settings.lifetime().is_some() && !store::retention::is_planned(writer.db, writer.container) {
+        upkeep(writer.db, writer.container, &ERASE, writer.clock);
+    }
 }
 
 /// Runs `work` for jobs of one container, with the time of its last write.
@@ -147,6 +151,12 @@ pub fn reschedule(db: &Db, containers: &str, changes: &Json) -> Result<()> {
         };
         for container in waiting.iter().filter(|container| store::evolve::hurry(db, container, now) > 0) {
             upkeep(db, container, &EVOLVE, now);
+        }
+    }
+    if changed.contains_key("erase_after_days") {
+        let (first, last) = pattern::bounds(containers);
+        for listed in store::containers::between(db, first, &last) {
+            upkeep(db, &listed.container, &ERASE, pg::clock());
         }
     }
     Ok(())

@@ -1,7 +1,8 @@
 //! Finding what the triggers did not see, by comparing a table with what is known of it, a page at a time.
 
 use chrono::TimeDelta;
-use memory_core::{Code, Error, Result, Time};
+use memory_core::{Code, Error, Json, Result, Time};
+use pgrx::pg_sys::Oid;
 use uuid::Uuid;
 
 use super::source::{KEYS_PER_PAGE, Table};
@@ -37,6 +38,14 @@ pub(super) fn begin_due(runner: &Runner) -> Result<()> {
         })?;
     }
     Ok(())
+}
+
+/// A table that an expression reads has changed. Which rows that bears on, only a comparison can tell.
+pub(super) fn after_change_elsewhere(db: &Db, id: Uuid, follow: Option<Follow>) {
+    match follow.filter(|follow| !follow.is_stopped) {
+        Some(_) => store::follow::hasten_check(db, id),
+        None => store::follow::set_watchers(db, id, Oid::INVALID, &Json::default()),
+    }
 }
 
 /// Compares one more page of each table: its own rows first, then the known ones. False if there were none.

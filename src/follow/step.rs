@@ -1,12 +1,13 @@
 //! What a followed row does to one container.
 
 use memory_core::document::{Body, Incoming};
-use memory_core::{Access, Code, Error, Importance, Json, OnConflict, Result, Settings, Time};
+use memory_core::{Access, Code, Error, Importance, Json, OnConflict, Result, Role, Settings, Time};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use uuid::Uuid;
 
-use crate::pg::Db;
 use crate::pg::citus::Step;
+use crate::pg::{self, Db};
 use crate::write::{self, Target};
 use crate::{access, evolve, forgetting, store};
 
@@ -26,6 +27,7 @@ pub struct Storing {
     pub custom_id: String,
     pub said_at: Time,
     pub speaker: Option<String>,
+    pub role: Option<Role>,
     pub source: String,
     pub importance: Importance,
     pub metadata: Json,
@@ -34,7 +36,7 @@ pub struct Storing {
 
 impl Step for RowStep {
     const NAME: &str = "followed row";
-    /// The document that was stored or renamed.
+    /// The document that was stored or renamed. It is nil for a row that is too old to keep, which then counts as erased.
     type Outcome = Option<Uuid>;
 
     fn take(self, db: &Db, container: &str) -> Result<Option<Uuid>> {
@@ -56,6 +58,14 @@ pub fn require_access(db: &Db, erases: bool, container: &str) -> Result<Settings
 
 fn store(db: &Db, container: &str, row: Storing) -> Result<Uuid> {
     let settings = require_access(db, row.erases, container)?;
+    let is_too_old = settings.lifetime().is_some_and(|lifetime| row.said_at + lifetime <= pg::now());
+    if is_too_old && store::documents::by_custom_id(db, container, &row.custom_id).is_none() {
+        return Ok(Uuid::nil());
+    }
+    let body = match row.role {
+        Some(role) => Body::Messages(Json::of(&json!([{"role": role, "name": row.speaker, "content": row.content}]))),
+        None => Body::Text(row.content),
+    };
     let incoming = Incoming {
         messages: Vec::new(),
         offsets: Default::default(),
@@ -76,7 +86,7 @@ fn store(db: &Db, container: &str, row: Storing) -> Result<Uuid> {
         {
             forgetting::restore(writer, forgotten.id)?;
         }
-        let incoming = incoming.checked()?.with_body(Some(Body::Text(row.content)), &settings)?;
+        let incoming = incoming.checked()?.with_body(Some(body), &settings)?;
         let document = write::ingest(writer, incoming)?;
         if row.erases && row.is_known {
             forgetting::erase_withdrawn(writer, document)?;

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use chrono::TimeDelta;
-use memory_core::{Code, Error, Importance, Json, Result};
+use memory_core::{Code, Error, Importance, Json, Result, Role};
 use sha2::{Digest, Sha256};
 
 use super::source::{SourceRow, Table};
@@ -34,7 +34,7 @@ pub fn catch_up(runner: &Runner) -> Result<bool> {
         if !handle_next(runner, &mut locked)? && !reconcile::compare_pages(runner)? {
             return runner.transaction(|db| {
                 store::follow::earliest_due(db).inspect(|due| wake(Lane::Local, *due));
-                Ok(false)
+                Ok(!store::follow::due_for_check(db, runner.now()).is_empty())
             });
         }
     }
@@ -64,6 +64,10 @@ fn handle_next(runner: &Runner, locked: &mut Locked) -> Result<bool> {
         taken = store::follow::next_change(db, runner.now());
         let Some(change) = &taken else { return Ok(()) };
         let is_done = match (load(db, change.follow)?, &change.key) {
+            (follow, Some(key)) if key.is_empty() => {
+                reconcile::after_change_elsewhere(db, change.follow, follow);
+                true
+            }
             (Some(follow), Some(key)) => sync(&db.acting_for(follow.role), &follow, key, locked)?,
             (Some(follow), None) => {
                 store::follow::enqueue_known(db, follow.id);
@@ -106,6 +110,23 @@ fn sync(db: &Db, follow: &Follow, key: &[String], locked: &mut Locked) -> Result
         locked.go_on_to(format!("container {container}"))?;
     }
     match (known, row) {
+        // What was erased stays so, wherever its row goes.
+        (Some(known), Some(row))
+            if known.content_digest == digests(follow, &row).0
+                && store::documents::by_id(db, &known.target, known.document_id).is_none() =>
+        {
+            let labels_digest = digests(follow, &row).1;
+            if row.container != known.target && require_access(db, follow.erases(), &row.container).is_ok() {
+                carry_tombstones(db, &custom_id(&follow.label, key), &known.target, &row.container);
+            }
+            store::follow::remember_row(
+                db,
+                follow.id,
+                key,
+                &KnownRow { target: row.container, labels_digest, ..known },
+            );
+            Ok(true)
+        }
         (Some(known), row) if row.as_ref().is_none_or(|row| row.container != known.target) => {
             remove(db, follow, key, &known, row.as_ref().map(|row| row.container.as_str()))?;
             store::follow::drop_row(db, follow.id, key);
@@ -154,7 +175,8 @@ fn remove(db: &Db, follow: &Follow, key: &[String], known: &KnownRow, next: Opti
 /// Of the row's text, and of its labels.
 fn digests(follow: &Follow, row: &SourceRow) -> (Vec<u8>, Vec<u8>) {
     let digest = |text: &str| Sha256::new().chain_update(follow.id).chain_update(text).finalize().to_vec();
-    (digest(&row.content), digest(Json::of(&(&row.speaker, &row.metadata, &follow.options)).text()))
+    let labels = Json::of(&(&row.speaker, &row.metadata, &follow.options));
+    (digest(&row.content), digest(&format!("{}{}", labels.text(), row.role.map_or("", Role::name))))
 }
 
 pub(super) fn is_in_step(follow: &Follow, known: &KnownRow, row: &SourceRow) -> bool {
@@ -176,10 +198,6 @@ fn store(
     let (options, (content, labels)) = (&follow.options, digests(follow, &row));
     let container = row.container;
     require_access(db, follow.erases(), &container)?;
-    let is_erased = |known: &KnownRow| store::documents::by_id(db, &container, known.document_id).is_none();
-    if known.is_some_and(|known| known.content_digest == content && is_erased(known)) {
-        return Ok(());
-    }
 
     let step = RowStep::Store(Box::new(Storing {
         erases: follow.erases(),
@@ -188,6 +206,7 @@ fn store(
         custom_id: custom_id(&follow.label, key),
         said_at: row.said_at.unwrap_or_else(pg::now),
         speaker: row.speaker,
+        role: row.role,
         source: options.source.clone().unwrap_or_else(|| table.name.clone()),
         importance: options.importance.unwrap_or(Importance::Medium),
         metadata: row.metadata,

@@ -13,7 +13,7 @@ use super::echoes::echoes;
 use crate::graph;
 use crate::pg::Db;
 use crate::store::{self, Document, Note};
-use crate::write::{self, Erased, Gone, Target, Writer};
+use crate::write::{self, Erased, Gone, Removal, Target, Writer};
 
 /// What one erasure is to remove.
 #[derive(Default)]
@@ -74,7 +74,7 @@ pub fn erase(writer: &mut Writer, mut erasure: Erasure) -> Result<Vec<Erased>> {
     let versions =
         erasure.versions.iter().filter_map(|id| store::chains::memory(writer.db, writer.container, *id)).collect();
     report.extend(
-        write::unsay(writer, &sayings, versions, write::Removal::Statement, &mut gone)?
+        write::unsay(writer, &sayings, versions, Removal::Statement, &mut gone)?
             .into_iter()
             .map(|id| Erased::new(id, "memory", 1)),
     );
@@ -83,14 +83,13 @@ pub fn erase(writer: &mut Writer, mut erasure: Erasure) -> Result<Vec<Erased>> {
         report.extend(redact(writer, ord, spans, &mut gone)?);
     }
     for document in &erasure.documents {
-        let memories = write::remove_sayings(writer, document.id, |_| true, &mut gone)?;
+        let memories = write::remove_sayings(writer, document.id, |_| true, Removal::Source, &mut gone)?;
         let chunks = delete_document(writer, document, &mut gone);
         report.push(Erased::new(document.id, "document", 1 + chunks));
         report.extend(memories.into_iter().map(|id| Erased::new(id, "memory", 1)));
     }
 
-    scrub_logs(writer, &gone);
-    store::jobs::erase_about(db, container, &gone.ids);
+    clear_traces(writer, &gone);
     let ids: Vec<Uuid> = report.iter().filter_map(|erased| erased.id).collect();
     if !ids.is_empty() {
         writer.log("erased", &format!("A caller erased {} item(s).", ids.len()), None, &ids);
@@ -101,10 +100,15 @@ pub fn erase(writer: &mut Writer, mut erasure: Erasure) -> Result<Vec<Erased>> {
 /// Erases what a document's earlier texts said, and its present one does not.
 pub fn erase_withdrawn(writer: &mut Writer, document: Uuid) -> Result<()> {
     let mut gone = Gone::default();
-    write::remove_sayings(writer, document, |saying| saying.is_withdrawn && saying.span.is_none(), &mut gone)?;
+    write::remove_sayings(
+        writer,
+        document,
+        |saying| saying.is_withdrawn && saying.span.is_none(),
+        Removal::Source,
+        &mut gone,
+    )?;
     if !gone.terms.is_empty() {
-        scrub_logs(writer, &gone);
-        store::jobs::erase_about(writer.db, writer.container, &gone.ids);
+        clear_traces(writer, &gone);
     }
     Ok(())
 }
@@ -122,7 +126,7 @@ pub fn erase_container(writer: &mut Writer) -> Result<Vec<Erased>> {
 }
 
 /// Returns how many chunks it had.
-fn delete_document(writer: &mut Writer, document: &Document, gone: &mut Gone) -> usize {
+pub(super) fn delete_document(writer: &mut Writer, document: &Document, gone: &mut Gone) -> usize {
     let (db, container) = (writer.db, writer.container);
     let chunks = store::documents::chunks(db, container, document.id);
     for chunk in &chunks {
@@ -141,7 +145,12 @@ fn delete_document(writer: &mut Writer, document: &Document, gone: &mut Gone) ->
 }
 
 /// Takes words out of a chunk, and indexes what is left under a new ordinal.
-fn redact(writer: &mut Writer, ord: u32, spans: Vec<Range<usize>>, gone: &mut Gone) -> Result<Option<Erased>> {
+pub(super) fn redact(
+    writer: &mut Writer,
+    ord: u32,
+    spans: Vec<Range<usize>>,
+    gone: &mut Gone,
+) -> Result<Option<Erased>> {
     let (db, container) = (writer.db, writer.container);
     let Some(mut chunk) = store::documents::chunk_at(db, container, ord) else {
         return Ok(None);
@@ -172,8 +181,9 @@ fn redact(writer: &mut Writer, ord: u32, spans: Vec<Range<usize>>, gone: &mut Go
     Ok(Some(Erased::new(chunk.id, "chunk", cut.removed.len())))
 }
 
-/// Callers' own notes may quote what is gone: reasons for forgetting, and logged queries.
-fn scrub_logs(writer: &Writer, gone: &Gone) {
+/// Drops the jobs about what is gone, and callers' own notes that may quote it: reasons for forgetting, and logged queries.
+pub(super) fn clear_traces(writer: &Writer, gone: &Gone) {
+    store::jobs::erase_about(writer.db, writer.container, &gone.ids);
     let ids: HashSet<&Uuid> = gone.ids.iter().collect();
     let is_tainted = |note: &Note| {
         note.ids.iter().any(|id| ids.contains(id))

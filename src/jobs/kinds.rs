@@ -9,6 +9,7 @@ use crate::pg::{self, Db};
 
 pub static EVOLVE: Kind = local("evolve");
 pub static EXPIRE: Kind = local("expire");
+pub static ERASE: Kind = local("erase");
 pub static TIDY: Kind = local("tidy");
 pub static REINDEX: Kind = local("reindex");
 pub static EMBED: Kind = network("embed");
@@ -20,7 +21,7 @@ pub static ALIAS: Kind = network("alias");
 pub static SUMMARISE: Kind = network("summarise");
 
 static KINDS: &[&Kind] =
-    &[&EMBED, &EXTRACT, &JUDGE, &INFER, &MERGE, &ALIAS, &SUMMARISE, &REINDEX, &EVOLVE, &EXPIRE, &TIDY];
+    &[&EMBED, &EXTRACT, &JUDGE, &INFER, &MERGE, &ALIAS, &SUMMARISE, &REINDEX, &ERASE, &EVOLVE, &EXPIRE, &TIDY];
 
 const fn local(name: &'static str) -> Kind {
     Kind { name, lane: Lane::Local, batch: 8, attempts: 5 }

@@ -64,7 +64,7 @@ impl Batch {
     /// For a large text, or one that was queued for an endpoint that its container no longer has.
     fn built_in(&self) -> Result<Vec<Reading>> {
         let turns: Vec<Turn> = self.guidance().earlier.into_iter().chain(self.turns()).collect();
-        let read = |at: usize| model::read(&turns[at], &turns[at.saturating_sub(1)..at]);
+        let read = |at: usize| model::read(&self.settings, &turns[at], &turns[at.saturating_sub(1)..at]);
         (turns.len() - self.passages.len()..turns.len()).map(read).collect()
     }
 }

@@ -1,6 +1,7 @@
 //! Forgetting or erasing what matched.
 
 use memory_core::Result;
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::{Match, Part, Selection};
@@ -11,24 +12,33 @@ use crate::{graph, store};
 
 record! {
     /// `memory.forgotten`
+    #[derive(Deserialize, Serialize)]
     pub struct Forgotten {
-        id: Uuid,
-        hit: &'static str,
+        pub(super) id: Uuid,
+        hit: String,
         content: String,
-        score: f64,
+        pub(super) score: f64,
         batch_id: Option<Uuid>,
+        pub(super) container: String,
     }
 }
 
-fn rows(matches: Vec<Match>, batch_id: Option<Uuid>) -> Vec<Forgotten> {
+fn rows(container: &str, matches: Vec<Match>, batch_id: Option<Uuid>) -> Vec<Forgotten> {
     matches
         .into_iter()
-        .map(|m| Forgotten { id: m.id, hit: m.hit(), content: m.content, score: m.score, batch_id })
+        .map(|m| Forgotten {
+            id: m.id,
+            hit: m.hit().into(),
+            content: m.content,
+            score: m.score,
+            batch_id,
+            container: container.into(),
+        })
         .collect()
 }
 
-pub fn preview_forgetting(matches: Vec<Match>) -> Vec<Forgotten> {
-    rows(matches, None)
+pub fn preview_forgetting(container: &str, matches: Vec<Match>) -> Vec<Forgotten> {
+    rows(container, matches, None)
 }
 
 pub fn forget(writer: &mut Writer, matches: Vec<Match>, reason: Option<&str>) -> Result<Vec<Forgotten>> {
@@ -47,7 +57,7 @@ pub fn forget(writer: &mut Writer, matches: Vec<Match>, reason: Option<&str>) ->
                 Part::Edge => forgetting::forget_edge(writer, batch, found.id),
             }
         }
-        Ok(rows(matches, Some(batch.id)))
+        Ok(rows(writer.container, matches, Some(batch.id)))
     })
 }
 

@@ -1,24 +1,31 @@
 //! Finding all that a container holds about a topic: scan for candidates → pick the true matches → apply.
 
+mod across;
 mod apply;
 mod scan;
 
-use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+use std::rc::Rc;
 
 use memory_core::{Result, Settings, Task};
 use memory_topics::{Text, Topic};
 use scan::{Candidate, Place};
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::endpoints::{self, Model};
 use crate::model;
 use crate::pg::{self, Db};
 
+pub use across::{EraseStep, ForgetStep, erase_across, forget_across};
 pub use apply::{Forgotten, erase, forget, preview_erasure, preview_forgetting};
 
-#[derive(Clone, Copy, PartialEq)]
+/// The first texts that the picker embeds are the topic's own, which it needs again for each container.
+const MOST_KEPT_VECTORS: usize = 256;
+
+#[derive(Clone, Copy, Deserialize, PartialEq, Serialize)]
 pub enum Purpose {
     /// Leaves out what a caller has forgotten already.
     Forget,
@@ -26,33 +33,46 @@ pub enum Purpose {
     Erase,
 }
 
-pub struct Selection {
+/// What a caller asks for.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Criteria {
     pub query: String,
-    pub topic: Topic,
     pub purpose: Purpose,
     pub min_score: f64,
     pub only_ids: Option<HashSet<Uuid>>,
-    pub asked: Asked,
 }
 
-/// What a first `find` learnt from endpoints, so that a second one, under the container's lock, need not call them.
-#[derive(Default)]
-pub struct Asked {
-    probe: OnceCell<Probe>,
-    picked: OnceCell<HashSet<String>>,
+pub struct Selection {
+    criteria: Criteria,
+    topic: Topic,
+    asked: Asked,
+}
+
+/// What a first `find` learnt from models, so that a second one, under the container's lock, need not call them.
+#[derive(Clone, Default, Deserialize, Serialize)]
+struct Asked {
+    probes: RefCell<Vec<Probe>>,
+    picked: RefCell<Option<HashSet<String>>>,
+    #[serde(skip)]
+    embedded: Rc<RefCell<HashMap<String, Vec<f32>>>>,
 }
 
 /// The topic's vector, if it has a description.
+#[derive(Clone, Deserialize, Serialize)]
 struct Probe {
     model: i16,
     vector: Option<Vec<f32>>,
 }
 
 impl Selection {
+    pub fn new(criteria: Criteria) -> Selection {
+        Selection { topic: Topic::parse(&criteria.query), criteria, asked: Asked::default() }
+    }
+
     /// For notes, and for entities and edges that were loaded directly. `only_ids` cannot list them, so only an empty
     /// one spares them.
     fn is_spelled_in(&self, words: &str) -> bool {
-        !self.only_ids.as_ref().is_some_and(HashSet::is_empty) && self.topic.is_spelled_in(words)
+        !self.criteria.only_ids.as_ref().is_some_and(HashSet::is_empty) && self.topic.is_spelled_in(words)
     }
 
     pub fn calls_endpoints(&self, settings: &Settings) -> bool {
@@ -61,15 +81,17 @@ impl Selection {
 
     /// What cannot be undone is not done on a model's word.
     fn has_llm_picker(&self, settings: &Settings) -> bool {
-        self.purpose == Purpose::Forget && settings.endpoint_for(Task::Pick).is_some()
+        self.criteria.purpose == Purpose::Forget && settings.endpoint_for(Task::Pick).is_some()
     }
 
-    fn probe(&self, db: &Db, model: &Model) -> Result<&Probe> {
-        if let Some(probe) = self.asked.probe.get() {
-            return Ok(probe);
+    fn probe(&self, db: &Db, model: &Model) -> Result<Probe> {
+        if let Some(probe) = self.asked.probes.borrow().iter().find(|probe| probe.model == model.id) {
+            return Ok(probe.clone());
         }
         let vector = self.topic.description().map(|description| model.embed(db, &description, true)).transpose()?;
-        Ok(self.asked.probe.get_or_init(|| Probe { model: model.id, vector: vector.map(|own| model.placed(&own)) }))
+        let probe = Probe { model: model.id, vector: vector.map(|own| model.placed(&own)) };
+        self.asked.probes.borrow_mut().push(probe.clone());
+        Ok(probe)
     }
 
     /// `None` leaves the picking to the built-in picker. What a preview showed is not put in doubt again.
@@ -82,13 +104,19 @@ impl Selection {
     ) -> Result<Option<Vec<Option<f32>>>> {
         let endpoint = endpoints::chosen(db, container, settings, Task::Pick)?;
         let Some(endpoint) = endpoint.filter(|_| self.has_llm_picker(settings)) else { return Ok(None) };
-        let is_previewed = |candidate: &Candidate| matches!((&candidate.place, &self.only_ids), (Place::Memory(id) | Place::Edge(id), Some(ids)) if ids.contains(id));
-        if self.asked.picked.get().is_none() {
+        let is_previewed = |candidate: &Candidate| matches!((&candidate.place, &self.criteria.only_ids), (Place::Memory(id) | Place::Edge(id), Some(ids)) if ids.contains(id));
+        if self.asked.picked.borrow().is_none() {
             let texts = candidates.iter().filter(|candidate| !is_previewed(candidate)).map(|c| c.text.as_str());
-            _ = self.asked.picked.set(endpoints::reads::pick(db, &endpoint, &self.query, texts.collect())?);
+            self.asked.picked.replace(Some(endpoints::reads::pick(
+                db,
+                &endpoint,
+                &self.criteria.query,
+                texts.collect(),
+            )?));
         }
-        let is_picked =
-            |candidate: &Candidate| self.asked.picked.get().is_some_and(|all| all.contains(&candidate.text));
+        let is_picked = |candidate: &Candidate| {
+            self.asked.picked.borrow().as_ref().is_some_and(|all| all.contains(&candidate.text))
+        };
         Ok(Some(candidates.iter().map(|c| (is_previewed(c) || is_picked(c)).then_some(1.0)).collect()))
     }
 }
@@ -121,26 +149,37 @@ impl Match {
 /// The surest first.
 pub fn find(db: &Db, container: &str, settings: &Settings, selection: &Selection) -> Result<Vec<Match>> {
     let probe = selection.probe(db, &Model::of(db, container, settings))?;
-    let candidates = scan::candidates(db, container, &selection.topic, selection.purpose, probe);
+    let candidates = scan::candidates(db, container, selection, &probe, settings.user_name.as_deref());
     // The built-in picker compares only the built-in model's vectors.
     let is_built_in = probe.model == model::ID;
     let texts = candidates.iter().map(|c| Text { text: &c.text, vector: c.vector.as_deref().filter(|_| is_built_in) });
     let scores = match selection.llm_scores(db, container, settings, &candidates)? {
         Some(scores) => scores,
-        None => pick(&selection.topic, &texts.collect::<Vec<_>>())?,
+        None => pick_with(&selection.topic, &texts.collect::<Vec<_>>(), &mut selection.asked.embedded.borrow_mut())?,
     };
     let mut matches = gather(db, container, &candidates, scores);
-    matches.retain(|found| {
-        found.score >= selection.min_score && selection.only_ids.as_ref().is_none_or(|ids| ids.contains(&found.id))
-    });
+    let Criteria { min_score, only_ids, .. } = &selection.criteria;
+    matches.retain(|found| found.score >= *min_score && only_ids.as_ref().is_none_or(|ids| ids.contains(&found.id)));
     matches.sort_by(|a, b| b.score.total_cmp(&a.score));
     Ok(matches)
 }
 
 /// The built-in picker: a score for each text that is about the topic.
 pub fn pick(topic: &Topic, texts: &[Text]) -> Result<Vec<Option<f32>>> {
+    pick_with(topic, texts, &mut HashMap::new())
+}
+
+fn pick_with(topic: &Topic, texts: &[Text], kept: &mut HashMap<String, Vec<f32>>) -> Result<Vec<Option<f32>>> {
     let embedder = model::embedder()?;
-    let mut embed = |texts: &[&str]| embedder.embed(texts, &mut pg::poll).into_iter().map(|e| e.vector).collect();
+    let mut embed = |texts: &[&str]| {
+        texts.iter().map(|text| kept.get(*text).cloned()).collect::<Option<Vec<_>>>().unwrap_or_else(|| {
+            let vectors: Vec<Vec<f32>> = embedder.embed(texts, &mut pg::poll).into_iter().map(|e| e.vector).collect();
+            if kept.len() < MOST_KEPT_VECTORS {
+                kept.extend(texts.iter().map(|text| (*text).to_owned()).zip(vectors.iter().cloned()));
+            }
+            vectors
+        })
+    };
     Ok(topic.pick(texts, &mut embed))
 }
 

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use memory_core::ForgetCause;
 use memory_core::document::ERASED;
-use memory_topics::{Topic, cosine, pieces, refers_back, refers_to_person};
+use memory_topics::{cosine, pieces, refers_back, refers_to_person};
 use uuid::Uuid;
 
-use super::{Probe, Purpose};
+use super::{Probe, Purpose, Selection};
 use crate::graph;
 use crate::pg::Db;
 use crate::store::{self, Chunk, StoredVector};
@@ -54,7 +54,14 @@ struct Scanned {
     is_certain: bool,
 }
 
-pub fn candidates(db: &Db, container: &str, topic: &Topic, purpose: Purpose, probe: &Probe) -> Vec<Candidate> {
+pub fn candidates(
+    db: &Db,
+    container: &str,
+    selection: &Selection,
+    probe: &Probe,
+    user: Option<&str>,
+) -> Vec<Candidate> {
+    let (topic, purpose) = (&selection.topic, selection.criteria.purpose);
     let Probe { model, vector: probe } = probe;
     let (mut clued, mut near): (Vec<Scanned>, Vec<Scanned>) = Default::default();
     let at_the_topic: HashSet<Uuid> =
@@ -75,12 +82,12 @@ pub fn candidates(db: &Db, container: &str, topic: &Topic, purpose: Purpose, pro
             }
         };
         let end = first + ORDINALS_PER_PAGE;
-        for row in store::matching::memories(db, container, first, end, *model) {
+        for row in store::matching::memories(db, container, first, end, *model, user) {
             if purpose == Purpose::Erase || row.forget_cause != Some(ForgetCause::Caller) {
                 consider(Item::Whole(Place::Memory(row.id), row.content), row.speaker, row.vector);
             }
         }
-        for row in store::matching::chunks(db, container, first, end, *model) {
+        for row in store::matching::chunks(db, container, first, end, *model, user) {
             consider(Item::Chunk(row.chunk), row.speaker, row.vector);
         }
         for (hit_id, content, is_forgotten, vector) in store::matching::edges(db, container, first, end, *model) {

@@ -5,6 +5,7 @@ mod call;
 pub mod citus;
 mod db;
 mod dump;
+pub mod expression;
 mod heap;
 mod list;
 mod planner;

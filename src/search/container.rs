@@ -121,8 +121,8 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
 }
 
 impl Store for ContainerStore<'_, '_> {
-    fn segments(&mut self, visit: &mut dyn FnMut(&[u8])) {
-        store::visit_segments(self.db, self.container, visit);
+    fn segments(&mut self, visit: &mut dyn FnMut(u32, &[u8])) {
+        store::visit_segments(self.db, self.container, &mut |bytes| visit(0, bytes));
     }
 
     fn vectors(&mut self, ords: &[u32], visit: &mut dyn FnMut(u32, &[u8], &[u8])) {

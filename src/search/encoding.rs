@@ -1,8 +1,11 @@
 //! A query's vector, from the model that its container is on.
 
-use memory_core::{Code, Result};
+use std::collections::hash_map::{Entry, HashMap};
+
+use memory_core::{Code, Result, Settings};
 use memory_embed::Embedding;
 
+use super::Request;
 use crate::endpoints::Model;
 use crate::model;
 use crate::pg::{self, Db};
@@ -34,5 +37,28 @@ impl Encoded {
 
     pub fn supplied(active: &Model, vector: &[f32]) -> Result<Encoded> {
         Ok(Encoded { model: active.id, vector: Some(active.supplied(vector)?), tokens: None })
+    }
+}
+
+/// The vectors of one request: each wording is embedded once for each model.
+pub struct Encodings {
+    /// The query, and the vector that the caller gave for it.
+    supplied: Option<(String, Encoded)>,
+    made: HashMap<(i16, String), Encoded>,
+}
+
+impl Encodings {
+    pub fn new(db: &Db, request: &Request, settings: &Settings) -> Result<Encodings> {
+        let active = || if settings.has_remote_models { Model::active(db) } else { Model::default() };
+        let supplied = request.embedding.as_ref().map(|vector| Encoded::supplied(&active(), vector)).transpose()?;
+        Ok(Encodings { supplied: supplied.map(|encoded| (request.query.clone(), encoded)), made: HashMap::new() })
+    }
+
+    pub fn of(&mut self, db: &Db, model: &Model, text: &str) -> Result<&Encoded> {
+        match (&self.supplied, self.made.entry((model.id, text.to_owned()))) {
+            (Some((query, supplied)), _) if query == text => Ok(supplied),
+            (_, Entry::Occupied(known)) => Ok(known.into_mut()),
+            (_, Entry::Vacant(slot)) => Ok(slot.insert(Encoded::text(db, model, text)?)),
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! The one read path: understand the query → gather candidates → score → hide what is stale.
 
+mod across;
 mod container;
 pub mod contests;
 mod edges;
@@ -12,8 +13,7 @@ pub mod rivals;
 mod usage;
 pub mod visible;
 
-use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use memory_core::filter::Filter;
 use memory_core::visibility::Lens;
@@ -22,12 +22,13 @@ use memory_search::Query;
 use uuid::Uuid;
 
 use self::container::ContainerStore;
-use self::encoding::Encoded;
+use self::encoding::{Encoded, Encodings};
 use self::rivals::Rivals;
 use crate::endpoints::{self, Model};
 use crate::pg::{Db, record};
 use crate::{access, model, store};
 
+pub use self::across::search_across;
 pub use self::nearest::nearest_memories;
 pub use self::passage::text_as_written;
 pub use self::usage::record_read;
@@ -124,24 +125,12 @@ pub fn search(db: &Db, request: &Request) -> Result<(Vec<Found>, Settings)> {
     let settings = access::container(db, &request.container, Access::Read)?;
     containers[1..].iter().try_for_each(|other| access::container(db, other, Access::Read).map(drop))?;
 
-    let active = || if settings.has_remote_models { Model::active(db) } else { Model::default() };
-    let supplied = request.embedding.as_ref().map(|vector| Encoded::supplied(&active(), vector)).transpose()?;
-    let rewrites = if request.rewrite {
-        endpoints::reads::rewrites(db, &request.container, &settings, &request.query)?
-    } else {
-        Vec::new()
-    };
+    let mut encodings = Encodings::new(db, request, &settings)?;
     let mut rivals = (containers.len() > 1).then(|| Rivals::new(db, &containers, &settings, request.lens));
     let mut found = Vec::new();
-    for text in std::iter::once(&request.query).chain(&rewrites) {
-        let mut encodings: HashMap<i16, Encoded> = HashMap::new();
+    for text in &endpoints::reads::wordings(db, &request.container, &settings, &request.query, request.rewrite)? {
         for container in &containers {
-            let model = Model::of(db, container, &settings);
-            let encoded = match (supplied.as_ref().filter(|_| *text == request.query), encodings.entry(model.id)) {
-                (Some(supplied), _) => supplied,
-                (None, Entry::Occupied(known)) => known.into_mut(),
-                (None, Entry::Vacant(slot)) => slot.insert(Encoded::text(db, &model, text)?),
-            };
+            let encoded = encodings.of(db, &Model::of(db, container, &settings), text)?;
             let store = ContainerStore::new(db, container, request, encoded, &settings, rivals.as_mut());
             let mut ranked = rank(store, request, &settings, text, encoded)?;
             contests::put_newer_first(db, container, request, &mut ranked);
@@ -149,9 +138,14 @@ pub fn search(db: &Db, request: &Request) -> Result<(Vec<Found>, Settings)> {
         }
     }
     rivals.and_then(|rivals| rivals.failure).map_or(Ok(()), Err)?;
+    Ok((best_of(db, request, found), settings))
+}
+
+/// From the hits of each container and each wording of the query.
+fn best_of(db: &Db, request: &Request, mut found: Vec<Found>) -> Vec<Found> {
     found.retain(|found| found.hit.score >= request.min_score);
     found.sort_by(|a, b| b.hit.score.total_cmp(&a.hit.score));
-    if !rewrites.is_empty() {
+    if request.rewrite {
         let mut seen = HashSet::new();
         found.retain(|found| seen.insert((found.hit.container.clone(), found.hit.id)));
     }
@@ -161,7 +155,7 @@ pub fn search(db: &Db, request: &Request) -> Result<(Vec<Found>, Settings)> {
             hit.related = Some(related::linked(db, &hit.container, memories, request));
         }
     }
-    Ok((found, settings))
+    found
 }
 
 fn rank(
@@ -171,6 +165,17 @@ fn rank(
     text: &str,
     encoded: &Encoded,
 ) -> Result<Vec<Found>> {
+    let ranked = ranked(&mut store, request, settings, text, encoded)?;
+    Ok(ranked.iter().filter_map(|ranked| store.take(ranked)).collect())
+}
+
+fn ranked(
+    store: &mut dyn memory_search::Store,
+    request: &Request,
+    settings: &Settings,
+    text: &str,
+    encoded: &Encoded,
+) -> Result<Vec<memory_search::Hit>> {
     let query = Query {
         text,
         vector: encoded.vector.as_deref(),
@@ -187,6 +192,5 @@ fn rank(
         exact: request.exact,
     };
     let reranker = request.rerank.then(model::reranker).transpose()?;
-    let ranked = memory_search::search(&mut store, &query, reranker.as_deref()).map_err(store::corrupt)?;
-    Ok(ranked.iter().filter_map(|ranked| store.take(ranked)).collect())
+    memory_search::search(store, &query, reranker.as_deref()).map_err(store::corrupt)
 }

@@ -38,6 +38,13 @@ pub fn visit_segments(db: &Db, container: &str, visit: &mut dyn FnMut(&[u8])) {
     super::search::segments(db, container, |row| row.bytes(c"data", &mut *visit));
 }
 
+/// `visit` is given a container's name, the last ordinal of one of its segments, and that segment.
+pub fn visit_segments_of(db: &Db, containers: &[String], mut visit: impl FnMut(&[u8], u32, &[u8])) {
+    super::search::segments_of(db, containers, |row| {
+        row.bytes(c"container", |name| row.bytes(c"data", |data| visit(name, row.get(c"last_ord"), data)));
+    });
+}
+
 /// Which vectors to read.
 pub struct Space {
     pub model: i16,

@@ -73,8 +73,12 @@ rows! {
         role: Oid,
         label: String,
         options: Json,
+        expressions: Json,
         is_stopped: bool,
     }
+
+    /// A container, its embedding model, and how many ordinals it has given out.
+    pub struct Listed { container: String, model: i16, ordinals: u32 }
 
     pub struct CallersFollow { follow: FollowRow, is_callers: bool, was_dropped: bool }
 

@@ -7,7 +7,7 @@ use memory_core::Result;
 
 use crate::jobs::{self, Duties, Runner};
 use crate::pg::citus;
-use crate::{access, endpoints, evolve, follow, llm};
+use crate::{access, endpoints, evolve, follow, forgetting, llm};
 
 pub use launcher::register;
 
@@ -15,6 +15,7 @@ pub static DUTIES: Duties = Duties {
     handlers: &[
         (&jobs::EVOLVE, evolve::run_passes),
         (&jobs::EXPIRE, evolve::run_expiry),
+        (&jobs::ERASE, forgetting::erase_old),
         (&jobs::TIDY, evolve::tidy),
         (&jobs::REINDEX, evolve::reindex),
         (&jobs::EMBED, llm::run_from_cursor::<llm::Embed>),

@@ -22,6 +22,8 @@ pub struct Changes {
     /// Memories that were there before and have changed.
     touched: RefCell<Vec<Uuid>>,
     earliest_expiry: Option<Time>,
+    /// When the oldest new text was said.
+    earliest_text: Option<Time>,
     /// Whether there is anything new for a pass to look at.
     is_news: bool,
     /// Loaded or removed names and edges.
@@ -37,6 +39,10 @@ impl Changes {
         self.touched.borrow_mut().push(memory);
     }
 
+    pub(super) fn stored_text(&mut self, said_at: Time) {
+        self.earliest_text = Some(self.earliest_text.map_or(said_at, |earlier| earlier.min(said_at)));
+    }
+
     pub fn stored(&mut self, memory: &Memory) {
         self.is_news = true;
         self.earliest_expiry = self.earliest_expiry.into_iter().chain(memory.summary.forget_after).min();
@@ -49,6 +55,9 @@ pub(super) fn conclude(writer: &mut Writer) -> Result<bool> {
     settle(writer)?;
     if let Some(at) = writer.changes.earliest_expiry.take() {
         schedule::upkeep(db, container, &jobs::EXPIRE, at);
+    }
+    if let Some((said_at, lifetime)) = writer.changes.earliest_text.take().zip(writer.settings().lifetime()) {
+        schedule::upkeep(db, container, &jobs::ERASE, said_at + lifetime);
     }
     if writer.purpose == Purpose::Maintenance || !writer.changes.is_news || !store::evolve::exists(db, container) {
         return Ok(false);

@@ -108,7 +108,10 @@ impl Pending {
 }
 
 /// Returns the item's ordinal.
-pub fn index_item(writer: &mut Writer, item: Item) -> Result<u32> {
+pub fn index_item(writer: &mut Writer, mut item: Item) -> Result<u32> {
+    if !item.assistant && item.kind != ItemKind::Edge {
+        item.speaker = writer.settings().speaker(item.speaker.as_deref()).map(String::from);
+    }
     let ord = writer.index.next_ord;
     writer.index.next_ord += 1;
     writer.index.added.push((ord, item));

@@ -162,7 +162,7 @@ pub(super) fn prepare(
         pg::poll();
         let cut = erased.cut(messages[at]);
         let mut read = match incoming.extract_facts && !is_deferred {
-            true => model::read(&turns[at], &turns[at.saturating_sub(EARLIER_TURNS)..at])?,
+            true => model::read(writer.settings(), &turns[at], &turns[at.saturating_sub(EARLIER_TURNS)..at])?,
             false => Default::default(),
         };
         for statements in [&mut read.statements, &mut read.to_forget] {
@@ -276,6 +276,7 @@ pub fn insert_chunk(
     encoding: Option<Encoding>,
 ) -> Result<u32> {
     let Chunk { document, turn, position, said_at, content, .. } = chunk;
+    writer.changes.stored_text(chunk.created_at.min(*said_at));
     let passage = ChunkPlace { ord: writer.index.next_ord(), document_number, turn: *turn };
     writer.index.passage = Some(passage);
     let shown = shown_text(writer, chunk);

@@ -61,7 +61,7 @@ pub fn describe(
 ) -> Result<Saying> {
     let turn =
         Turn { text: content, role: memory_language::Role::User, speaker, anchor: writer.settings().anchor(said_at) };
-    let saying = Saying::new(model::describe(&turn)?, origin, said_at);
+    let saying = Saying::new(model::describe(&model::named(writer.settings(), turn))?, origin, said_at);
     Ok(Saying { speaker: speaker.map(String::from), ..saying })
 }
 

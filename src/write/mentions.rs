@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use memory_core::limits::NAME_BYTES;
 use memory_evolve::names::{name_key, relation_key, stable_id};
-use memory_language::{Claim, Relation};
+use memory_language::{Claim, Relation, speaker_name};
 use uuid::Uuid;
 
 use super::Writer;
@@ -58,7 +58,7 @@ pub fn flush_graph(writer: &mut Writer) {
     let mut stating: Vec<Uuid> = Vec::new();
     let [mut ids, mut sources, mut relations, mut targets]: [Vec<String>; 4] = Default::default();
     for (memory, speaker, claim) in std::mem::take(&mut writer.emerging.0) {
-        let speaker = name_key(speaker.as_deref().unwrap_or("User"));
+        let speaker = name_key(speaker_name(writer.settings().speaker(speaker.as_deref())));
         let named: Vec<String> = claim.names().iter().map(|name| name_key(name)).collect();
         for relation in claim.relations() {
             let is_short = [&relation.source, &relation.target, &relation.relation_type]

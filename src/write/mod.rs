@@ -53,7 +53,7 @@ pub use save::{Indexing, index_memory, remember_state, set_forgotten};
 pub use support::{withdraw_inference, withdraw_unsupported};
 pub use tombstones::{bury, carry_tombstones};
 pub use unread::{Passage, read_passage, still_stands, unread_repeats};
-pub use unsay::{Erased, Gone, Removal, delete_memories, delete_sayings, dissolve, remove_sayings, unsay};
+pub use unsay::{Erased, ErasedRow, Gone, Removal, delete_memories, delete_sayings, dissolve, remove_sayings, unsay};
 pub use vectors::{store_vectors, switch_model_if_ready};
 
 /// A view that is not part of the extension, so that a plain DROP EXTENSION stops at it once there is data.

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use chrono::TimeDelta;
-use memory_core::document::{self, Incoming, Message};
+use memory_core::document::{self, ERASED, Incoming, Message};
 use memory_core::{Role, limits};
+use memory_text::has_words;
 
 use super::Writer;
 use super::documents::all_messages;
@@ -77,7 +78,9 @@ pub(super) fn unseen(writer: &Writer, document: &Document, incoming: &Incoming, 
         let is_prompt = matches!(message.role, Some(Role::System | Role::Developer));
         (found.is_none() || (is_repeat && !is_prompt)) && message.id.as_ref().is_none_or(|id| !known.contains_key(id))
     };
-    incoming.messages.iter().zip(found).filter(is_new).map(|(message, _)| message.clone()).collect()
+    let is_left = sent.iter().map(|cut| !cut.content.contains(ERASED) || has_words(&cut.content.replace(ERASED, "")));
+    let new = incoming.messages.iter().zip(found).zip(is_left).filter(|(pair, is_left)| *is_left && is_new(pair));
+    new.map(|((message, _), _)| message.clone()).collect()
 }
 
 fn unseen_text(

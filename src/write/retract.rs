@@ -15,7 +15,7 @@ pub(super) fn forget_asked(writer: &mut Writer, asked: &Saying) -> Result<()> {
         let summary = &candidate.stored.memory.summary;
         let theirs = writer.judge.memory(summary);
         let is_meant = summary.last_said_at <= asked.said_at
-            && summary.speaker == asked.speaker
+            && theirs.speaker() == ours.speaker()
             && (ours.claim.is_within(&theirs.claim)
                 || candidate.is_neighbour && model::compare(&writer.judge, &theirs, &ours)?.relation == Relation::Same);
         if is_meant {

@@ -45,10 +45,11 @@ impl Passage {
         self
     }
 
-    pub fn turn(&self, settings: &Settings) -> Turn<'_> {
+    pub fn turn<'a>(&'a self, settings: &'a Settings) -> Turn<'a> {
         let mut anchor = settings.anchor(self.chunk.said_at);
         anchor.zone = self.time_zone.as_deref().and_then(|zone| zone.parse().ok()).unwrap_or(anchor.zone);
-        Turn { text: &self.text, role: self.role.into(), speaker: self.speaker.as_deref(), anchor }
+        let turn = Turn { text: &self.text, role: self.role.into(), speaker: self.speaker.as_deref(), anchor };
+        model::named(settings, turn)
     }
 
     pub fn is_evidence(&self) -> bool {
@@ -183,7 +184,7 @@ pub fn unread_repeats(writer: &mut Writer, sayings: &[Saying]) -> Result<Vec<Spa
             let start = passage.chunk.content.find(sentence).zip(sentence.find(words));
             start.into_iter().for_each(|(outer, inner)| found(outer + inner..outer + inner + words.len()));
         }
-        for statement in model::read(&passage.turn(writer.settings()), &[])?.statements {
+        for statement in model::read(writer.settings(), &passage.turn(writer.settings()), &[])?.statements {
             let bytes = statement.span.clone();
             let own = Saying::new(statement, Origin::Extracted, passage.chunk.said_at);
             let own = Saying { speaker: passage.speaker.clone(), ..own };

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use memory_core::chain::{Memory, Moment, Saying};
 use memory_core::{Origin, Result};
+use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::Writer;
@@ -17,19 +18,33 @@ use super::tombstones::bury_withdrawn;
 use crate::pg::record;
 use crate::store::{self, StoredMemory};
 
+pub struct Erased {
+    pub id: Option<Uuid>,
+    pub kind: &'static str,
+    pub content: Option<String>,
+    pub count: i64,
+}
+
 record! {
     /// `memory.erased`
-    pub struct Erased {
-        pub id: Option<Uuid>,
-        pub kind: &'static str,
-        pub content: Option<String>,
-        pub count: i64,
-    }
+    #[derive(Deserialize, Serialize)]
+    pub struct ErasedRow { id: Option<Uuid>, kind: String, content: Option<String>, count: i64, container: String }
 }
 
 impl Erased {
     pub fn new(id: Uuid, kind: &'static str, count: usize) -> Erased {
         Erased { id: Some(id), kind, content: None, count: count as i64 }
+    }
+
+    pub fn rows(container: &str, report: Vec<Erased>) -> Vec<ErasedRow> {
+        let row = |Erased { id, kind, content, count }| ErasedRow {
+            id,
+            kind: kind.into(),
+            content,
+            count,
+            container: container.into(),
+        };
+        report.into_iter().map(row).collect()
     }
 }
 
@@ -61,11 +76,12 @@ pub enum Removal {
 pub fn remove_sayings(
     writer: &mut Writer,
     document: Uuid,
-    is_removed: fn(&Saying) -> bool,
+    is_removed: impl Fn(&Saying) -> bool,
+    removal: Removal,
     gone: &mut Gone,
 ) -> Result<Vec<Uuid>> {
     let (db, container) = (writer.db, writer.container);
-    let said = || Vec::from_iter(store::documents::sayings(db, container, document).into_iter().filter(is_removed));
+    let said = || Vec::from_iter(store::documents::sayings(db, container, document).into_iter().filter(&is_removed));
     let memories = |sayings: &[Saying]| Vec::from_iter(sayings.iter().filter_map(|saying| saying.memory));
     // First, so that a relabelled merge holds the words of one source.
     unmerge_around(writer, &memories(&said()))?;
@@ -77,7 +93,7 @@ pub fn remove_sayings(
         saying.origin != Origin::Patched
             || store::erase::borrow_words(db, container, saying.seq, &saying.replaces, document) == 0
     });
-    let orphans = unsay(writer, &sayings, touched, Removal::Source, gone)?;
+    let orphans = unsay(writer, &sayings, touched, removal, gone)?;
     follow_sources(writer, &ids);
     Ok(orphans)
 }

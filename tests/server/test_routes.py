@@ -252,3 +252,22 @@ def test_an_inference_is_reviewed(api, sql, tag):
     assert review("undo")["isInference"] is True
     assert review("decline")["isForgotten"] is True
     assert api(f"GET /v3/container-tags/{tag}_unused/inferred")["memories"] == []
+
+
+def test_a_prefix_searches_and_forgets_in_every_namespace_that_the_key_reaches(api, new_key, sql, tag):
+    for name, day in [("a", "2026-03-01"), ("b", "2026-04-01")]:
+        sql.add(f"{tag}:{name}", f"Project Titan is late in {name}", metadata={"due": day, "shop": name})
+    sql.add(f"{tag}-other", "Project Titan is late")
+
+    def found(client, **body):
+        return sorted(hit["namespace"] for hit in client(f"POST /ns/{tag}:*/search", query="Titan", **body)["results"])
+
+    assert found(api) == found(new_key("--container", f"{tag}:*")) == [f"{tag}:a", f"{tag}:b"]
+    assert found(api, filter={"field": "due", "operator": "gt", "value": "2026-03-15"}) == [f"{tag}:b"]
+    assert found(api, filter={"field": "shop", "operator": "in", "value": ["a", "z"]}) == [f"{tag}:a"]
+    for narrow in (f"{tag}:a", f"{tag}:**"):
+        new_key("--container", narrow, "--container", f"{tag}-other")(f"POST /ns/{tag}:*/search", 403, query="Titan")
+    api(f"POST /ns/{tag}:*/document", 400, content="Tea")
+    gone = api(f"DELETE /ns/{tag}:*/memories/semantic", query="Project Titan", dryRun=False)
+    assert sorted(match["namespace"] for match in gone["matches"]) == [f"{tag}:a", f"{tag}:b"]
+    assert found(api) == [] and sql.current(f"{tag}-other")

@@ -1,14 +1,19 @@
 //! Metadata filters: `{field, operator, value}`, `{operator: "and" | "or", operands}`, or `{"key": value, …}`.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::ops::Range;
 
+use chrono::{NaiveTime, TimeDelta};
+use chrono_tz::Tz;
 use serde::Deserialize;
 use serde_json::{Map, Number, Value};
 
-use crate::{Error, Json, Result, limits};
+use crate::{Error, Json, Result, Time, limits};
 
 const MOST_CONDITIONS: usize = 200;
 const MOST_LEVELS: usize = 8;
+const MOST_CHOICES: usize = 1_000;
 const SHAPES: &str = "A filter is {\"key\": \"value\"}, {\"field\": …, \"operator\": …, \"value\": …} \
                       or {\"operator\": \"and\", \"operands\": […]}.";
 
@@ -26,6 +31,9 @@ pub struct Condition {
     operator: Operator,
     value: Value,
     case_sensitive: Option<bool>,
+    /// The value of a comparison, if it is a date.
+    #[serde(skip)]
+    period: Option<Range<Time>>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -33,6 +41,8 @@ pub struct Condition {
 enum Operator {
     Eq,
     Neq,
+    In,
+    NotIn,
     Gt,
     Gte,
     Lt,
@@ -99,12 +109,13 @@ fn read(value: Value, level: usize, conditions: &mut usize) -> Result<Filter> {
     let mut parsed = if keywords > 1 || is_group {
         vec![Condition::deserialize(Value::Object(object)).map_err(malformed)?]
     } else {
-        let equal = |(field, value)| Condition { field, operator: Operator::Eq, value, case_sensitive: None };
+        let equal =
+            |(field, value)| Condition { field, operator: Operator::Eq, value, case_sensitive: None, period: None };
         object.into_iter().map(equal).collect()
     };
     *conditions += parsed.len();
     limits::at_most("filter", *conditions, MOST_CONDITIONS, "conditions or more")?;
-    parsed.iter().try_for_each(Condition::check)?;
+    parsed.iter_mut().try_for_each(Condition::check)?;
     match parsed.len() {
         0 => Err(malformed("an operand is empty")),
         1 => Ok(Filter::Condition(parsed.remove(0))),
@@ -112,14 +123,45 @@ fn read(value: Value, level: usize, conditions: &mut usize) -> Result<Filter> {
     }
 }
 
+fn is_scalar(value: &Value) -> bool {
+    value.is_string() || value.is_number() || value.is_boolean()
+}
+
+fn time(text: &str) -> Option<Time> {
+    memory_time::parse_timestamp(text, Tz::UTC, None).ok()
+}
+
+/// A date without a time stands for its whole day.
+fn period(text: &str) -> Option<Range<Time>> {
+    let start = time(text)?;
+    let is_day = start.time() == NaiveTime::MIN && !text.contains(':');
+    Some(start..start + if is_day { TimeDelta::days(1) } else { TimeDelta::nanoseconds(1) })
+}
+
+fn order_of_numbers(found: &Number, wanted: &Number) -> Option<Ordering> {
+    match (found.as_i128(), wanted.as_i128()) {
+        (Some(found), Some(wanted)) => Some(found.cmp(&wanted)),
+        _ => found.as_f64()?.partial_cmp(&wanted.as_f64()?),
+    }
+}
+
 impl Condition {
-    fn check(&self) -> Result<()> {
+    fn check(&mut self) -> Result<()> {
         let value = &self.value;
         let (fits, wanted) = match self.operator {
-            Operator::Eq | Operator::Neq => {
-                (value.is_string() || value.is_number() || value.is_boolean(), "a string, a number or a boolean")
+            Operator::Eq | Operator::Neq => (is_scalar(value), "a string, a number or a boolean"),
+            Operator::In | Operator::NotIn => {
+                limits::at_most("a filter's list", value.as_array().map_or(0, Vec::len), MOST_CHOICES, "values")?;
+                (
+                    value.as_array().is_some_and(|all| all.iter().all(is_scalar)),
+                    "an array of strings, numbers or booleans",
+                )
             }
-            Operator::Gt | Operator::Gte | Operator::Lt | Operator::Lte => (value.is_number(), "a number"),
+            Operator::Gt | Operator::Gte | Operator::Lt | Operator::Lte => {
+                // "1700000000" is more likely a number in quotes than a Unix time.
+                self.period = value.as_str().filter(|text| text.parse::<f64>().is_err()).and_then(period);
+                (value.is_number() || self.period.is_some(), "a number, or a date such as \"2026-03-12\"")
+            }
             _ => (value.is_string(), "a string"),
         };
         if self.field.is_empty() {
@@ -135,8 +177,10 @@ impl Condition {
     /// A negative operator holds wherever its positive twin does not, so also where the key is missing.
     fn holds(&self, found: &Value) -> bool {
         match self.operator {
-            Operator::Eq => self.equals(found),
-            Operator::Neq => !self.equals(found),
+            Operator::Eq => self.equals(found, &self.value),
+            Operator::Neq => !self.equals(found, &self.value),
+            Operator::In => self.is_a_choice(found),
+            Operator::NotIn => !self.is_a_choice(found),
             Operator::Gt => self.order(found).is_some_and(Ordering::is_gt),
             Operator::Gte => self.order(found).is_some_and(Ordering::is_ge),
             Operator::Lt => self.order(found).is_some_and(Ordering::is_lt),
@@ -148,32 +192,37 @@ impl Condition {
         }
     }
 
-    fn equals(&self, found: &Value) -> bool {
-        match (found, &self.value) {
+    fn equals(&self, found: &Value, wanted: &Value) -> bool {
+        match (found, wanted) {
             (Value::String(found), Value::String(wanted)) => self.folded(found) == self.folded(wanted),
-            (Value::Number(_), _) => self.order(found) == Some(Ordering::Equal),
-            _ => *found == self.value,
+            (Value::Number(found), Value::Number(wanted)) => order_of_numbers(found, wanted) == Some(Ordering::Equal),
+            _ => found == wanted,
         }
+    }
+
+    fn is_a_choice(&self, found: &Value) -> bool {
+        self.value.as_array().is_some_and(|choices| choices.iter().any(|choice| self.equals(found, choice)))
     }
 
     fn order(&self, found: &Value) -> Option<Ordering> {
-        let (found, wanted): (&Number, &Number) = (found.as_number()?, self.value.as_number()?);
-        match (found.as_i128(), wanted.as_i128()) {
-            (Some(found), Some(wanted)) => Some(found.cmp(&wanted)),
-            _ => found.as_f64()?.partial_cmp(&wanted.as_f64()?),
-        }
+        let Some(period) = &self.period else { return order_of_numbers(found.as_number()?, self.value.as_number()?) };
+        let found = time(found.as_str()?)?;
+        Some(if period.contains(&found) { Ordering::Equal } else { found.cmp(&period.start) })
     }
 
     fn is_part_of(&self, found: &Value) -> bool {
-        found.as_str().zip(self.value.as_str()).is_some_and(|(all, part)| self.folded(all).contains(&self.folded(part)))
+        found
+            .as_str()
+            .zip(self.value.as_str())
+            .is_some_and(|(all, part)| self.folded(all).contains(&*self.folded(part)))
     }
 
     fn is_element_of(&self, found: &Value) -> bool {
-        found.as_array().is_some_and(|elements| elements.iter().any(|element| self.equals(element)))
+        found.as_array().is_some_and(|elements| elements.iter().any(|element| self.equals(element, &self.value)))
     }
 
-    fn folded(&self, text: &str) -> String {
-        if self.case_sensitive == Some(false) { memory_text::fold_case(text) } else { text.to_owned() }
+    fn folded<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        if self.case_sensitive == Some(false) { memory_text::fold_case(text).into() } else { text.into() }
     }
 }
 

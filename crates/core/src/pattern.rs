@@ -20,6 +20,19 @@ pub fn includes(pattern: &str, inner: &str) -> bool {
     }
 }
 
+/// The pattern for what both cover, if anything.
+pub fn overlap<'a>(one: &'a str, other: &'a str) -> Option<&'a str> {
+    if includes(one, other) { Some(other) } else { includes(other, one).then_some(one) }
+}
+
+/// The first and the last name that it covers, in the order of bytes.
+pub fn bounds(pattern: &str) -> (&str, String) {
+    match pattern.strip_suffix('*') {
+        Some(prefix) => (prefix, prefix.chars().chain([char::MAX; limits::NAME_BYTES / 4 + 1]).collect()),
+        None => (pattern, pattern.to_owned()),
+    }
+}
+
 /// Every pattern that covers `container`, from the widest to the narrowest.
 pub fn covering(container: &str) -> Vec<String> {
     let cuts = container.char_indices().map(|(at, _)| at).chain([container.len()]);
@@ -47,6 +60,10 @@ mod tests {
         let mut word = || (0..random.usize(1..4)).map(|_| random.choice(['a', 'é', '*']).unwrap()).collect::<String>();
         for _ in 0..2000 {
             let (pattern, container) = (word(), word());
+            let ((first, last), other) = (bounds(&pattern), word());
+            assert_eq!((first..=&*last).contains(&&*container), covers(&pattern, &container), "{pattern} {container}");
+            let both = overlap(&pattern, &other).is_some_and(|both| covers(both, &container));
+            assert_eq!(both, covers(&pattern, &container) && covers(&other, &container), "{pattern} {other}");
             assert_eq!(covering(&container).contains(&pattern), covers(&pattern, &container), "{pattern} {container}");
         }
     }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use chrono::TimeDelta;
 use chrono_tz::Tz;
 use memory_time::Anchor;
 use serde::{Deserialize, Serialize};
@@ -57,6 +58,10 @@ settings! {
     buckets: BTreeMap<String, String> = BTreeMap::new(),
     /// A name for people to read, which memory-server shows in lists of containers.
     display_name: Option<String> = None,
+    /// Who the container's user is: the name that "I" stands for where no speaker is given.
+    user_name: Option<String> = None,
+    /// The days after which the worker erases what was said in documents. Without it they are kept.
+    erase_after_days: Option<f64> = None,
     /// Whether memory.recalls keeps what each read returned.
     log_recalls: bool = false,
     /// The endpoint that takes over the steps that an LLM can do, or "builtin".
@@ -165,6 +170,9 @@ impl Settings {
         self.check_ranges()?;
         self.source_priority.iter().try_for_each(|source| limits::name("a source in source_priority", source))?;
         self.single_valued.iter().try_for_each(|attribute| limits::name("an attribute in single_valued", attribute))?;
+        if let Some(name) = &self.user_name {
+            limits::name("user_name", name).and_then(|()| limits::not_blank("user_name", name))?;
+        }
         limits::note("filter_prompt", self.filter_prompt.as_deref())?;
         limits::note("context", self.context.as_deref())?;
         limits::at_most("buckets", self.buckets.len(), MOST_BUCKETS, "entries")?;
@@ -184,6 +192,7 @@ impl Settings {
         let Weights { recency, r#use, pagerank, level } = self.importance_weights;
         let ranges = [
             ("retention_days", self.retention_days, 0.001, 36_500.0),
+            ("erase_after_days", self.erase_after_days.unwrap_or(1.0), 0.001, 36_500.0),
             ("evolve_delay_seconds", self.evolve_delay_seconds, 0.0, 86_400.0),
             ("evolve_interval_hours", self.evolve_interval_hours, 0.001, 8_760.0),
             ("decay_half_life_days", self.decay_half_life_days, 0.000_001, 365_000.0),
@@ -202,6 +211,20 @@ impl Settings {
 
     pub fn endpoint_for(&self, task: Task) -> Option<&str> {
         self.llm_tasks.get(&task).or(self.llm.as_ref()).map(String::as_str).filter(|name| *name != BUILT_IN)
+    }
+
+    /// Who speaks as the user. Nobody in particular, "User" and `user_name` are one person.
+    pub fn speaker<'a>(&'a self, given: Option<&'a str>) -> Option<&'a str> {
+        let Some(user) = self.user_name.as_deref().map(str::trim) else { return given };
+        let given = memory_language::speaker_name(given);
+        let is_user =
+            given.eq_ignore_ascii_case("user") || memory_text::fold_case(given) == memory_text::fold_case(user);
+        Some(if is_user { user } else { given })
+    }
+
+    /// How long what is said in a document is kept, if not for good.
+    pub fn lifetime(&self) -> Option<TimeDelta> {
+        self.erase_after_days.map(|days| TimeDelta::milliseconds((days * 86_400_000.0) as i64))
     }
 
     pub fn without_secrets<'a>(&self, text: &'a str) -> Cow<'a, str> {

@@ -46,18 +46,24 @@ impl Judge {
     pub fn claim(&mut self, wording: &Wording) -> Rc<Claim> {
         self.claims.get(wording).cloned().unwrap_or_else(|| {
             let anchor = self.settings.anchor(wording.said_at);
-            self.keep(
-                wording.clone(),
-                memory_language::analyse(&wording.content, wording.speaker.as_deref(), anchor).into(),
-            )
+            let named =
+                self.settings.user_name.as_ref().map(|name| pair::renamed(&wording.content, "User", name.trim()));
+            let speaker = self.settings.speaker(wording.speaker.as_deref());
+            let claim = memory_language::analyse(named.as_ref().unwrap_or(&wording.content), speaker, anchor);
+            self.keep(wording.clone(), claim.into())
         })
     }
 
     /// Takes the reader's claim for a new saying, so that its words are not parsed again.
     pub fn learn(&mut self, saying: &Saying) {
-        if let Some(claim) = &saying.claim {
+        if let Some(claim) = self.own_claim(saying) {
             self.keep(saying.wording(), Rc::clone(claim));
         }
+    }
+
+    /// The reader does not know that a "User" in the text has a name.
+    fn own_claim<'a>(&self, saying: &'a Saying) -> Option<&'a Rc<Claim>> {
+        saying.claim.as_ref().filter(|_| self.settings.user_name.is_none() || !saying.content.contains("User"))
     }
 
     fn keep(&mut self, wording: Wording, claim: Rc<Claim>) -> Rc<Claim> {
@@ -73,12 +79,12 @@ impl Judge {
     }
 
     pub fn saying<'a>(&mut self, saying: &'a Saying) -> Side<'a> {
-        let claim = saying.claim.clone().unwrap_or_else(|| self.claim(&saying.wording()));
-        Side::of_saying(saying, claim)
+        let claim = self.own_claim(saying).cloned().unwrap_or_else(|| self.claim(&saying.wording()));
+        Side::of_saying(saying, claim, &self.settings)
     }
 
     pub fn memory<'a>(&mut self, summary: &'a Summary) -> Side<'a> {
-        Side::of_memory(summary, self.claim(&summary.wording()))
+        Side::of_memory(summary, self.claim(&summary.wording()), &self.settings)
     }
 
     /// What can be said without a model, if anything.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use memory_embed::{Sequence, Tuned};
-use memory_language::{Setting, speaker_name};
+use memory_language::Setting;
 use memory_read::last_tokens;
 
 use crate::Side;
@@ -76,13 +76,13 @@ fn in_setting(model: &Tuned, setting: &Setting, by_assistant: bool) -> Sequence 
 /// With `side`'s speaker called "User".
 fn as_user<'a>(content: &'a str, side: &Side) -> Cow<'a, str> {
     let content = &content[..content.floor_char_boundary(MOST_BYTES)];
-    match speaker_name(side.speaker) {
+    match side.speaker() {
         "User" => content.into(),
         name => renamed(content, name, "User").replace(" (said by User)", "").into(),
     }
 }
 
-fn renamed(text: &str, old: &str, new: &str) -> String {
+pub fn renamed(text: &str, old: &str, new: &str) -> String {
     let is_whole = |at: usize| {
         !text[..at].ends_with(char::is_alphanumeric) && !text[at + old.len()..].starts_with(char::is_alphanumeric)
     };

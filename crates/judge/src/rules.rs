@@ -2,7 +2,6 @@
 
 use memory_core::Kind;
 use memory_core::chain::{Judgement, Relation, judges};
-use memory_language::speaker_name;
 
 use crate::{Side, taste};
 
@@ -40,5 +39,5 @@ pub fn unrelated() -> Judgement {
 }
 
 pub fn have_one_speaker(older: &Side, newer: &Side) -> bool {
-    older.by_assistant || newer.by_assistant || speaker_name(older.speaker) == speaker_name(newer.speaker)
+    older.by_assistant || newer.by_assistant || older.speaker() == newer.speaker()
 }

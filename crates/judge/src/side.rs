@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use memory_core::chain::{Saying, Summary};
-use memory_core::{Kind, Role, Time};
-use memory_language::{Claim, Setting};
+use memory_core::{Kind, Role, Settings, Time};
+use memory_language::{Claim, Setting, speaker_name};
 
 #[derive(Clone)]
 pub struct Side<'a> {
@@ -12,7 +12,7 @@ pub struct Side<'a> {
     pub claim: Rc<Claim>,
     /// Known only while it is being written.
     pub setting: Option<&'a Setting>,
-    pub speaker: Option<&'a str>,
+    speaker: Option<Rc<str>>,
     pub by_assistant: bool,
     pub kind: Kind,
     pub weight: i16,
@@ -23,18 +23,27 @@ pub struct Side<'a> {
 }
 
 impl<'a> Side<'a> {
-    pub(crate) fn of_saying(saying: &'a Saying, claim: Rc<Claim>) -> Self {
+    pub(crate) fn of_saying(saying: &'a Saying, claim: Rc<Claim>, settings: &Settings) -> Self {
         let &Saying { kind, weight, stands_alone, marker, said_at, event_at, .. } = saying;
-        let (content, speaker, by_assistant) =
-            (&saying.content, saying.speaker.as_deref(), saying.role == Role::Assistant);
-        let setting = saying.setting.as_deref();
+        let (content, speaker, by_assistant) = (
+            &saying.content,
+            settings.speaker(saying.speaker.as_deref()).map(Rc::from),
+            saying.role == Role::Assistant,
+        );
+        // The model would not know that a name in the text is the "User" of the other side.
+        let names_user =
+            |setting: &Setting| settings.user_name.as_ref().is_some_and(|name| setting.text.contains(name));
+        let setting = saying.setting.as_deref().filter(|setting| !names_user(setting));
         Side { content, claim, setting, speaker, by_assistant, kind, weight, stands_alone, marker, said_at, event_at }
     }
 
-    pub(crate) fn of_memory(summary: &'a Summary, claim: Rc<Claim>) -> Self {
+    pub(crate) fn of_memory(summary: &'a Summary, claim: Rc<Claim>, settings: &Settings) -> Self {
         let &Summary { kind, weight, stands_alone, marker, said_at, event_at, .. } = summary;
-        let (content, speaker, by_assistant) =
-            (&summary.content, summary.speaker.as_deref(), summary.role == Role::Assistant);
+        let (content, speaker, by_assistant) = (
+            &summary.content,
+            settings.speaker(summary.speaker.as_deref()).map(Rc::from),
+            summary.role == Role::Assistant,
+        );
         Side {
             content,
             claim,
@@ -48,6 +57,10 @@ impl<'a> Side<'a> {
             said_at,
             event_at,
         }
+    }
+
+    pub fn speaker(&self) -> &str {
+        speaker_name(self.speaker.as_deref())
     }
 
     /// An event that was over when it was told of. It stays true whatever follows, unless it was told wrongly.

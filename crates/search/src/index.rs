@@ -109,7 +109,9 @@ pub(crate) struct Index {
     pub document_lengths: Vec<f32>,
     /// The first ordinal and the positions of each segment, by ordinal.
     segments: Vec<(u32, std::ops::Range<usize>)>,
-    /// The same for the segments with documents in them, until `link` has run.
+    /// The ordinal at which each container starts, ascending.
+    bases: Vec<u32>,
+    /// The same as `segments` for those with documents in them, until `link` has run.
     unlinked: Vec<(u32, std::ops::Range<usize>)>,
 }
 
@@ -119,12 +121,14 @@ impl Index {
         index.postings.resize_with(question.concepts.len(), Postings::default);
         let space = query.vector.map(|vector| Space { model: query.model, dimensions: vector.len() as u32 });
         let mut outcome = Ok(());
-        store.segments(&mut |bytes| {
-            outcome = outcome.and_then(|()| index.add(&Segment::parse(bytes)?, space, question))
+        store.segments(&mut |base, bytes| {
+            outcome = outcome.and_then(|()| index.add(&Segment::parse_at(base, bytes)?, space, question))
         });
         outcome?;
         store.poll();
         index.segments.sort_unstable_by_key(|(first, _)| *first);
+        index.bases.sort_unstable();
+        index.bases.dedup();
         index.link();
         Ok(index)
     }
@@ -139,6 +143,7 @@ impl Index {
             let _ = self.items.try_reserve(MOST_RESERVED.min(segment.ord(segment.len() - 1) as usize + 1));
         }
         self.segments.push((segment.ord(0), start..start + segment.len()));
+        self.bases.push(segment.base);
 
         let mut named = Vec::with_capacity(segment.speakers.len());
         for speaker in &segment.speakers {
@@ -224,14 +229,16 @@ impl Index {
     fn link(&mut self) {
         let mut numbers = HashMap::new();
         let mut latest_chunks = Vec::new();
-        let (mut document, mut number) = (NONE, NONE);
+        let (mut document, mut number) = ((0, NONE), NONE);
         self.unlinked.sort_unstable_by_key(|(first, _)| *first);
-        for at in std::mem::take(&mut self.unlinked).into_iter().flat_map(|(_, positions)| positions) {
+        let unlinked = std::mem::take(&mut self.unlinked).into_iter();
+        let unlinked: Vec<_> = unlinked.map(|(first, positions)| (self.container(first), positions)).collect();
+        for (container, at) in unlinked.into_iter().flat_map(|(own, positions)| positions.map(move |at| (own, at))) {
             let (&Item { ord, length, .. }, Place { passage: distance, turn, .. }) = (&self.items[at], self.places[at]);
-            if self.places[at].document != document {
-                document = self.places[at].document;
+            if (container, self.places[at].document) != document {
+                document = (container, self.places[at].document);
                 let next = numbers.len() as u32;
-                number = if document == NONE { NONE } else { *numbers.entry(document).or_insert(next) };
+                number = if document.1 == NONE { NONE } else { *numbers.entry(document).or_insert(next) };
                 latest_chunks.resize(numbers.len(), NONE);
                 self.document_lengths.resize(numbers.len(), 0.0);
             }
@@ -266,6 +273,11 @@ impl Index {
     #[inline(always)]
     pub fn place(&self, position: u32) -> &Place {
         self.places.get(position as usize).unwrap_or(&NOWHERE)
+    }
+
+    /// A number for the container that holds this ordinal.
+    pub fn container(&self, ord: u32) -> usize {
+        self.bases.partition_point(|base| *base <= ord)
     }
 
     pub fn has_documents(&self) -> bool {

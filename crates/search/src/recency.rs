@@ -86,6 +86,7 @@ fn margin(ranking: &Ranking, best: &Candidate, other: &Candidate) -> Option<(f32
         .filter(|(_, postings)| postings.holds(best.position) && !postings.holds(other.position))
         .collect();
     let is_rival = confidence(ranking, other) >= LEAST_CONFIDENCE
+        && ranking.index.container(other_item.ord) == ranking.index.container(best_item.ord)
         && ranking.subject.fit_to_person(other.position) >= ranking.subject.fit_to_person(best.position)
         && other_item.period_fit() >= best_item.period_fit() - 0.1
         && !lacked.iter().any(|(concept, _)| concept.is_name);

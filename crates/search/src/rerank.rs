@@ -81,7 +81,7 @@ fn passages(pool: &Pool, store: &mut dyn Store, picks: &[Pick]) -> Result<Vec<St
 /// Reads the segments again, which costs nothing beside the model, so that other searches need not keep names.
 fn speakers(store: &mut dyn Store, ords: &[u32]) -> Result<HashMap<u32, String>, Corrupt> {
     let (mut speakers, mut outcome) = (HashMap::new(), Ok(()));
-    store.segments(&mut |bytes| match Segment::parse(bytes) {
+    store.segments(&mut |base, bytes| match Segment::parse_at(base, bytes) {
         Ok(segment) => speakers.extend(
             (0..segment.len()).filter(|&item| ords.binary_search(&segment.ord(item)).is_ok()).filter_map(|item| {
                 Some((segment.ord(item), (*segment.speakers.get(segment.speaker(item)?)?).to_owned()))

@@ -16,10 +16,10 @@ pub struct Row {
     pub weight: f32,
 }
 
-/// One container, under one snapshot and one filter.
+/// One container, or several whose ordinals are laid end to end, under one snapshot and one filter.
 pub trait Store {
-    /// Visits every segment, in any order.
-    fn segments(&mut self, visit: &mut dyn FnMut(&[u8]));
+    /// Visits every segment, in any order, with the number at which its container's ordinals start.
+    fn segments(&mut self, visit: &mut dyn FnMut(u32, &[u8]));
 
     /// Visits each item that has a vector with its ordinal, its little-endian f16s and its token codes (or nothing).
     #[allow(clippy::type_complexity)]

@@ -64,8 +64,9 @@ impl Key {
         self.containers.iter().filter_map(|pattern| pattern.strip_suffix('*'))
     }
 
+    /// For a prefix, whether it reaches all that is under it.
     pub fn reaches(&self, container: &str) -> bool {
-        self.names().any(|name| name == container) || self.manages(container)
+        self.names().any(|name| name == container) || self.manages(container.strip_suffix('*').unwrap_or(container))
     }
 
     /// A key for named containers works inside them. One for a prefix may also delete and merge them.

@@ -30,7 +30,12 @@ impl Name {
         let own = if self.words.len() > 1 { roles(self) } else { Vec::new() };
         let is_another = |other: &Vec<&str>| !own.iter().flatten().any(|word| other.contains(word));
         let has_namesake = !own.is_empty() && roles(&Name::new(self.words[..1].to_vec())).iter().any(is_another);
-        Name { has_namesake, ..self.clone() }
+        Name { has_namesake: has_namesake || self.has_namesake, ..self.clone() }
+    }
+
+    /// "Tom Baker", and not "Project Titan": a part of it may well be someone else's.
+    pub fn has_parts(&self) -> bool {
+        self.own_words().count() > 1
     }
 
     /// The words that can stand for the whole: "Titan" of "Project Titan", "Halcyon" of "Halcyon Books".

@@ -49,6 +49,22 @@ impl Topic {
         Topic { wanted: subjects(wanted), spared: subjects(&spared) }
     }
 
+    /// The same topic, in which no part of a name stands for the whole. `None` if that changes nothing.
+    pub fn with_names_in_full(mut self) -> Option<Topic> {
+        let mut has_changed = false;
+        for subject in &mut self.wanted {
+            let names = match subject {
+                Subject::Named(names) => names,
+                Subject::Aspect(name, _) | Subject::Either(name, _) => std::slice::from_mut(name),
+                Subject::Described(_) => &mut [],
+            };
+            for name in names.iter_mut().filter(|name| name.has_parts()) {
+                (name.has_namesake, has_changed) = (true, true);
+            }
+        }
+        has_changed.then_some(self)
+    }
+
     /// The topic without the instruction, for finding texts near it. None if names settle the matter.
     pub fn description(&self) -> Option<String> {
         let phrases: Vec<&str> = self.wanted.iter().filter_map(Subject::description).map(Description::phrase).collect();

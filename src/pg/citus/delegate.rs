@@ -9,6 +9,7 @@ use memory_core::{Code, Error, Json, Result, limits};
 use pgrx::pg_sys::Datum;
 use serde::Deserialize;
 
+use super::sql::nodes as sql;
 use super::{Relay, is_serving};
 use crate::pg::{self, Args, Db, Reply};
 use pgrx::pg_sys;
@@ -23,7 +24,7 @@ const READ_SETTINGS: [(&CStr, &CStr); 2] =
 pub enum Delegated {
     Reads,
     Writes,
-    /// It may be given a prefix instead, which is no node's.
+    /// To it, every name that ends in `*` is a prefix.
     Configures,
 }
 
@@ -37,7 +38,7 @@ pub fn delegate(args: &Args, kind: Delegated) -> Option<Result<Datum>> {
     }
     let container: String = args.get("container").ok()?;
     let stays = limits::name("container", &container).is_err()
-        || (kind == Delegated::Configures && container.ends_with('*'))
+        || (container.ends_with('*') && (kind == Delegated::Configures || !is_stored(&container)))
         || (kind != Delegated::Reads && pg::is_read_only())
         || !is_in_scope(args, &container)
         || is_here(&container, kind);
@@ -77,6 +78,11 @@ pub fn check_arrival() -> Result<()> {
         return Err(Error::new(Code::WrongState, "this node does not know yet that memory is distributed", hint));
     }
     Ok(())
+}
+
+/// Otherwise a name that ends in `*` is a prefix, which is no node's.
+fn is_stored(container: &str) -> bool {
+    Db::read(|db| Ok(db.value(&sql::IS_STORED, &[&container]) == Some(true))).unwrap_or(false)
 }
 
 /// For a write, this also keeps the container from moving away.

@@ -5,6 +5,8 @@ use super::{Space, Traits, VERSION};
 use crate::{Corrupt, codes};
 
 pub(crate) struct Segment<'a> {
+    /// Added to each ordinal.
+    pub base: u32,
     traits: &'a [[u8; 2]],
     pub ords: Column<'a>,
     pub lengths: Column<'a>,
@@ -32,6 +34,10 @@ pub fn segment_ords(segment: &[u8]) -> Result<Vec<u32>, Corrupt> {
 
 impl<'a> Segment<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Corrupt> {
+        Self::parse_at(0, bytes)
+    }
+
+    pub fn parse_at(base: u32, bytes: &'a [u8]) -> Result<Self, Corrupt> {
         let mut reader = Reader(bytes);
         match reader.byte()? {
             VERSION => {}
@@ -41,6 +47,7 @@ impl<'a> Segment<'a> {
         let len = traits.len();
         let hashes;
         let segment = Self {
+            base,
             traits,
             ords: reader.column(len)?,
             lengths: reader.column(len)?,
@@ -75,7 +82,7 @@ impl<'a> Segment<'a> {
     }
 
     pub fn ord(&self, item: usize) -> u32 {
-        self.ords.get(item).wrapping_add(item as i64) as u32
+        (self.ords.get(item).wrapping_add(item as i64) as u32).wrapping_add(self.base)
     }
 
     /// The number of terms in the item's text.

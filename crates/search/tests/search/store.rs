@@ -23,8 +23,8 @@ impl MemoryStore {
 }
 
 impl Store for MemoryStore {
-    fn segments(&mut self, visit: &mut dyn FnMut(&[u8])) {
-        self.segments.iter().for_each(|segment| visit(segment));
+    fn segments(&mut self, visit: &mut dyn FnMut(u32, &[u8])) {
+        self.segments.iter().for_each(|segment| visit(0, segment));
     }
 
     fn vectors(&mut self, ords: &[u32], visit: &mut dyn FnMut(u32, &[u8], &[u8])) {

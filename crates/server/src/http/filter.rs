@@ -48,7 +48,8 @@ fn check_v5(filter: &Value, level: usize) -> Result<(), String> {
     let value = &filter["value"];
     let fits = match operator {
         "eq" | "neq" => value.is_string() || value.is_number() || value.is_boolean(),
-        "gt" | "gte" | "lt" | "lte" => value.is_number(),
+        "in" | "notIn" => value.is_array(),
+        "gt" | "gte" | "lt" | "lte" => value.is_number() || value.as_str().is_some_and(|text| text.contains('-')),
         "contains" | "notContains" | "arrayContains" | "arrayNotContains" => value.is_string(),
         _ => return Err(format!("unknown operator \"{operator}\"")),
     };

@@ -38,6 +38,16 @@ impl Call {
         Tag::check(self.path(name)).map_err(|problem| Error::field(name, problem))?;
         self.session.container(Some(self.path(name)))
     }
+
+    /// The same for a route that also takes a prefix ending in `*`.
+    pub fn container_or_prefix(&self) -> Result<String> {
+        match self.path("namespace").strip_suffix('*') {
+            Some(start) if start.is_empty() || Tag::check(start).is_ok() => {
+                self.session.container(Some(self.path("namespace")))
+            }
+            _ => self.container(),
+        }
+    }
 }
 
 type Answer = Pin<Box<dyn Future<Output = Result<Response>> + Send>>;

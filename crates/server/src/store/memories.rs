@@ -66,6 +66,7 @@ pub struct Relative {
 /// Something that forgetting by topic would hide, or has hidden.
 #[derive(Deserialize)]
 pub struct Match {
+    pub container: String,
     pub id: Uuid,
     pub content: String,
     pub score: f64,

@@ -174,7 +174,15 @@ async fn chosen(session: &Session, container: &str, ids: &[String]) -> Result<Ve
     let ids: BTreeSet<Uuid> = ids.iter().filter_map(|id| id.parse().ok()).collect();
     let addresses: Vec<_> = ids.into_iter().map(|id| Address::new(container, id)).collect();
     let found = memories::load(session, &addresses).await?.into_iter().filter(memories::Memory::is_current);
-    Ok(found.map(|memory| Match { id: memory.id, content: memory.content, score: 1.0, batch_id: None }).collect())
+    Ok(found
+        .map(|memory| Match {
+            container: memory.container,
+            id: memory.id,
+            content: memory.content,
+            score: 1.0,
+            batch_id: None,
+        })
+        .collect())
 }
 
 pub async fn forget_matching(call: Call, Body(sent): Body<Matching>) -> Result<Reply<Matched>> {

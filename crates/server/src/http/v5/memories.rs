@@ -15,7 +15,7 @@ requests! {
 
 replies! {
     pub struct Forgot { count: usize, matches: Vec<Match>, errors: Vec<ItemError> }
-    pub struct Match { id: String, memory: String }
+    pub struct Match { id: String, memory: String } optional { namespace: String }
 }
 
 pub async fn get(call: Call, Query(wanted): Query<Include>) -> Result<Reply<Memory>> {
@@ -44,7 +44,7 @@ pub async fn forget(call: Call, Body(Ids { ids }): Body<Ids>) -> Result<Reply<Fo
     let (mut matches, mut errors) = (Vec::new(), Vec::new());
     for id in ids.0 {
         match memories::forget(&call.session, &container, &id, None).await {
-            Ok(memory) => matches.push(Match { id, memory }),
+            Ok(memory) => matches.push(Match { id, memory, namespace: None }),
             Err(error) if error.is_about_item() => errors.push((id, error).into()),
             Err(error) => return Err(error),
         }
@@ -53,11 +53,16 @@ pub async fn forget(call: Call, Body(Ids { ids }): Body<Ids>) -> Result<Reply<Fo
 }
 
 pub async fn forget_matching(call: Call, Body(wanted): Body<Matching>) -> Result<Reply<Forgot>> {
-    let topic = Topic { container: &call.container()?, query: &wanted.query.0, most: 100 };
+    let topic = Topic { container: &call.container_or_prefix()?, query: &wanted.query.0, most: 100 };
     let mut found = topic.preview(&call.session).await?;
     if !wanted.dry_run {
         found = topic.forget(&call.session, &memories::ids(&found), None).await?;
     }
-    let matches: Vec<_> = found.into_iter().map(|one| Match { id: one.id.to_string(), memory: one.content }).collect();
+    let show = |one: memories::Match| Match {
+        id: one.id.to_string(),
+        memory: one.content,
+        namespace: Some(one.container).filter(|own| own != topic.container),
+    };
+    let matches: Vec<_> = found.into_iter().map(show).collect();
     ok(Forgot { count: matches.len(), matches, errors: Vec::new() })
 }

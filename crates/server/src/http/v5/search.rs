@@ -43,7 +43,7 @@ replies! {
     pub struct Found { search_time: f64, results: Vec<Hit> }
     pub struct Hit {
         id: Uuid, metadata: Object, similarity: f64, is_latest: bool, is_inference: bool, system: Times,
-    } optional { memory: String, chunk: String, included: Included }
+    } optional { memory: String, chunk: String, included: Included, namespace: String }
 
     pub struct Profiled { profile: Sections }
     pub struct Sections { r#static: Vec<Fact>, dynamic: Vec<Fact>, buckets: BTreeMap<String, Vec<Fact>> }
@@ -53,7 +53,7 @@ replies! {
 pub async fn search(call: Call, Body(asked): Body<Asked>) -> Result<Reply<Found>> {
     let (session, started, include) = (&call.session, Instant::now(), asked.include.unwrap_or_default());
     let search = Search {
-        container: &call.container()?,
+        container: &call.container_or_prefix()?,
         also: &[],
         query: &asked.query.0,
         limit: Count::or(asked.limit, 10),
@@ -79,6 +79,7 @@ pub async fn search(call: Call, Body(asked): Body<Asked>) -> Result<Reply<Found>
         id: hit.id,
         memory: hit.memory(),
         chunk: hit.chunk(),
+        namespace: (hit.container != search.container).then(|| hit.container.clone()),
         metadata: hit.metadata.shown(),
         similarity: hit.score,
         is_latest: hit.is_latest && !hit.is_forgotten,
