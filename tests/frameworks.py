@@ -31,15 +31,19 @@ def langgraph():
     return [dumped, messages_to_dict(messages), dumpd(messages), convert_to_openai_messages(messages)]
 
 
-def openai_agents():
-    from agents import Agent, Model, ModelResponse, Runner, Usage, function_tool, set_tracing_disabled
+def fake_openai_model(*calls, seen=None):
+    """It makes the tool calls and then answers. Its instructions are added to `seen`."""
+    from agents import Model, ModelResponse, Usage, set_tracing_disabled
     from agents.models.fake_id import FAKE_RESPONSES_ID
     from openai.types.responses import ResponseFunctionToolCall, ResponseOutputMessage, ResponseOutputText
 
     text = ResponseOutputText(type="output_text", text=ANSWER, annotations=[])
     outputs = [
-        ResponseFunctionToolCall(
-            type="function_call", id=FAKE_RESPONSES_ID, call_id="1", name="weather", arguments="{}"
+        *(
+            ResponseFunctionToolCall(
+                type="function_call", id=FAKE_RESPONSES_ID, call_id=name, name=name, arguments="{}"
+            )
+            for name in calls
         ),
         ResponseOutputMessage(
             type="message", id=FAKE_RESPONSES_ID, role="assistant", status="completed", content=[text]
@@ -47,14 +51,23 @@ def openai_agents():
     ]
 
     class Fake(Model):
-        async def get_response(self, *_, **__):
+        async def get_response(self, system_instructions, *_, **__):
+            if seen is not None:
+                seen.append(system_instructions)
             return ModelResponse([outputs.pop(0)], Usage(), None)
 
         def stream_response(self, *_, **__):
             raise NotImplementedError
 
     set_tracing_disabled(True)
-    return [Runner.run_sync(Agent("helper", model=Fake(), tools=[function_tool(weather)]), SAID).to_input_list()]
+    return Fake()
+
+
+def openai_agents():
+    from agents import Agent, Runner, function_tool
+
+    agent = Agent("helper", model=fake_openai_model("weather"), tools=[function_tool(weather)])
+    return [Runner.run_sync(agent, SAID).to_input_list()]
 
 
 def pydantic_ai():

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timezone
 
@@ -31,6 +32,11 @@ WRONG_STATE = "55000"
 def single_server(reason):
     """Marks a test that cannot hold on a cluster."""
     return pytest.mark.skipif(ON_CITUS, reason=f"not on Citus: {reason}")
+
+
+def blocks(page, language):
+    """The code of a page of the manual."""
+    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
 def utc(text):

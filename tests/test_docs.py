@@ -4,11 +4,12 @@ import re
 import subprocess
 
 import pytest
+from support import blocks
 
 from devtools.cluster import throwaway
 from devtools.home import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *ROOT.glob("examples/*/README.md"), *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
 
 PUBLIC_OBJECTS = """
@@ -24,10 +25,6 @@ def own_server(pg_config):
     """The examples create roles, whose names other tests may have taken."""
     with throwaway(pg_config, {"fsync": "off"}) as cluster:
         yield cluster
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(), re.DOTALL | re.MULTILINE)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sql")], ids=lambda page: page.name)

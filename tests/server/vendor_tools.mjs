@@ -13,19 +13,30 @@ globalThis.fetch = (url, request) => {
   return saving.at(-1);
 };
 
+const prompts = [];
+const fake = {
+  specificationVersion: "v2",
+  supportedUrls: {},
+  async doGenerate({ prompt }) {
+    prompts.push(JSON.stringify(prompt));
+    return { content: [{ type: "text", text: "I live in the cloud." }], finishReason: "stop", usage: {}, warnings: [] };
+  },
+};
+
 const scenes = {
+  async recipe() {
+    Object.assign(process.env, { MEMORY_URL: baseUrl, MEMORY_API_KEY: apiKey });
+    const { respond } = await import(pathToFileURL(`${folder}/recipe.mjs`));
+    for (const [chat, text] of [["first", "I live in Leeds."], ["second", "Where do I live?"]]) {
+      assert.equal((await respond(fake, containerTag, chat, text)).text, "I live in the cloud.");
+      await Promise.all(saving);
+    }
+    assert.match(prompts[1], /Leeds/);
+  },
+
   async middleware() {
     const { withSupermemory } = await load("@supermemory/tools/dist/ai-sdk.js");
     const { generateText } = await load("ai/dist/index.mjs");
-    const prompts = [];
-    const fake = {
-      specificationVersion: "v2",
-      supportedUrls: {},
-      async doGenerate({ prompt }) {
-        prompts.push(JSON.stringify(prompt));
-        return { content: [{ type: "text", text: "I live in the cloud." }], finishReason: "stop", usage: {}, warnings: [] };
-      },
-    };
     const image = { type: "image", image: new Uint8Array([137, 80, 78, 71]), mediaType: "image/png" };
     for (const [customId, text] of [["first", "I live in Leeds."], ["second", "Where do I live?"]]) {
       const model = withSupermemory(fake, { containerTag, customId, apiKey, baseUrl, mode: "full", skipMemoryOnError: false });
