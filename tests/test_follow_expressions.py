@@ -37,6 +37,16 @@ def test_every_argument_can_be_an_expression(app):
     assert memory.metadata == {"id": 1, "is open": True, "who": "c1"}
 
 
+@pytest.mark.parametrize("page", ["{}", "<html><body>{}</body></html>", "<!DOCTYPE html>\n{}"])
+def test_a_subject_before_an_html_body_is_read_as_one_mail(app, page):
+    app.call("mem_follow", "tickets", r"concat_ws(E'\n', status, body)", "customer")
+    body = page.format("<p>I live in Leeds.</p><blockquote>I live in Oslo.</blockquote>")
+    app.run("INSERT INTO tickets VALUES (1, 'c1', %s, 'Question from R&D')", body)
+    stored(app)
+    assert app.current("c1") == ["User lives in Leeds."]
+    assert app.found("c1", "R&D", mode="documents").startswith("Question from R&D\n\nI live in Leeds.")
+
+
 def test_a_name_lets_the_content_change_and_without_one_each_content_is_its_own(app):
     app.run("INSERT INTO tickets VALUES (1, 'c1', 'One')")
     for content in ("body || '!'", "body || '?'"):

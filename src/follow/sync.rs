@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use chrono::TimeDelta;
 use memory_core::{Code, Error, Importance, Json, Result, Role};
+use memory_input::layout::joined_as_html;
 use sha2::{Digest, Sha256};
 
 use super::source::{SourceRow, Table};
@@ -111,20 +112,10 @@ fn sync(db: &Db, follow: &Follow, key: &[String], locked: &mut Locked) -> Result
     }
     match (known, row) {
         // What was erased stays so, wherever its row goes.
-        (Some(known), Some(row))
-            if known.content_digest == digests(follow, &row).0
-                && store::documents::by_id(db, &known.target, known.document_id).is_none() =>
-        {
-            let labels_digest = digests(follow, &row).1;
-            if row.container != known.target && require_access(db, follow.erases(), &row.container).is_ok() {
-                carry_tombstones(db, &custom_id(&follow.label, key), &known.target, &row.container);
-            }
-            store::follow::remember_row(
-                db,
-                follow.id,
-                key,
-                &KnownRow { target: row.container, labels_digest, ..known },
-            );
+        (Some(known), Some(row)) if row.container != known.target && is_erased(db, follow, &known, &row) => {
+            require_access(db, follow.erases(), &row.container)?;
+            carry_tombstones(db, &custom_id(&follow.label, key), &known.target, &row.container);
+            store::follow::remember_row(db, follow.id, key, &KnownRow { target: row.container, ..known });
             Ok(true)
         }
         (Some(known), row) if row.as_ref().is_none_or(|row| row.container != known.target) => {
@@ -179,6 +170,12 @@ fn digests(follow: &Follow, row: &SourceRow) -> (Vec<u8>, Vec<u8>) {
     (digest(&row.content), digest(&format!("{}{}", labels.text(), row.role.map_or("", Role::name))))
 }
 
+/// Whether the row still has the text whose document is gone.
+fn is_erased(db: &Db, follow: &Follow, known: &KnownRow, row: &SourceRow) -> bool {
+    known.content_digest == digests(follow, row).0
+        && store::documents::by_id(db, &known.target, known.document_id).is_none()
+}
+
 pub(super) fn is_in_step(follow: &Follow, known: &KnownRow, row: &SourceRow) -> bool {
     let (content, labels) = digests(follow, row);
     (&known.target, &known.content_digest, &known.labels_digest) == (&row.container, &content, &labels)
@@ -196,13 +193,17 @@ fn store(
         return Ok(());
     }
     let (options, (content, labels)) = (&follow.options, digests(follow, &row));
+    require_access(db, follow.erases(), &row.container)?;
+    if known.is_some_and(|known| is_erased(db, follow, known, &row)) {
+        return Ok(());
+    }
     let container = row.container;
-    require_access(db, follow.erases(), &container)?;
+    let is_joined = follow.expressions.contains_key(&follow.content_column);
 
     let step = RowStep::Store(Box::new(Storing {
         erases: follow.erases(),
         is_known: known.is_some(),
-        content: row.content,
+        content: is_joined.then(|| joined_as_html(&row.content)).flatten().unwrap_or(row.content),
         custom_id: custom_id(&follow.label, key),
         said_at: row.said_at.unwrap_or_else(pg::now),
         speaker: row.speaker,

@@ -17,13 +17,23 @@ pub fn html_as_text(html: &str) -> String {
     to_markdown(&Mapped::of(html)).text.trim().to_owned()
 }
 
+/// For text that was joined from fields: a subject and then an HTML body become one page. As they stand, they would pass
+/// for somebody showing markup.
+pub fn joined_as_html(text: &str) -> Option<String> {
+    let opens_page = |at: &usize| text[*at..].starts_with("<!") || BLOCK_TAGS.has(tag_name(&text[*at..]));
+    let (words, page) = text.split_at(text.match_indices('<').map(|(at, _)| at).find(opens_page)?);
+    let paragraph = |line: &str| format!("<p>{}</p>\n", line.replace('&', "&amp;").replace('<', "&lt;"));
+    (is_html(page) && !is_html(text)).then(|| words.lines().map(paragraph).collect::<String>() + page)
+}
+
+fn tag_name(tag: &str) -> &str {
+    let name = tag.trim_start_matches(['<', '/']);
+    &name[..name.bytes().take(16).take_while(u8::is_ascii_alphanumeric).count()]
+}
+
 /// Whether `text` is a page or a stretch of one, rather than prose that talks about tags.
 pub(super) fn is_html(text: &str) -> bool {
-    fn name(tag: &str) -> &str {
-        let name = tag.trim_start_matches(['<', '/']);
-        &name[..name.bytes().take(16).take_while(u8::is_ascii_alphanumeric).count()]
-    }
-    let is_block = |tag: &str| tag.starts_with('<') && BLOCK_TAGS.has(name(tag));
+    let is_block = |tag: &str| tag.starts_with('<') && BLOCK_TAGS.has(tag_name(tag));
     let text = text.trim_matches(memory_text::is_blank);
     if text.get(..9).is_some_and(|start| start.eq_ignore_ascii_case("<!doctype")) {
         return true;
@@ -31,14 +41,14 @@ pub(super) fn is_html(text: &str) -> bool {
     let tags = || text.match_indices('<').map(|(at, _)| &text[at..]);
     let last_tag = text.rfind('<').map_or("", |at| &text[at..]);
     let meet = |tag: &str| {
-        let after = tag[name(tag).len() + 1..].trim_start_matches(|c: char| c.is_ascii_alphanumeric());
+        let after = tag[tag_name(tag).len() + 1..].trim_start_matches(|c: char| c.is_ascii_alphanumeric());
         is_block(tag) && after.strip_prefix('>').map(str::trim_start).is_some_and(is_block)
     };
     !text.contains("```")
-        && (is_block(text) && name(text) != "article" && tags().nth(1).is_some()
+        && (is_block(text) && tag_name(text) != "article" && tags().nth(1).is_some()
             || is_block(last_tag) && last_tag.starts_with("</") && text.ends_with('>') && !asks(text)
             || tags().any(|tag| tag.starts_with("</") && meet(tag)) && !asks(text)
-            || tags().filter(|tag| name(tag).eq_ignore_ascii_case("br")).nth(1).is_some() && !text.contains('|'))
+            || tags().filter(|tag| tag_name(tag).eq_ignore_ascii_case("br")).nth(1).is_some() && !text.contains('|'))
 }
 
 /// Words and then markup: somebody is showing it. In a stretch of a page, the first tag closes something.

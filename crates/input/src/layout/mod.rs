@@ -20,7 +20,7 @@ use std::ops::Range;
 
 pub use blanks::{Blank, blanked, marks, shortened};
 pub use hidden::without_recalled;
-pub use html::html_as_text;
+pub use html::{html_as_text, joined_as_html};
 pub(crate) use lines::fenced;
 use lines::{Kind, Line};
 use mapped::Mapped;
