@@ -111,7 +111,7 @@ fn prefixed(text: &str, found: &mut Vec<Range<usize>>) {
     }
 }
 
-/// The password of `scheme://user:password@host`, and the path of a webhook, which is all that guards it.
+/// The password of `scheme://user:password@host`, and the address of a webhook, which is all that guards it.
 fn in_addresses(text: &str, found: &mut Vec<Range<usize>>) {
     for (at, _) in text.match_indices("://") {
         let start = at + 3;
@@ -128,7 +128,8 @@ fn in_addresses(text: &str, found: &mut Vec<Range<usize>>) {
         let hooks = ["hooks.slack.com/services/", "/api/webhooks/", "hooks.zapier.com/hooks/catch/", "/webhookb2/"];
         if let Some(path) = hooks.iter().find_map(|hook| Some(address.find(hook)? + hook.len())) {
             let end = address.trim_end_matches(['.', ',', ')']).len();
-            found.extend((end > path + 16 && !is_placeholder(&address[path..])).then_some(start + path..start + end));
+            let scheme = text[..at].trim_end_matches(|c: char| c.is_ascii_lowercase()).len();
+            found.extend((end > path + 16 && !is_placeholder(&address[path..])).then_some(scheme..start + end));
         }
     }
 }

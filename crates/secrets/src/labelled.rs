@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use memory_text::fold;
 
-use crate::lists::{COMMON, DOOR, KEY, KEY_KIND, LINK, LOGIN, NAMING, NOT_KEY, PASSWORD, SETTING};
-use crate::value::{could_be_password, is_like_key, is_like_password, is_placeholder, is_random};
+use crate::cues::{DOOR, spaced};
+use crate::lists::{COMMON, KEY, KEY_KIND, LINK, LOGIN, NAMING, NOT_KEY, PASSWORD, SETTING, WALLET};
+use crate::span_of;
+use crate::value::{could_be_password, is_like_key, is_like_password, is_placeholder};
 
 /// How many pieces after its label a value may stand.
 const REACH: usize = 14;
-/// A string of random characters is taken for a key this many pieces from any label.
-const FAR_REACH: usize = 40;
-const SEED_WORDS: std::ops::RangeInclusive<usize> = 11..=25;
+const SEED_WORDS: std::ops::RangeInclusive<usize> = 11..=33;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Label {
@@ -49,21 +49,7 @@ pub(crate) fn find(text: &str, found: &mut Vec<Range<usize>>) {
             Label::Codes => text.codes(at, found),
         }
     }
-    for (at, piece) in text.pieces.iter().enumerate() {
-        let near = &labels[labels.partition_point(|(label, _)| label + FAR_REACH < at)..];
-        let is_near =
-            near.iter().take_while(|(label, _)| *label <= at + FAR_REACH).any(|(_, label)| *label != Label::Login);
-        if is_near
-            && (24..200).contains(&piece.text.len())
-            && is_random(piece.text)
-            && is_like_key(piece.text)
-            && !text.is_named(at)
-        {
-            found.push(piece.span.clone());
-        }
-        text.option(at, found);
-        text.pair(at, found);
-    }
+    (0..text.pieces.len()).for_each(|at| text.option(at, found));
     in_columns(text.whole, found);
 }
 
@@ -179,10 +165,14 @@ impl Text<'_> {
                 || self.pieces.get(at + 1).is_some_and(|next| is_like_password(next.text)));
         Some(match last {
             _ if is_setting || NOT_KEY.contains(before) && !PASSWORD.contains(last) => return None,
-            "passcode" if DOOR.contains(before) => return None,
+            "passcode" if DOOR.is_in(&spaced(before)) => return None,
             _ if PASSWORD.contains(last) || is_compound() || is_pass => Label::Password,
-            "phrase" | "words" if ["seed", "recovery", "backup", "secret", "wallet"].contains(&before) => Label::Seed,
-            "mnemonic" | "seed" => Label::Seed,
+            "phrase" | "words"
+                if ["seed", "recovery", "backup", "secret", "wallet", "twelve", "12", "24"].contains(&before) =>
+            {
+                Label::Seed
+            }
+            _ if WALLET.contains(last) => Label::Seed,
             "code" | "codes" if ["recovery", "backup"].contains(&before) => Label::Codes,
             "key" if self.is_about_wifi(at) => Label::Password,
             "sandi" if before == "kata" => Label::Password,
@@ -240,11 +230,13 @@ impl Text<'_> {
                 is_value || (is_stated || is_changed || is_adverb || self.is_assigned(at)) && is_own && at - label <= 7;
             let quoted = self.quoted(at).filter(|_| is_given || at == label + 1 && self.gap(at).starts_with(' '));
             let words = (at..self.pieces.len()).take(8).take_while(|word| {
+                let is_uncommon = || self.word(*word).len() >= 3 && !COMMON.contains(self.word(*word));
                 could_be_password(self.pieces[*word].text)
-                    || *word > at && is_number(self.word(*word))
-                    || *word > at && self.word(*word).len() == 3 && !COMMON.contains(self.word(*word))
+                    || *word > at && (is_number(self.word(*word)) || is_uncommon())
+                    || self.word(label) == "passphrase" && is_uncommon()
             });
-            let last = words.clone().find(|word| self.ends_clause(*word));
+            let is_phrase = |last: &usize| *last >= at + 3 || *last == at + 2 && self.word(label) == "passphrase";
+            let last = words.clone().find(|word| self.ends_clause(*word)).or(words.last().filter(is_phrase));
             let is_code = self.gap(at).contains('=')
                 && self.gap(at) != "="
                 && !self.whole[piece.span.end..].starts_with(['\n', '\r'])
@@ -286,6 +278,11 @@ impl Text<'_> {
             let is_secret = is_like_key(value) && (is_assigned || !self.is_named(at))
                 || (is_setting || is_stated) && value.len() >= 8 && is_like_password(value)
                 || is_setting
+                    && value.len() >= 16
+                    && value.bytes().filter(u8::is_ascii_uppercase).count() * 3 > value.len()
+                    && value.contains(char::is_lowercase)
+                    && value.chars().all(char::is_alphabetic)
+                || is_setting
                     && value.len() >= 8
                     && could_be_password(value)
                     && !value.contains(['.', '['])
@@ -322,16 +319,28 @@ impl Text<'_> {
             let is_listed = (3..=8).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_lowercase());
             is_listed && !["the", "and", "for", "are", "was", "with", "from", "but", "not", "your"].contains(&word)
         };
-        for start in (label + 1..self.pieces.len()).take(REACH).filter(|at| {
-            self.is_assigned(*at) || LINK.contains(self.word(at - 1)) || self.gap(*at).contains(['\n', '"'])
-        }) {
-            let goes_on = |at: &usize| is_word(at) && (*at == start || !self.gap(*at).contains('.'));
-            let count = (start..self.pieces.len()).take(24).take_while(goes_on).count();
-            if SEED_WORDS.contains(&count) {
-                return found.push(self.pieces[start].span.start..self.pieces[start + count - 1].span.end);
+        let is_place = |at: &usize| self.word(*at).len() <= 2 && is_number(self.word(*at));
+        for start in (label + 1..self.pieces.len()).take(2 * REACH).filter(|at| is_word(at)) {
+            let is_opened = self.is_assigned(start) || self.gap(start).contains(['\n', '"', '.', '?']);
+            let goes_on = |at: &usize| {
+                is_place(at) || is_word(at) && (is_place(&(at - 1)) || *at == start || !self.gap(*at).contains('.'))
+            };
+            let mut words: Vec<usize> =
+                (start..self.pieces.len()).take_while(goes_on).filter(is_word).take(*SEED_WORDS.end()).collect();
+            // The sentence may go on after the last.
+            words.truncate(
+                (12..words.len())
+                    .find(|at| at % 3 == 0 && COMMON.contains(self.word(words[*at])))
+                    .unwrap_or(words.len()),
+            );
+            let common = words.iter().filter(|at| COMMON.contains(self.word(**at))).count();
+            if SEED_WORDS.contains(&words.len()) && (common <= 1 || is_opened && common <= 3) {
+                return found.push(self.pieces[start].span.start..self.pieces[words[words.len() - 1]].span.end);
             }
         }
-        let values = self.following(label).map(|at| &self.pieces[at]).filter(|piece| is_like_key(piece.text));
+        let is_seed = self.word(label).ends_with("seed");
+        let values =
+            self.following(label).map(|at| &self.pieces[at]).filter(|piece| is_seed && is_like_key(piece.text));
         found.extend(values.map(|piece| piece.span.clone()));
     }
 
@@ -346,14 +355,6 @@ impl Text<'_> {
         let Some(first) = self.following(label).find(|at| is_code(at) && !self.is_named(*at)) else { return };
         let rest = (first..self.pieces.len()).take(40).take_while(|at| is_code(at) || self.word(*at).len() <= 3);
         found.extend(rest.filter(is_code).map(|at| self.pieces[at].span.clone()));
-    }
-
-    /// A password right after its user: "ana@example.org / S3cret!", `auth=('ana', 'S3cret!')`.
-    fn pair(&self, at: usize, found: &mut Vec<Range<usize>>) {
-        let Some(value) = self.pieces.get(at + 2) else { return };
-        let is_paired = self.word(at + 1) == "/" && self.word(at).contains('@')
-            || self.word(at) == "auth" && self.gap(at + 1).contains('(');
-        found.extend((is_paired && is_like_password(value.text)).then(|| value.span.clone()));
     }
 
     /// `mysql -pS3cret`, `sshpass -p S3cret`, `curl -u me:S3cret`, `IDENTIFIED BY 'S3cret'`.
@@ -372,6 +373,11 @@ impl Text<'_> {
             "-u" | "--user" if self.gap((at + 2).min(self.pieces.len())) == ":" && follows(&["curl"]) => at + 2,
             "BY" | "by" if self.word(at.wrapping_sub(1)) == "identified" && self.gap(at + 1).contains('\'') => at + 1,
             "requirepass" => at + 1,
+            "sqlplus" => {
+                let login = self.pieces.get(at + 1).and_then(|login| login.text.split_once('/'));
+                return found
+                    .extend(login.and_then(|(_, rest)| rest.split('@').next()).map(|it| span_of(self.whole, it)));
+            }
             glued if glued.starts_with("-p") && glued.len() > 5 && follows(&["mysql", "mariadb"]) => {
                 return found
                     .push(piece.span.start + 2 + usize::from(glued[2..].starts_with(['\'', '"']))..piece.span.end);
@@ -388,10 +394,10 @@ impl Text<'_> {
 fn in_columns(text: &str, found: &mut Vec<Range<usize>>) {
     let mut column = None;
     for line in text.lines() {
-        let mut cells = line.split(['|', '\t']).map(str::trim);
+        let mut cells = line.split(['|', '\t', ',', ';']).map(str::trim);
         column = match column {
-            _ if !line.contains(['|', '\t']) => None,
-            None => cells.position(|cell| cell.len() < 40 && is_password_name(cell)),
+            _ if !line.contains(['|', '\t', ',', ';']) => None,
+            None => cells.position(|cell| cell.len() < 40 && cell.split(' ').count() <= 2 && is_password_name(cell)),
             Some(column) => {
                 let cell = cells.nth(column).filter(|cell| is_like_password(cell) && !cell.contains(' '));
                 found.extend(cell.map(|cell| span_of(text, cell)));
@@ -399,11 +405,6 @@ fn in_columns(text: &str, found: &mut Vec<Range<usize>>) {
             }
         };
     }
-}
-
-fn span_of(text: &str, part: &str) -> Range<usize> {
-    let start = part.as_ptr().addr() - text.as_ptr().addr();
-    start..start + part.len()
 }
 
 fn is_number(value: &str) -> bool {

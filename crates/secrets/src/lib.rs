@@ -1,12 +1,16 @@
 //! Finding what must never be stored. docs/secrets.md says what counts.
 //!
 //! The formats of vendors' credentials come from the `redact-secret` library (`formats`). The rest is what people do
-//! in a chat: they say a password in a sentence (`labelled`), read out a card (`cards`), or mark text as private.
+//! in a chat: they say a password in a sentence (`labelled`), paste one with few words or none (`shaped`), give a
+//! passphrase (`slots`), read out a card (`cards`), or mark text as private.
 
 mod cards;
+mod cues;
 mod formats;
 mod labelled;
 mod lists;
+mod shaped;
+mod slots;
 mod value;
 
 use std::borrow::Cow;
@@ -18,10 +22,18 @@ pub const REDACTED: &str = "[redacted]";
 /// Where the secrets of `text` are, ordered and disjoint.
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut found = private_blocks(text);
-    formats::find(text, &mut found);
-    labelled::find(text, &mut found);
-    cards::find(text, &mut found);
-    found.retain(|span| !span.is_empty() && !REDACTED.contains(&text[span.clone()]));
+    let mut plain = Cow::Borrowed(text);
+    for code in memory_text::terminal_codes(text) {
+        plain.to_mut().replace_range(code.clone(), &" ".repeat(code.len()));
+    }
+    for find in [formats::find, labelled::find, shaped::find, slots::find, cards::find] {
+        find(&plain, &mut found);
+    }
+    let is_type = |span: &Range<usize>| {
+        text[span.end..].starts_with("::") && text[span.clone()].chars().all(char::is_alphanumeric)
+    };
+    found.retain(|span| !span.is_empty() && !REDACTED.contains(&text[span.clone()]) && !is_type(span));
+    found = found.into_iter().map(|secret| shaped::whole(text, secret)).collect();
     found.sort_by_key(|span| span.start);
     found.dedup_by(|next, kept| {
         let touches = next.start <= kept.end;
@@ -101,4 +113,9 @@ fn private_blocks(text: &str) -> Vec<Range<usize>> {
     }
     blocks.extend((depth > 0).then_some(start..text.len()));
     blocks
+}
+
+fn span_of(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
 }

@@ -11,18 +11,22 @@ macro_rules! lists {
 }
 
 lists!(
-    CARD = "card",
-    CARD_CODE = "card code",
+    BRANDS = "brands",
+    CHOOSING = "choosing",
+    CLOSING = "closing",
+    OPENING = "opening",
+    TELLING = "telling",
     COMMON = "common",
-    DOOR = "door",
     KEY = "key",
     KEY_KIND = "key kind",
     LINK = "link",
     LOGIN = "login",
     NAMING = "naming",
     NOT_KEY = "not key",
-    ORDINARY = "ordinary",
     PASSWORD = "password",
     PREFIXES = "prefixes",
+    PUBLIC_PREFIXES = "public prefixes",
     SETTING = "setting",
+    STANDARDS = "standards",
+    WALLET = "wallet",
 );

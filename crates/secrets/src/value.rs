@@ -1,6 +1,6 @@
 //! What a run of characters looks like.
 
-use crate::lists::COMMON;
+use crate::lists::{COMMON, KEY, PASSWORD};
 
 fn classes(value: &str) -> [bool; 3] {
     [char::is_lowercase, char::is_uppercase, char::is_numeric].map(|class| value.contains(class))
@@ -27,18 +27,35 @@ fn is_ordinary(value: &str) -> bool {
     let ending = value.rsplit_once('.').map_or("", |(_, ending)| ending);
     let is_host_or_file = (2..=4).contains(&ending.len()) && ending.bytes().all(|byte| byte.is_ascii_lowercase());
     let stem = value.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-').to_ascii_lowercase();
-    let is_standard =
-        ["sha", "aes", "rsa", "base", "pbkdf", "argon", "oauth", "wpa", "utf", "hs", "rs", "ed", "fido", "iso"]
+    let is_standard = stem.starts_with("argon2")
+        || ["sha", "aes", "rsa", "base", "pbkdf", "argon", "oauth", "wpa", "utf", "hs", "rs", "ed", "fido", "iso"]
             .contains(&stem.as_str());
     let measure = value.trim_start_matches(|c: char| c.is_ascii_digit());
     is_host_or_file
         || is_standard
+        || is_source(value)
         || value.contains("://")
         || value.contains("\\_")
         || value.starts_with(['/', '~', '-']) && value.len() < 30
         || value.contains('(') && !value.contains(|c: char| c.is_ascii_digit())
         || measure.len() < value.len()
             && (measure.starts_with('-') && !measure.contains(char::is_numeric) || measure == "Password")
+}
+
+/// An expression, a reference, a constant, a variable that holds a secret, or a range of characters.
+fn is_source(value: &str) -> bool {
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || "_.:".contains(c);
+    let unreferenced = value.trim_start_matches('&');
+    let (name, rest) = unreferenced.split_at(unreferenced.find(|c| !is_in_name(c)).unwrap_or(unreferenced.len()));
+    let is_applied = rest.starts_with(['(', '[', '<']) && name.starts_with(|c: char| c.is_alphabetic() || c == '_');
+    let is_plain = rest.is_empty() && !name.contains(char::is_numeric);
+    let last = name.rsplit(['_', '.']).next().unwrap_or("");
+    let holds_one = name.contains('_') && (KEY.contains(last) || PASSWORD.contains(last) || last.starts_with("key"));
+    let is_constant = name.matches('_').count() >= 2 && rest.is_empty() && !name.contains(char::is_lowercase);
+    is_applied && (value.len() < 20 || !is_random(value))
+        || is_plain && (holds_one || unreferenced != value)
+        || is_constant && name.split('_').all(|part| part.len() < 12)
+        || ["a-z", "A-Z", "0-9", "\\x"].iter().any(|range| value.contains(range)) && !is_random(value)
 }
 
 /// Not a word, and so worth hiding wherever it stands near the word "password".
@@ -78,7 +95,9 @@ pub(crate) fn is_random(value: &str) -> bool {
 /// A word that could be a password, where a sentence says outright that it is one.
 pub(crate) fn could_be_password(value: &str) -> bool {
     let folded = memory_text::fold(value);
-    let describes = ["ed", "ing", "ly", "ble", "n't", "ive", "ous"].iter().any(|ending| folded.ends_with(ending))
+    let describes = ["ed", "ing", "ly", "able", "ible", "n't", "ive", "ous"]
+        .iter()
+        .any(|ending| folded.ends_with(ending) && folded.len() > ending.len() + 1)
         && value.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'\'');
     value.chars().count() >= 4
         && !COMMON.contains(folded.as_str())

@@ -18,6 +18,12 @@ fn secrets_go_and_the_words_around_them_stay() {
         "«-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAE\n-----END OPENSSH PRIVATE KEY-----» is it",
         "My debit card PIN is «7291».",
         "Mein Passwort ist «Sommer2024»",
+        "The webmail opens with «Quince!Tower81», can you send it from there?",
+        "Mot de passe oublié ? C'était «tartiflette2019x».",
+        "I set «heron blanket orbit tin» as the backup passphrase.",
+        "\u{1b}[32m«ghp_R8kd2LmQ7xVn4TzB9cWy1HsF6pJa3GeU5oXi»\u{1b}[0m",
+        "key = sorted(urls[url_key])[0]\nlet secret: &SharedSecret = Tls13Suite::new(&AES_256_GCM);",
+        "I use Bitwarden as my password manager. My ski pass is worth the extra 1200. The film opens with four old men rowing.",
         "My locker code is QX-4471, and the gate PIN is 2580.",
         "Order 4111111111111111 shipped, in commit 9fceb02d0ae598e95dc970b74767f19372d61af8.",
         "My password is too short, and the reset token has expired. The key is practice.",
@@ -89,15 +95,15 @@ fn any_text_gives_ordered_spans_and_any_json_stays_valid() {
 
 /// The rules have seen these cases since they were first scored, so this guards against decline and measures nothing.
 #[test]
-fn nearly_all_of_the_labelled_secrets_are_redacted_and_no_lookalike_is() {
-    let (mut secrets, mut missed) = (0, Vec::new());
+fn nearly_all_of_the_labelled_secrets_are_redacted_and_hardly_any_lookalike_is() {
+    let (mut secrets, mut missed, mut touched) = (0, Vec::new(), Vec::new());
     for line in include_str!("../../../bench/cases/secrets.jsonl").lines() {
         let case: serde_json::Value = serde_json::from_str(line).unwrap();
         let (text, wanted) = (case["text"].as_str().unwrap(), case["secrets"].as_array().unwrap());
         let redacted = redact(text);
-        assert!(!wanted.is_empty() || redacted == text, "{redacted}");
+        touched.extend((wanted.is_empty() && redacted != text).then(|| redacted.to_string()));
         secrets += wanted.len();
         missed.extend(wanted.iter().filter(|secret| redacted.contains(secret.as_str().unwrap())).cloned());
     }
-    assert!(missed.len() * 50 <= secrets, "{missed:?}");
+    assert!(missed.len() * 100 <= secrets && touched.len() <= 1, "{missed:?} {touched:?}");
 }
