@@ -181,6 +181,17 @@ def test_a_terminated_worker_and_launcher_come_back(served):
     assert is_served(db)
 
 
+@pytest.mark.parametrize("program", ["pg_restore", "psql"])
+def test_the_worker_waits_for_a_restore(served, connect, program):
+    db = served()
+    restorer = connect(url=f"{db.url}?application_name={program}")
+    with restorer.connection.cursor().copy("COPY memory_store.recalls FROM stdin"):
+        db.add("held", "Ana works at Acme.")
+        assert is_served(served()) and not is_ranked(db, "held")
+    restorer.connection.close()
+    eventually(lambda: is_ranked(db, "held"), 30)
+
+
 def test_a_pause_takes_effect_on_reload(served):
     db = served()
     db.run("ALTER SYSTEM SET memory.paused = on")

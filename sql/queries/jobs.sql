@@ -66,5 +66,14 @@ SELECT true FROM memory_store.containers WHERE container = $container FOR NO KEY
 -- name: launcher_runs() -> bool
 SELECT EXISTS (SELECT FROM pg_stat_get_activity(NULL) WHERE backend_type = 'memory launcher')
 
+-- name: is_being_restored() -> bool
+-- By pg_restore, or by psql from a script.
+SELECT EXISTS (
+    SELECT FROM pg_stat_get_activity(NULL)
+    WHERE datid = (SELECT oid FROM pg_database WHERE datname = current_database())
+      AND (application_name = 'pg_restore'
+           OR query ~ '^(COPY memory_store[.].* FROM stdin|INSERT INTO memory_store[.]\w+ .*VALUES)' AND application_name = 'psql'
+              AND (state = 'active' OR state_change > clock_timestamp() - interval '10 seconds')))
+
 -- name: erase_about(container: &str, subjects: &[Uuid])
 DELETE FROM memory_store.jobs WHERE container = $container AND subject = ANY ($subjects)

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use memory_core::Result;
 
-use crate::config;
 use crate::jobs::board::{self, NEVER};
 use crate::jobs::{self, Lane, Runner};
 use crate::pg::{self, LANES, Posting, export_worker};
+use crate::{config, store};
 
 /// After this long a worker gives its place to other databases.
 const TURN: Duration = Duration::from_secs(10);
@@ -40,6 +40,11 @@ fn serve(runner: &Runner, posting: &Posting, lane: Lane) -> Result<()> {
     loop {
         due.store(NEVER, SeqCst);
         if config::is_paused() || !is_installed(runner) {
+            return Ok(());
+        }
+        // A job that saw half of the tables would take the rest for gone.
+        if runner.transaction(|db| Ok(store::jobs::is_being_restored(db)))? {
+            board::post(lane, pg::clock().timestamp_micros() + LOCKED_DELAY_MICROS);
             return Ok(());
         }
         let has_worked = runner.round()?;

@@ -19,7 +19,12 @@ pub fn date_statement(text: &str, anchor: Anchor, tense: Tense) -> Dating {
     let Some(reading) = Reading::new(&tokens, anchor, tense, Tense::Unknown) else { return Dating::default() };
     let (event_at, end) = reading.event();
     let event_until = end.map(|end| end - TimeDelta::microseconds(1));
-    Dating { event_at, event_until, forget_after: reading.expiry(), mentions: reading.mentions() }
+    // Nothing says that 03/10/2026 is in March, outside America, so it lasts as long as either reading does.
+    let is_unsure = !anchor.day_first && !anchor.zone.name().starts_with("America/");
+    let day_first = || Reading::new(&tokens, Anchor { day_first: true, ..anchor }, tense, Tense::Unknown)?.expiry();
+    let forget_after =
+        reading.expiry().map(|end| is_unsure.then(day_first).flatten().map_or(end, |other| end.max(other)));
+    Dating { event_at, event_until, forget_after, mentions: reading.mentions() }
 }
 
 impl Reading<'_> {

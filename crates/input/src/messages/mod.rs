@@ -24,7 +24,7 @@ pub enum Role {
 impl Role {
     /// By any of the names that SDKs and exports use.
     pub fn named(name: &str) -> Option<Role> {
-        let name = name.trim().to_ascii_lowercase();
+        let name = memory_text::fold(name.trim().trim_end_matches(['.', ':']));
         Some(match name.trim_end_matches("chunk").trim_end_matches("message") {
             "user" | "human" | "me" | "customer" => Role::User,
             "assistant" | "ai" | "gpt" | "chatgpt" | "model" | "bot" | "chatbot" | "agent" => Role::Assistant,
