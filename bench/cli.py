@@ -8,6 +8,7 @@ NAMES = [
     "evolve",
     "http",
     "llm",
+    "ranking",
     "recall",
     "scaling",
     "soak",

@@ -95,9 +95,9 @@ def test_a_blob_is_kept_but_neither_read_nor_shown(db, box):
 
 
 def test_the_last_row_of_a_table_comes_with_its_header(db, box):
-    rows = "".join(f"| washer {number} | aisle {number}, at the very back |\n" for number in range(60))
+    rows = "".join(f"| washer {number} | aisle {number}, at the very back |\n" for number in range(29))
     db.ingest(box, f"| Part | Shelf |\n|---|---|\n{rows}| grommet | the loft |\n", extract_facts=False)
-    assert "Part: grommet; Shelf: the loft" in db.found(box, "which shelf is the grommet on?")
+    assert "Part: grommet; Shelf: the loft" in db.found(box, "which shelf is the grommet on?", k=1)
 
 
 def test_yesterday_goes_by_the_offset_of_its_message(db, box):

@@ -78,6 +78,14 @@ def test_explain_agrees_with_search(db, box):
         assert row.reason and row.signals
 
 
+def test_explain_without_an_id_gives_every_returned_row(db, box):
+    for text in ["I play the cello.", "I keep bees.", "My sister plays the viola."]:
+        db.add(box, text)
+    rows = db.call("mem_explain", box, "cello", None)
+    assert rows == [explain(db, box, "cello", hit.id) for hit in db.search(box, "cello", record_use=False)]
+    assert sorted(rows, key=lambda row: -sum(row.signals.values())) == rows and len(rows) == 3
+
+
 def test_explain_says_why_a_row_is_not_returned(db, box):
     say(db, box, "I live in Leeds.", "I live in Ghent.", "I have an exam tomorrow.", "I have asthma.", "I play chess.")
     db.call("mem_forget", box, stored(db, box, "asthma").id)

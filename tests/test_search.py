@@ -330,3 +330,21 @@ def test_answer_about_a_named_speaker_beats_replies_that_stand_near_the_querys_w
     }.items():
         assert words in db.search(box, question)[0].content, question
     assert "moved to Ghent" in db.search(box, "where does Nadia live?", mode="memories")[0].content
+
+
+def test_an_exact_match_beats_its_neighbours(db, box):
+    owners = ["Ada", "Bo", "Chen", "Dara", "Emre", "Fay", "Gus", "Hana", "Ivo", "Jo"]
+    for number, line in enumerate(["Locker {n} belongs to {owner}.", "{owner} parks in bay {n}."]):
+        converse(db, f"{box}:{number}", *(user(line.format(n=n, owner=owner)) for n, owner in enumerate(owners, 40)))
+    for n, owner in enumerate(owners, 40):
+        assert owner in db.found(f"{box}:0", f"who has locker {n}?", k=1)
+        assert str(n) in db.found(f"{box}:1", f"where does {owner} park?", k=1)
+
+
+@pytest.mark.parametrize("layout", ["{log}{question}", "{question}\n\n```\n{log}```"])
+def test_a_question_beside_a_long_paste_is_still_the_question(db, box, layout):
+    db.ingest(box, "I live in Leeds. I am allergic to peanuts. My car was in the garage for a timeout error.")
+    log = "".join(f"2026-03-10 09:14:{n:02} WARN pool-{n % 4} connection {n} refused, retrying\n" for n in range(40))
+    question = "Unrelated: what am I allergic to?"
+    (alone,), (pasted,) = (db.search(box, q, k=1) for q in [question, layout.format(log=log, question=question)])
+    assert "peanuts" in pasted.content and pasted.score == alone.score

@@ -52,9 +52,9 @@ def test_it_runs_and_leaves_the_tables_as_the_application_made_them(url, owner, 
 
 def test_context_for_a_reply(app):
     context = desk.context_for_reply(app.connection, 1, "Is my kettle still under warranty?")
-    assert [words for words in ["leaks at the handle", "Ghent", "K200 kettle", "3 years", "is open"] if words not in context] == [], (
-        context
-    )
+    assert [
+        words for words in ["leaks at the handle", "Ghent", "K200 kettle", "3 years", "is open"] if words not in context
+    ] == [], context
     assert not any(words in context for words in ["Leeds", "<p>", "margin", "voucher", "green tea"])
     assert "Omar Haddad lives in Leeds." in app.column("SELECT content FROM memory.versions WHERE NOT is_latest")
     assert "<" not in app.found("customer:*", "kettle", k=100) and "toasters" not in str(app.current("customer:1"))

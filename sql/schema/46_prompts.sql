@@ -16,7 +16,7 @@ CREATE FUNCTION mem_answer(container text, question text, options jsonb DEFAULT 
     RETURNS SETOF memory.answer LANGUAGE c ROWS 1 COST 10000 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION mem_answer IS 'Answers a question from memory, in one row.';
 
-CREATE TYPE memory.explanation AS (returned boolean, rank bigint, score float8, reason text, signals jsonb);
+CREATE TYPE memory.explanation AS (returned boolean, rank bigint, score float8, reason text, signals jsonb, id uuid);
 COMMENT ON TYPE memory.explanation IS 'Where a row stands in a search, and the points that each signal gave it.';
 
 CREATE FUNCTION mem_explain(container text, query text, id uuid, options jsonb DEFAULT '{}')

@@ -366,6 +366,7 @@ END
 $$;
 
 REVOKE EXECUTE ON FUNCTION memory_store.enqueue_comparison, memory_store.set_watch_triggers FROM PUBLIC;
+ALTER TYPE memory.explanation ADD ATTRIBUTE id uuid;
 
 DROP PROCEDURE memory_store.alter_with_shards;
 

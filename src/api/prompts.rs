@@ -2,7 +2,7 @@ use memory_core::{Error, Result, limits};
 
 use crate::pg::{Args, Db, export};
 use crate::prompts::answer::{Answer, answer};
-use crate::prompts::explain::{Explanation, explain};
+use crate::prompts::explain::{Explanation, explain, explain_all};
 use crate::prompts::profile::{Entry, profile};
 use crate::prompts::{ReadOptions, context};
 use crate::search::Request;
@@ -36,6 +36,8 @@ fn mem_answer(args: &Args) -> Result<Vec<Answer>> {
 }
 
 fn mem_explain(args: &Args) -> Result<Vec<Explanation>> {
-    let id = args.get("id")?;
-    Db::read(|db| Ok(vec![explain(db, request(db, args, "query", 10, 0.0)?, id)?]))
+    Db::read(|db| match (request(db, args, "query", 10, 0.0)?, args.get("id")?) {
+        (request, Some(id)) => Ok(vec![explain(db, request, id)?]),
+        (request, None) => explain_all(db, request),
+    })
 }

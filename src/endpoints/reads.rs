@@ -9,9 +9,10 @@ use super::Stored;
 use super::calls::Ask;
 use crate::pg::{self, Db};
 
-/// The query and, with `rewrite`, other ways to put it. A search is of use without those, so a failure only warns.
+/// The query, the question beside any paste in it and, with `rewrite`, other ways to put it. A search is of use
+/// without those, so a failure only warns.
 pub fn wordings(db: &Db, container: &str, settings: &Settings, query: &str, rewrite: bool) -> Result<Vec<String>> {
-    let mut wordings = vec![query.to_owned()];
+    let mut wordings = Vec::from_iter([query].into_iter().chain(memory_search::beside_paste(query)).map(String::from));
     if rewrite && let Some(stored) = super::chosen(db, container, settings, Task::Rewrite)? {
         let prompt = rewrite::prompt(query, stored.endpoint.prompt_tokens());
         let asked = stored.ask_now(db, Task::Rewrite.name(), vec![Ask::chat(&stored.endpoint, &prompt, rewrite::read)]);

@@ -22,6 +22,7 @@ record! {
         score: Option<f64>,
         reason: String,
         signals: Json,
+        id: Uuid,
     }
 }
 
@@ -34,17 +35,26 @@ struct Subject {
     is_partly_hidden: bool,
 }
 
+/// Each row that the search returns, in order.
+pub fn explain_all(db: &Db, mut request: Request) -> Result<Vec<Explanation>> {
+    request.record_use = false;
+    let (hits, settings) = search::search(db, &request)?;
+    search::record_read(db, "mem_explain", &request, &settings, &hits);
+    Ok(hits.iter().enumerate().map(|(at, found)| returned(at, found)).collect())
+}
+
 pub fn explain(db: &Db, mut request: Request, id: Uuid) -> Result<Explanation> {
     request.record_use = false;
     let (hits, settings) = search::search(db, &request)?;
     search::record_read(db, "mem_explain", &request, &settings, &hits);
     if let Some(at) = hits.iter().position(|found| found.hit.id == id) {
-        return Ok(ranked(true, at, &hits[at], format!("Returned at rank {}.", at + 1)));
+        return Ok(returned(at, &hits[at]));
     }
     let subject =
         request.containers().into_iter().find_map(|container| subject(db, &request, &settings, container, id));
     let subject = subject.ok_or_else(|| store::not_found("memory or passage", &request.container, id))?;
-    let unranked = |reason| Explanation { returned: false, rank: None, score: None, reason, signals: Json::default() };
+    let unranked =
+        |reason| Explanation { returned: false, rank: None, score: None, reason, signals: Json::default(), id };
     if let Some(reason) = subject.hidden {
         return Ok(unranked(reason));
     }
@@ -77,6 +87,10 @@ pub fn explain(db: &Db, mut request: Request, id: Uuid) -> Result<Explanation> {
     })
 }
 
+fn returned(at: usize, found: &Found) -> Explanation {
+    ranked(true, at, found, format!("Returned at rank {}.", at + 1))
+}
+
 fn ranked(returned: bool, at: usize, found: &Found, reason: String) -> Explanation {
     let mut signals: Vec<_> = found.signals.iter().filter(|(_, points)| *points > 0.0).collect();
     signals.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -85,7 +99,7 @@ fn ranked(returned: bool, at: usize, found: &Found, reason: String) -> Explanati
         if strongest.is_empty() { reason } else { format!("{reason} Strongest signals: {}.", strongest.join(", ")) };
     let rounded = found.signals.iter().map(|(name, points)| (*name, (f64::from(*points) * 1e3).round() / 1e3));
     let signals = Json::of(&rounded.collect::<BTreeMap<_, _>>());
-    Explanation { returned, rank: Some(at as i64 + 1), score: Some(found.hit.score), reason, signals }
+    Explanation { returned, rank: Some(at as i64 + 1), score: Some(found.hit.score), reason, signals, id: found.hit.id }
 }
 
 fn subject(db: &Db, request: &Request, settings: &Settings, container: &str, id: Uuid) -> Option<Subject> {

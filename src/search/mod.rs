@@ -145,10 +145,8 @@ pub fn search(db: &Db, request: &Request) -> Result<(Vec<Found>, Settings)> {
 fn best_of(db: &Db, request: &Request, mut found: Vec<Found>) -> Vec<Found> {
     found.retain(|found| found.hit.score >= request.min_score);
     found.sort_by(|a, b| b.hit.score.total_cmp(&a.hit.score));
-    if request.rewrite {
-        let mut seen = HashSet::new();
-        found.retain(|found| seen.insert((found.hit.container.clone(), found.hit.id)));
-    }
+    let mut seen = HashSet::new();
+    found.retain(|found| seen.insert((found.hit.container.clone(), found.hit.id)));
     found.truncate(request.k);
     if request.related {
         for Found { hit, memories, .. } in &mut found {

@@ -22,6 +22,9 @@ const UNSEEN_ITEMS: f32 = 10.0;
 /// The part of a term's score that reaches the next chunk and the one after it. A question passes all of it on.
 const FORWARD: [f32; 2] = [0.7, 0.7];
 const BACKWARD: [f32; 2] = [0.6, 0.4];
+/// What is left of that for a chunk that is like the holder but for the term, as one line of a list is like the next.
+/// For a name or a number nothing is.
+const ALIKE: f32 = 0.5;
 /// A code in this many items counts half.
 const COMMON_CODE: f32 = 20.0;
 
@@ -64,7 +67,10 @@ impl Lexical {
         let linked = if index.has_documents() { count } else { 0 };
         let mut earnings = Vec::new();
         let (mut items, mut nearby, mut reached) = (vec![0.0; count], vec![0.0; linked], vec![0.0; linked]);
-        for ((postings, holders), share) in index.postings.iter().zip(holders).zip(&shares) {
+        let held = held_concepts(index, &emphasis, linked);
+        for (((postings, holders), share), concept) in
+            index.postings.iter().zip(holders).zip(&shares).zip(&question.concepts)
+        {
             earnings.clear();
             earn(index, postings, holders, *share, |position, earned, spreading| {
                 items[position as usize] += earned;
@@ -72,7 +78,12 @@ impl Lexical {
                     earnings.push((position, earned * spreading));
                 }
             });
-            spread(index, &earnings, &mut reached, &mut nearby);
+            let share_for = |holder: u32, other: u32| {
+                let (theirs, own) = (held[holder as usize], held.get(other as usize).copied().unwrap_or(0));
+                let is_alike = own != 0 && own & !theirs == 0 && !index[holder].traits.has(Traits::ASKS);
+                if is_alike { ALIKE * f32::from(!concept.is_name) } else { 1.0 }
+            };
+            spread(index, &earnings, share_for, &mut reached, &mut nearby);
         }
         Self { shares, total, items, nearby, documents: documents(index, &emphasis), codes: codes(index, question) }
     }
@@ -81,6 +92,16 @@ impl Lexical {
     pub fn nearby(&self, position: u32) -> f32 {
         self.nearby.get(position as usize).copied().unwrap_or(0.0)
     }
+}
+
+/// For each of the first `count` items, a bit for each telling concept that it holds.
+fn held_concepts(index: &Index, emphasis: &[f32], count: usize) -> Vec<u32> {
+    let mut held = vec![0; count];
+    let telling = index.postings.iter().zip(emphasis).filter(|(_, emphasis)| count > 0 && **emphasis == 1.0);
+    for (bit, (postings, _)) in (0..u32::BITS).zip(telling) {
+        postings.exact.iter().for_each(|(position, _)| held[*position as usize] |= 1 << bit);
+    }
+    held
 }
 
 /// How many items, guesses aside, hold the term itself, and how many a related one.
@@ -113,7 +134,13 @@ fn earn(
 }
 
 /// Raises each chunk near a holder of the concept to its part of the holder's earnings. `reached` is left all zero.
-fn spread(index: &Index, earnings: &[(u32, f32)], reached: &mut [f32], nearby: &mut [f32]) {
+fn spread(
+    index: &Index,
+    earnings: &[(u32, f32)],
+    share_for: impl Fn(u32, u32) -> f32,
+    reached: &mut [f32],
+    nearby: &mut [f32],
+) {
     let mut touched = Vec::with_capacity(earnings.len());
     for &(position, earned) in earnings {
         reached[position as usize] = earned;
@@ -131,7 +158,7 @@ fn spread(index: &Index, earnings: &[(u32, f32)], reached: &mut [f32], nearby: &
             (index.place(holder.before).before, BACKWARD[1]),
         ] {
             let Some(level) = reached.get_mut(other as usize) else { continue };
-            let gain = (part * earned - *level).max(0.0);
+            let gain = (part * share_for(position, other) * earned - *level).max(0.0);
             *level += gain;
             nearby[other as usize] += gain;
             touched.push(other);

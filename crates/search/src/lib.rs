@@ -10,6 +10,7 @@ mod lexical;
 mod lexicon;
 mod masking;
 mod nearest;
+mod paste;
 mod plan;
 mod pool;
 mod question;
@@ -26,6 +27,7 @@ mod text;
 mod tokens;
 
 pub use nearest::{MemoryCodes, SharedWords};
+pub use paste::beside_paste;
 pub use search::{Hit, Mode, Query, search};
 pub use segment::{
     Codes, Entry, ItemKind, build_segment, merge_segments, recode_segment, reindex_segment, segment_ords,

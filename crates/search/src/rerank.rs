@@ -12,7 +12,7 @@ use crate::text::{self, Shape};
 use crate::{Corrupt, ItemKind, Mode, Store};
 
 /// How many rows the reranker reads. Any beyond these keep their order.
-pub(crate) const DEPTH: usize = 30;
+pub(crate) const DEPTH: usize = 40;
 const POINTS_PER_LOGIT: f32 = 0.4;
 /// The reranker judges meaning better than the vector does, so this much of the vector's points is taken back.
 const POINTS_PER_COSINE: f32 = 5.4;

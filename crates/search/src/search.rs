@@ -107,5 +107,6 @@ fn hit(pool: &Pool, pick: &Pick) -> Hit {
     let mut signals: Vec<_> =
         SIGNALS.iter().zip(values).map(|((name, weight), value)| (*name, weight * value)).collect();
     signals.extend([("strength", strength(pool, pick)), ("reranker", pick.reranked), ("newer", pick.promoted)]);
+    signals.push(("passage", pick.score - signals.iter().map(|(_, points)| points).sum::<f32>()));
     Hit { ord: pool.item(pick.shown).ord, score: calibrate::confidence(pool.ranking, scored), signals }
 }
