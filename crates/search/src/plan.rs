@@ -23,8 +23,8 @@ pub(crate) struct Pick {
     /// The candidate whose evidence it has: itself, or the better one of its passage.
     pub scored: usize,
     pub score: f32,
-    /// The points of `score` that came from the reranker.
-    pub reranked: f32,
+    /// The points of `score` that came from the reranker's reading of it, and of the rows around it.
+    pub reranked: Option<[f32; 2]>,
     /// The points of `score` that it was given to stand above an older answer.
     pub promoted: f32,
 }
@@ -48,7 +48,7 @@ fn pick_group(pool: &Pool, group: Range<usize>, picks: &mut Vec<Pick>) {
         shown: number,
         scored: number,
         score: pool.candidates[number].score,
-        reranked: 0.0,
+        reranked: None,
         promoted: 0.0,
     };
     let (leader, chunk) = (group.start, &pool.candidates[group.start]);

@@ -7,21 +7,22 @@ use crate::segment::Traits;
 use crate::subject::Subject;
 use crate::{ItemKind, Mode};
 
-/// Names and weights, in the order of `Ranking::signals`. A point is about one unit of log-odds.
-pub(crate) const SIGNALS: [(&str, f32); 13] = [
-    ("vector", 6.5),
-    ("words", 2.0),
-    ("similar_words", 10.0),
-    ("code", 30.0),
-    ("nearby_words", 4.5),
-    ("reply", 2.0),
-    ("document_words", 1.0),
-    ("document_best", 2.0),
-    ("subject", 3.3),
-    ("period", 3.2),
-    ("event_date", 0.7),
-    ("statement", 0.7),
-    ("kind_of_answer", 1.6),
+/// In the order of `Ranking::signals`: a name, its weight, and its weight beside the reranker. A point is about one unit
+/// of log-odds. `./dev bench ranking` fits them.
+pub(crate) const SIGNALS: [(&str, f32, f32); 13] = [
+    ("vector", 6.5, 3.4),
+    ("words", 2.0, 0.3),
+    ("similar_words", 10.0, 5.0),
+    ("code", 30.0, 30.0),
+    ("nearby_words", 4.5, 2.8),
+    ("reply", 2.0, 1.9),
+    ("document_words", 1.0, 0.8),
+    ("document_best", 2.0, 1.4),
+    ("subject", 3.3, 3.2),
+    ("period", 3.2, 3.7),
+    ("event_date", 0.7, 0.3),
+    ("statement", 0.7, 0.3),
+    ("kind_of_answer", 1.6, 0.7),
 ];
 
 /// A memory that is returned without its passage must answer on its own, so the passage's neighbours count for less.
@@ -166,7 +167,7 @@ impl<'a> Ranking<'a> {
 
     #[inline(always)]
     pub fn score(&self, position: u32, evidence: &Evidence) -> f32 {
-        self.signals(position, evidence).iter().zip(SIGNALS).map(|(signal, (_, weight))| signal * weight).sum()
+        self.signals(position, evidence).iter().zip(SIGNALS).map(|(signal, (_, weight, _))| signal * weight).sum()
     }
 
     /// For the items from `first` on, a cheaper stand-in for the score, good enough to rule out most of a large

@@ -4,18 +4,20 @@ use std::collections::{HashMap, HashSet};
 
 use memory_embed::Reranker;
 
-use crate::index::NONE;
+use crate::index::{NONE, Place};
 use crate::plan::Pick;
 use crate::pool::Pool;
+use crate::rank::SIGNALS;
 use crate::segment::{Segment, Traits};
 use crate::text::{self, Shape};
 use crate::{Corrupt, ItemKind, Mode, Store};
 
 /// How many rows the reranker reads. Any beyond these keep their order.
 pub(crate) const DEPTH: usize = 40;
-const POINTS_PER_LOGIT: f32 = 0.4;
-/// The reranker judges meaning better than the vector does, so this much of the vector's points is taken back.
-const POINTS_PER_COSINE: f32 = 5.4;
+const POINTS_PER_LOGIT: f32 = 0.42;
+/// The same for each logit by which a row nearby does better: the turn before, the turn after, one two turns away, and
+/// any in the document. An answer often stands beside the turn that names its subject.
+const POINTS_NEARBY: [f32; 4] = [0.11, 0.17, 0.13, 0.08];
 
 pub(crate) fn rerank(
     pool: &Pool,
@@ -27,15 +29,30 @@ pub(crate) fn rerank(
     let picks = &mut picks[..depth];
     let passages = passages(pool, store, picks)?;
     let passages: Vec<&str> = passages.iter().map(String::as_str).collect();
-    for (pick, logit) in picks.iter_mut().zip(reranker.logits(pool.query.text, &passages, &mut || store.poll())) {
+    let logits = reranker.logits(pool.query.text, &passages, &mut || store.poll());
+    let index = pool.ranking.index;
+    let place = |pick: &Pick| *index.place(pool.candidates[pick.shown].position);
+    let read: Vec<(Place, f32)> = picks.iter().map(place).zip(logits).collect();
+    for (pick, (place, logit)) in picks.iter_mut().zip(&read) {
         let scored = &pool.candidates[pick.scored];
-        let cosine = pool.ranking.beside_name(scored.position, scored.evidence).cosine;
-        let points = POINTS_PER_LOGIT * logit - POINTS_PER_COSINE * cosine;
-        pick.reranked = points;
-        pick.score += points;
+        let signals = pool.ranking.signals(scored.position, &scored.evidence).into_iter().zip(SIGNALS);
+        let points = [POINTS_PER_LOGIT * logit, from_nearby(place, *logit, &read)];
+        pick.score += signals.map(|(value, (_, plain, beside))| value * (beside - plain)).chain(points).sum::<f32>();
+        pick.reranked = Some(points);
     }
     picks.sort_by(|left, right| right.score.total_cmp(&left.score));
     Ok(())
+}
+
+fn from_nearby(own: &Place, logit: f32, read: &[(Place, f32)]) -> f32 {
+    let mut leads = [0.0_f32; POINTS_NEARBY.len()];
+    for (other, theirs) in read.iter().filter(|(other, _)| own.document != NONE && other.document == own.document) {
+        let distance = i64::from(other.turn) - i64::from(own.turn);
+        for (lead, counts) in leads.iter_mut().zip([distance == -1, distance == 1, distance.abs() == 2, true]) {
+            *lead = lead.max(f32::from(counts) * (theirs - logit));
+        }
+    }
+    leads.iter().zip(POINTS_NEARBY).map(|(lead, points)| lead * points).sum()
 }
 
 /// What the reranker reads for each row: the whole passage that it stands for, after its speaker's name and the

@@ -104,9 +104,11 @@ fn strength(pool: &Pool, pick: &Pick) -> f32 {
 fn hit(pool: &Pool, pick: &Pick) -> Hit {
     let scored = &pool.candidates[pick.scored];
     let values = pool.ranking.signals(scored.position, &scored.evidence);
-    let mut signals: Vec<_> =
-        SIGNALS.iter().zip(values).map(|((name, weight), value)| (*name, weight * value)).collect();
-    signals.extend([("strength", strength(pool, pick)), ("reranker", pick.reranked), ("newer", pick.promoted)]);
+    let weigh = |((name, plain, beside), value)| (name, value * if pick.reranked.is_some() { beside } else { plain });
+    let mut signals: Vec<(&str, f32)> = SIGNALS.into_iter().zip(values).map(weigh).collect();
+    let [own, nearby] = pick.reranked.unwrap_or_default();
+    signals.extend([("strength", strength(pool, pick)), ("newer", pick.promoted)]);
+    signals.extend([("reranker", own), ("reranker_nearby", nearby)]);
     signals.push(("passage", pick.score - signals.iter().map(|(_, points)| points).sum::<f32>()));
     Hit { ord: pool.item(pick.shown).ord, score: calibrate::confidence(pool.ranking, scored), signals }
 }
