@@ -14,8 +14,8 @@ const LIKING: &str = "like likes liked love loves loved enjoy enjoys enjoying en
 const DENYING: &str = "not t never no used but than hate hates dislike dislikes";
 
 fn words(text: &str) -> HashSet<String> {
-    let folded = memory_text::fold(text);
-    folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(String::from).collect()
+    let words = memory_text::words(text).filter(memory_text::Token::is_alphanumeric);
+    words.map(|word| memory_text::fold(&text[word.span])).collect()
 }
 
 fn has_any(words: &HashSet<String>, list: &str) -> bool {

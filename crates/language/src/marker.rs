@@ -42,7 +42,8 @@ pub(crate) fn read(text: &str, anchor: Anchor) -> Option<Marker> {
 }
 
 fn owns_a_slip(text: &str) -> bool {
-    let text = text.to_lowercase();
-    let words: Vec<_> = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let text = memory_text::fold(text);
+    let words = memory_text::words(&text).filter(memory_text::Token::is_alphanumeric).take(4);
+    let words: Vec<&str> = words.map(|word| &text[word.span]).collect();
     matches!(words[..], ["sorry" | "oops" | "wait", "i", "meant", next, ..] if !["to", "it", "no", "what"].contains(&next))
 }

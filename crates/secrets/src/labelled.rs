@@ -93,12 +93,7 @@ fn pieces(text: &str) -> Vec<Piece<'_>> {
 
 /// The words of a name in code: `DB_PASSWORD`, `apiKey`, `--client-secret`.
 fn parts(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for (c, next) in name.chars().zip(name.chars().skip(1).chain([' '])) {
-        spaced.push(if c.is_alphanumeric() { c } else { ' ' });
-        spaced.extend((c.is_lowercase() && next.is_uppercase()).then_some(' '));
-    }
-    spaced.split_whitespace().map(fold).collect()
+    spaced(name).split_whitespace().map(String::from).collect()
 }
 
 fn is_password_name(name: &str) -> bool {
