@@ -8,11 +8,9 @@ import textwrap
 
 import frameworks
 import pytest
-from client import eventually
-from support import FEB, JAN, as_stored, configure, converse, default_reads, now_true, user, view
+from support import FEB, JAN, as_stored, converse, default_reads, now_true, user, view
 
 from devtools import clients
-from devtools.cluster import throwaway
 from devtools.home import ROOT
 
 
@@ -108,19 +106,3 @@ def test_yesterday_goes_by_the_offset_of_its_message(db, box):
         assert "10 March" in now_true(db, container)
         db.call("mem_reread", container)
         assert "10 March" in now_true(db, container)
-
-
-def test_a_job_reads_a_long_message_as_the_write_would_have(pg_config, connect):
-    code, quoted = (
-        "```\n" + "I live in Tartu.\n" * 150 + "```\n",
-        "From: Fiona\nSubject: Hi\n\n" + "I own a yacht. " * 150,
-    )
-    message = user(f"I keep bees.\n\n{code}I ran a half marathon yesterday.\n\n{quoted}", at="2026-03-11T07:30+10:00")
-    with throwaway(pg_config, {"shared_preload_libraries": "memory", "fsync": "off"}) as server:
-        db = connect(url=server.create_database("long"))
-        configure(db, "later", background_bytes=1000)
-        for box in ["now", "later"]:
-            converse(db, box, message)
-        eventually(lambda: [row.status for row in view(db, "documents", "later")] == ["done"])
-        assert db.current("later") == db.current("now") and len(db.current("now")) == 2
-        assert "10 March" in now_true(db, "later")

@@ -1,5 +1,6 @@
 """The job queue through mem_work, and the background worker on a server of its own."""
 
+import contextlib
 import itertools
 import os
 import signal
@@ -104,6 +105,27 @@ def test_a_failing_job_blocks_nothing_stays_visible_and_can_be_retried(own):
     assert is_ranked(own, "bad") and status(own, "backlog").ok
     with refused(NOT_FOUND):
         own.call("mem_retry", "bad", jobs(own, "bad")[0].id)
+
+
+def test_a_job_that_ends_its_process_takes_no_other_of_its_batch_with_it(own, connect, mock):
+    own.call("mem_set_endpoint", "queueing", "ollama", mock.url, "unused")
+    configure(own, "box", llm="queueing")
+    documents = [own.ingest("box", f"I keep {animals}.") for animals in ["scorpions", "bees", "hens"]]
+    configure(own, "box", llm="builtin")
+    own.run(
+        "CREATE FUNCTION die() RETURNS trigger LANGUAGE plpgsql"
+        " AS 'BEGIN PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(5); END';"
+        "CREATE TRIGGER die BEFORE INSERT ON memory_store.sayings"
+        " FOR EACH ROW WHEN (NEW.content ~ 'scorpions') EXECUTE FUNCTION die()"
+    )
+
+    def statuses():
+        with contextlib.suppress(psycopg.OperationalError):
+            connect(url=own.url).run("CALL mem_work()")
+        found = {row.id: row.status for row in view(own, "documents", "box")}
+        return "queued" not in found.values() and [found[document] for document in documents]
+
+    assert eventually(statuses) == ["failed", "done", "done"]
 
 
 def test_a_busy_container_delays_no_other(own, connect):
@@ -261,12 +283,14 @@ def test_databases_take_turns_when_there_is_one_free_process(pg_config, connect)
         eventually(lambda: all(is_ranked(db, "good") for db in databases), 60)
 
 
-def test_a_job_reads_each_passage_within_the_layout_of_its_message(served):
+def test_a_job_reads_each_passage_within_the_layout_and_the_offset_of_its_message(served):
     db = served()
     configure(db, "fenced", background_bytes=2000)
-    db.ingest("fenced", "```\n" + "I live in Leeds.\n" * 400 + "```\n\nI keep bees.")
+    code, quoted = "I live in Leeds.\n" * 400, "From: Fiona\nSubject: Hi\n\n" + "I own a yacht. " * 150
+    text = f"```\n{code}```\n\nI ran a half marathon yesterday.\n\n{quoted}"
+    db.call("mem_ingest_batch", "fenced", [{"content": text, "said_at": "2026-03-11T07:30+10:00"}])
     eventually(lambda: db.value("SELECT status FROM memory.documents WHERE container = 'fenced'") == "done")
-    assert ["bees" in text for text in db.current("fenced")] == [True]
+    assert ["10 March" in text for text in db.current("fenced")] == [True]
 
 
 @pytest.mark.parametrize("extract_facts", [True, False])

@@ -16,13 +16,18 @@ SELECT container, kind FROM memory_store.jobs
 WHERE container > $after AND run_at <= $now AND kind || '' = ANY ($kinds)
 ORDER BY container, run_at LIMIT 1
 
--- name: claim(container: &str, kind: &str, now: Time, most: u32, lease_end: Time) -> Vec<ClaimedJob>
+-- name: claim(container: &str, kind: &str, now: Time, most: u32, lease_end: Time, stopped: &str) -> Vec<ClaimedJob>
+-- After a process has died on a batch, its jobs go one at a time, so that only the one at fault uses up its attempts.
 UPDATE memory_store.jobs
 SET status = 'running', attempts = attempts + 1, claims = claims + 1, runner = pg_backend_pid(),
     started_at = clock_timestamp(), run_at = $lease_end
 WHERE container = $container AND id = ANY (ARRAY(
     SELECT id FROM memory_store.jobs WHERE container = $container AND kind || '' = $kind AND run_at <= $now
-    ORDER BY run_at, id LIMIT $most FOR UPDATE SKIP LOCKED))
+    ORDER BY run_at, id
+    LIMIT (SELECT CASE WHEN bool_or(error = $stopped) THEN 1 ELSE $most END
+           FROM (SELECT error FROM memory_store.jobs WHERE container = $container AND kind || '' = $kind AND run_at <= $now
+                 ORDER BY run_at, id LIMIT $most) batch)
+    FOR UPDATE SKIP LOCKED))
 RETURNING id, subject, payload, attempts, claims, created_at
 
 -- name: settle(container: &str, id: Uuid, claim: u32, status: &str, run_at: Option<Time>, error: Option<&str>, refund: i32) -> u64

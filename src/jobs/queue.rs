@@ -72,7 +72,7 @@ pub(super) fn claim(db: &Db, container: &str, kind: &'static Kind, now: Time) ->
         claim: row.claims,
         kind,
     };
-    let claimed = store::jobs::claim(db, container, kind.name, now, kind.batch, now + LEASE);
+    let claimed = store::jobs::claim(db, container, kind.name, now, kind.batch, now + LEASE, STOPPED);
     let mut jobs: Vec<Job> = claimed.into_iter().map(job).collect();
     jobs.sort_by_key(|job| (job.created_at, job.id));
     // Its last attempt never reported back, so it may be what brings its process down.
