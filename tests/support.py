@@ -18,6 +18,12 @@ IS_WAITING = (
     if ON_CITUS
     else "SELECT FROM unnest(pg_blocking_pids(%s))"
 )
+SET_VERDICT = """
+INSERT INTO memory_store.verdicts (container, older, newer, since, confidence, is_sure, relation, judged_by, reason)
+SELECT container, %s, id, said_at, 0.7, %s, 'updates', 'some-model', 'it names another value'
+FROM memory_store.memories WHERE container = %s AND id = %s
+ON CONFLICT (container, newer, older) DO UPDATE SET confidence = 0.7, judged_by = 'some-model'
+"""
 UNKNOWN_ID = "00000000-0000-4000-8000-000000000000"
 
 NULL_ARGUMENT = "22004"

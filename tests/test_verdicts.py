@@ -3,14 +3,8 @@
 import pytest
 from client import refused
 from psycopg.types.json import Jsonb
-from support import APR, FEB, JAN, MAR, WRONG_STATE, configure, profile_text, say, stored, version, view
+from support import APR, FEB, JAN, MAR, SET_VERDICT, WRONG_STATE, configure, profile_text, say, stored, version, view
 
-SET_VERDICT = """
-INSERT INTO memory_store.verdicts (container, older, newer, since, confidence, is_sure, relation, judged_by, reason)
-SELECT container, %s, id, said_at, 0.7, %s, 'updates', 'some-model', 'it names another value'
-FROM memory_store.memories WHERE container = %s AND id = %s
-ON CONFLICT (container, newer, older) DO UPDATE SET confidence = 0.7, judged_by = 'some-model'
-"""
 OLD, NEW = "The team's mascot is a heron.", "The team keeps an otter in the pond."
 
 

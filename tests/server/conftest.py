@@ -8,6 +8,7 @@ import pytest
 
 from devtools import clients, serve
 
+from .browser import browser, expect, new_page, page  # noqa: F401
 from .wire import Api
 
 DATABASE = "served"

@@ -1,7 +1,7 @@
-// Signing in, picking a container, and forgetting a topic.
+// Signing in, picking a container, writing a memory, and forgetting a topic.
 
 import { call, dropKey, setKey, turns } from "./api.js";
-import { $, arrowKeys, count, element, fill } from "./dom.js";
+import { $, arrowKeys, count, element, fill, whenLoaded } from "./dom.js";
 
 export function signIn(onDone) {
   const dialog = $("#sign-in");
@@ -34,11 +34,15 @@ export function containerPicker(onPick) {
     };
     return element("button.item", { onclick }, name, element("small", count(memories, "memory", "memories")));
   };
+  const list = ({ total, containers }) => {
+    const note = total === 0 ? "None matches." : total > containers.length && `The newest of ${count(total, "container")}.`;
+    return [containers.map(choice), note && element("p.note", note)];
+  };
   filter.oninput = async () => {
     const isLatest = nextTurn();
-    const { total, containers } = await call("containers", { query: filter.value });
-    const note = total === 0 ? "None matches." : total > containers.length && `The newest of ${count(total, "container")}.`;
-    if (isLatest()) fill($(".choices", dialog), containers.map(choice), note && element("p.note", note));
+    const answer = await call("containers", { query: filter.value }).catch((error) => error);
+    if (answer.status === 401) throw answer;
+    if (isLatest()) fill($(".choices", dialog), whenLoaded(answer, filter.oninput, list));
   };
   arrowKeys(dialog, "button.item");
   return () => {
@@ -49,13 +53,44 @@ export function containerPicker(onPick) {
   };
 }
 
-/** `ask` calls the server about the open container. Only what the preview shows, and is left ticked, is forgotten. */
-export function topicForgetter(ask, onForget) {
+/** Returns a function that asks for a memory's words. If `save` fails, they stay in the dialog. */
+export function editor() {
+  const dialog = $("#editor");
+  const [form, problem, submit] = [$("form", dialog), $(".problem", dialog), $(".primary", dialog)];
+  $(".cancel", dialog).onclick = () => dialog.close();
+  return (title, content, save) => {
+    fill($("h2", dialog), title);
+    fill(problem);
+    form.content.value = content;
+    form.onsubmit = async (event) => {
+      event.preventDefault();
+      if (form.content.value.trim() === content) return dialog.close();
+      submit.disabled = true;
+      try {
+        await save(form.content.value.trim());
+        dialog.close();
+        $("#detail").focus({ preventScroll: true });
+      } catch (error) {
+        if (!dialog.open) throw error;
+        fill(problem, error.message);
+      } finally {
+        submit.disabled = false;
+      }
+    };
+    dialog.showModal();
+  };
+}
+
+/** Only what the preview shows, and is left ticked, is forgotten. A change of the topic takes the preview away. */
+export function topicForgetter(preview, forget) {
   const dialog = $("#forget");
-  const [form, choices, confirm] = [$("form", dialog), $(".choices", dialog), $(".danger", dialog)];
-  let previewed = "";
-  const ticked = () => [...choices.querySelectorAll("input:checked")].map((box) => box.value);
+  const [form, choices, confirm, note] = ["form", ".choices", ".danger", ".note"].map((part) => $(part, dialog));
+  const [nextTurn, spared] = [turns(), new Set()];
+  let isFull = false;
+  const boxes = () => [...choices.querySelectorAll("input")];
+  const ticked = () => boxes().filter((box) => box.checked).map((box) => box.value);
   choices.onchange = () => {
+    boxes().forEach((box) => (box.checked ? spared.delete(box.value) : spared.add(box.value)));
     confirm.disabled = ticked().length === 0;
     confirm.textContent = confirm.disabled ? "Forget" : `Forget ${count(ticked().length, "item")}`;
   };
@@ -64,22 +99,45 @@ export function topicForgetter(ask, onForget) {
     choices.onchange();
   };
   const choice = ({ id, content }) =>
-    element("label.item", element("input", { type: "checkbox", value: id, checked: true }), element("span", content));
-  form.onsubmit = async (event) => {
+    element("label.item", element("input", { type: "checkbox", value: id, checked: !spared.has(id) }), element("span", content));
+
+  async function look(done = "") {
+    const isLatest = nextTurn();
+    fill(note, done);
+    show(whenLoaded(null));
+    const answer = await preview(form.topic.value).catch((error) => error);
+    if (!isLatest()) return;
+    isFull = answer.isFull === true;
+    const cap = isFull && `These are the surest ${answer.matches.length}. Any others are shown once these are forgotten.`;
+    fill(note, [done, cap].filter(Boolean).join(" "));
+    const list = ({ matches }) => (matches.length > 0 ? matches.map(choice) : element("p", "Nothing matches."));
+    show(whenLoaded(answer, () => look(done), list));
+  }
+
+  form.oninput = () => {
+    nextTurn();
+    fill(note);
+    show();
+    spared.clear();
+  };
+  form.onsubmit = (event) => {
     event.preventDefault();
-    const query = form.topic.value;
-    const found = await ask("preview", { query }).catch((error) => show(element("p.problem", error.message)));
-    previewed = query;
-    if (found) show(found.length > 0 ? found.map(choice) : element("p.note", "Nothing matches."));
+    return look();
   };
   $(".cancel", dialog).onclick = () => dialog.close();
-  confirm.onclick = () => {
-    dialog.close();
-    return onForget({ query: previewed, ids: ticked() });
+  confirm.onclick = async () => {
+    const [what, isLatest] = [{ query: form.topic.value, ids: ticked() }, nextTurn()];
+    show(whenLoaded(null));
+    if (!isFull) dialog.close();
+    const gone = await forget(what).catch((error) => {
+      dialog.close();
+      throw error;
+    });
+    if (dialog.open && isLatest()) await look(`Forgot ${count(gone.count, "item")}, and looked again.`);
   };
   return () => {
     form.reset();
-    show();
+    form.oninput();
     dialog.showModal();
   };
 }

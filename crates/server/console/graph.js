@@ -83,7 +83,7 @@ export class Graph {
       .linkDirectionalArrowLength((link) => look(link).arrow)
       .linkDirectionalArrowRelPos(0.95)
       .onRenderFramePost((context, scale) => this.#label(context, scale))
-      .onNodeClick((node) => node.kind !== "document" && onSelect(node))
+      .onNodeClick(onSelect)
       .onNodeHover((node) => {
         this.#hovered = node;
         this.#repaint();
@@ -120,7 +120,7 @@ export class Graph {
     const box = this.canvas.getGraphBbox();
     if (!box) return;
     const [width, height] = [box.x[1] - box.x[0], box.y[1] - box.y[0]];
-    const scale = Math.min(CLOSEST_FIT, (this.canvas.width() - 160) / width, (this.canvas.height() - 140) / height);
+    const scale = Math.min(CLOSEST_FIT, (this.canvas.width() * 0.82) / width, (this.canvas.height() - 140) / height);
     this.canvas.centerAt(box.x[0] + width / 2, box.y[0] + height / 2, milliseconds);
     this.canvas.zoom(Math.max(scale, 0.05), milliseconds);
   }
@@ -170,7 +170,7 @@ export class Graph {
     for (const memory of memories) {
       const own = node(memory.id, "memory", memory.content, memory);
       if (memory.document_id && said.get(memory.document_id).length > 1) {
-        link(node(memory.document_id, "document", ""), own, "said");
+        link(node(`document:${memory.document_id}`, "document", ""), own, "said");
       }
       // Nearly every memory names its owner, and lines to them all would hide the rest.
       const named = [...phrases(memory.content)].map((phrase) => entities.get(phrase)).filter(Boolean);
@@ -298,7 +298,8 @@ export class Graph {
         halfHeight,
       });
       const places = SIDES.map(at);
-      const place = places.find((one) => !taken.some((other) => overlap(one, other))) ?? (isInFocus && places[0]);
+      const isWhole = ({ x }) => x - halfWidth > from.x && x + halfWidth < to.x;
+      const place = places.find((one) => isWhole(one) && !taken.some((other) => overlap(one, other))) ?? (isInFocus && places[0]);
       if (!place) continue;
       taken.push(place);
       context.fillStyle = colour(!this.#isLit(node) ? "dim" : node.kind === "entity" ? "entity" : "text");

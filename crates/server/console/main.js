@@ -1,206 +1,205 @@
-// The console's state, and what changes it.
+// Draws the state, and moves from place to place as the controls and the browser's history say.
 
 import { call, dropKey, hasKey, setKey, turns } from "./api.js";
-import { entityDetail, hitDetail, memoryDetail } from "./detail.js";
-import { containerPicker, signIn, topicForgetter } from "./dialogs.js";
-import { $, arrowKeys, count, fill, toast } from "./dom.js";
-import { Graph, nameKey, phrases } from "./graph.js";
-import { activity, memoryList, resultList, reviewQueue } from "./panels.js";
+import { changesTo, toast } from "./changes.js";
+import { detail } from "./detail.js";
+import { containerPicker, editor, signIn, topicForgetter } from "./dialogs.js";
+import { $, arrowKeys, fill, update } from "./dom.js";
+import { Graph } from "./graph.js";
+import { panel } from "./panels.js";
+import { drop, dropAll, listeners, loadAll, loadDetail, loaded, loadHits, loadTab, selection, state } from "./state.js";
 import { standing, Timeline } from "./timeline.js";
 
-const NOTHING = { total: 0, memories: [], links: [], entities: [], edges: [], byId: new Map(), queue: [] };
-const state = { container: null, data: NOTHING, tab: "memories", query: "", hits: null, selected: null };
-const nextTurn = { load: turns(), search: turns(), panel: turns(), detail: turns() };
+const NOTHING = { total: 0, memories: [], links: [], entities: [], edges: [] };
+const TABS = [...$("#tabs").children].map((tab) => tab.dataset.tab);
+/** Laying out a large graph is too slow for every step of the slider. */
+const LAYOUT_PAUSE_MS = 400;
+let laidOutAt = 0;
 
-const graph = new Graph((node) => select(node?.id ?? null));
-const timeline = new Timeline(render, search);
-
-const ask = (name, body) => call(name, { container: state.container, ...body });
-const asOf = () => (timeline.moment === null ? null : new Date(timeline.moment).toISOString());
+const nextStart = turns();
+const graph = new Graph((node) => actions.select(node?.id ?? null));
+const timeline = new Timeline(moveInTime, searchInTime);
+const edit = editor();
 
 function view() {
   const layers = Object.fromEntries([...$("#layers").elements].map((box) => [box.name, box.checked]));
-  const found = state.hits && new Set(state.hits.map((hit) => hit.id));
-  return { moment: timeline.moment, layers, selected: state.selected, found };
+  const hits = state.query && loaded("hits");
+  return { moment: state.moment, layers, selected: state.selected, found: hits ? new Set(hits.map((hit) => hit.id)) : null };
 }
 
-function layOut() {
-  const { total } = state.data;
-  const drawn = graph.layOut(state.data, view());
-  $("#drawn").textContent = drawn < total ? `Drawing ${drawn.toLocaleString()} of ${total.toLocaleString()}` : "";
-}
-
-function render() {
-  const now = view();
-  const tally = Object.groupBy(state.data.memories, (memory) => standing(memory, now.moment));
-  const number = (name) => (tally[name]?.length ?? 0).toLocaleString();
-  $("#counts").textContent = `${number("latest")} current · ${number("superseded")} superseded · ${number("forgotten")} forgotten`;
-  Object.assign($("#waiting"), { hidden: state.data.queue.length === 0, textContent: state.data.queue.length });
+function render(keepsLayout = false) {
+  const [now, data, queue] = [view(), loaded("data") ?? NOTHING, loaded("queue")];
+  if (!keepsLayout) {
+    const drawn = graph.layOut(data, now);
+    $("#drawn").textContent = drawn < data.total ? `Drawing ${drawn.toLocaleString()} of ${data.total.toLocaleString()}` : "";
+    laidOutAt = performance.now();
+  }
   graph.show(now);
-  return renderPanel(now);
-}
 
-async function renderPanel(now) {
-  const isLatest = nextTurn.panel();
+  const tally = Object.groupBy(data.memories, (memory) => standing(memory, now.moment));
+  const number = (name) => (tally[name]?.length ?? 0).toLocaleString();
+  const counts = `${number("latest")} current · ${number("superseded")} superseded · ${number("forgotten")} forgotten`;
+  const among = data.memories.length < data.total ? `, of the newest ${data.memories.length.toLocaleString()}` : "";
+  $("#counts").textContent = data === NOTHING ? "" : counts + among;
+  $("#container").textContent = state.container ?? "None";
+  Object.assign($("#waiting"), { hidden: !queue?.total, textContent: queue?.total });
   for (const tab of $("#tabs").children) tab.ariaSelected = String(tab.dataset.tab === state.tab);
-  const isListed = (memory) => ({ ...now.layers, latest: true })[standing(memory, now.moment)];
-  const content = {
-    memories: () =>
-      state.hits
-        ? resultList(state.hits, state.data.byId, now, actions)
-        : memoryList(state.data.memories.filter(isListed), now, actions),
-    review: () => reviewQueue(state.data.queue, now, actions),
-    activity: async () => activity(await ask("activity")),
-  };
-  const children = await content[state.tab]();
-  if (isLatest()) fill($("#panel"), children);
+  for (const control of [$("#add"), $("#open-forget")]) control.disabled = state.container === null;
+
+  update($("#panel"), panel(now, actions));
+  update($("#detail"), state.selected && detail(actions));
+  $("#detail").hidden = state.selected === null;
 }
 
-async function detailOf(id) {
-  const { entities, edges, memories } = state.data;
-  const entity = entities.find((one) => `entity:${one.id}` === id);
-  if (entity) {
-    const key = nameKey(entity.name);
-    const own = edges.filter((edge) => [edge.source_name, edge.target_name].includes(entity.name));
-    const names = ({ content }) => nameKey(content).includes(key) && phrases(content).has(key);
-    return entityDetail(entity, own, memories.filter(names), actions);
-  }
-  const hit = state.hits?.find((one) => one.id === id);
-  const explaining = state.hits && ask("explain", { id, query: state.query, asOf: asOf() });
-  if (hit && hit.hit !== "memory") return hitDetail(hit, await explaining, actions);
-  const [memory, explanation] = await Promise.all([ask("memory", { id }), explaining]);
-  return memoryDetail(id, memory, explanation, actions);
+listeners.changed = (slot) => {
+  if (slot === "data" && loaded("data")) timeline.span(state.data.memories);
+  const { kind, id } = selection();
+  const isGone = slot === "hits" && kind === "passage" && loaded("hits")?.every((hit) => hit.id !== id);
+  return isGone ? go({ selected: null }, "replaceState") : render();
+};
+
+function moveInTime() {
+  state.moment = timeline.moment;
+  render(performance.now() - laidOutAt < LAYOUT_PAUSE_MS);
 }
 
-async function select(id) {
-  const [isLatest, detail, previous] = [nextTurn.detail(), $("#detail"), state.selected];
-  const hadFocus = detail.contains(document.activeElement);
-  state.selected = id;
-  for (const row of $("#panel").querySelectorAll("[data-id]")) {
-    row.ariaCurrent = String(row.dataset.id === id);
-    if (id === null && hadFocus && row.dataset.id === previous) row.focus();
-  }
-  layOut();
-  graph.show(view());
-  const content = id && (await detailOf(id));
-  if (!isLatest()) return;
-  fill(detail, content);
-  detail.hidden = id === null;
-  return detail;
+function searchInTime() {
+  drop("hits", "why");
+  render();
+  return state.query && Promise.all([loadHits(), loadDetail()]);
 }
 
-async function search() {
-  const isLatest = nextTurn.search();
-  const query = $("#query").value.trim();
-  const hits = query && state.container !== null ? await ask("search", { query, asOf: asOf() }) : null;
-  if (!isLatest()) return;
-  Object.assign(state, { query, hits });
-  const isStillThere = state.data.byId.has(state.selected) || hits?.some((hit) => hit.id === state.selected);
-  await Promise.all([select(isStillThere ? state.selected : null), render()]);
-}
-
-async function load() {
-  if (state.container === null) return render();
-  const isLatest = nextTurn.load();
-  // The memories are worth showing even if one of the other two fails.
-  const orElse = (nothing) => (error) => {
-    toast(error.message);
-    return nothing;
-  };
-  const [data, named, queue] = await Promise.all([
-    ask("graph"),
-    ask("entities").catch(orElse({})),
-    ask("inferred").catch(orElse([])),
-  ]);
-  if (!isLatest()) return;
-  const byId = new Map(data.memories.map((memory) => [memory.id, memory]));
-  state.data = { ...NOTHING, ...data, ...named, queue, byId, loadedAt: performance.now() };
-  timeline.span(data.memories);
-  await search();
-}
-
-async function open(container) {
-  Object.assign(state, { container, data: NOTHING, hits: null, selected: null });
-  history.replaceState(null, "", `#${new URLSearchParams({ container })}`);
-  $("#container").textContent = container;
-  $("#query").value = "";
+function leaveContainer() {
+  dropAll();
+  for (const dialog of document.querySelectorAll("dialog[open]:not(#sign-in)")) dialog.close();
   fill($("#toast"));
   graph.clear();
   timeline.reset();
-  await load();
+  state.moment = null;
 }
 
-async function change(name, body, report) {
-  const reply = await ask(name, body);
-  await load();
-  toast(...report(reply));
+/** Shows a place. What belonged to the one before leaves the screen before anything is asked of the server. */
+function show(place) {
+  const differs = Object.fromEntries(Object.keys(place).map((name) => [name, place[name] !== state[name]]));
+  const [previous, hadFocus] = [state.selected, $("#detail").contains(document.activeElement)];
+  Object.assign(state, place);
+  if (differs.container) leaveContainer();
+  if (differs.query) drop("hits", "why");
+  if (differs.selected) drop("detail", "why");
+  if (differs.tab) drop("documents", "activity");
+  if (differs.query || differs.container) $("#query").value = state.query;
+  render();
+  if (differs.tab || differs.query) $("#panel").scrollTop = 0;
+  if (differs.selected) $("#detail").scrollTop = 0;
+  if (state.selected === null && hadFocus) {
+    const rows = [...$("#panel").querySelectorAll("[data-key]")];
+    (rows.find((row) => row.dataset.key === previous) ?? $("#panel")).focus({ preventScroll: true });
+  }
+  if (state.container === null) return;
+  if (differs.container) return loadAll();
+  return Promise.all([differs.tab && loadTab(), differs.query && loadHits(), (differs.selected || differs.query) && loadDetail()]);
 }
 
-const restore = (id) => change("restore", { id }, (number) => [`Restored ${count(number, "item")}.`]);
-const forget = (what) =>
-  change("forget", what, (gone) => [`Forgot ${count(gone.count, "item")}.`, gone.undo && (() => restore(gone.undo))]);
-
-function review(id, action) {
-  const message = { approve: "Approved.", decline: "Declined.", undo: "Back in the queue." }[action];
-  return change("review", { id, action }, () => [message, action !== "undo" && (() => review(id, "undo"))]);
+/** The question is kept beside the address, so that a copied link does not hold it. */
+function go(changes, how = "pushState") {
+  const { container, tab, query, selected } = { ...state, ...changes };
+  const parts = Object.entries({ container, tab: tab !== "memories" && tab, id: selected }).filter(([, value]) => value);
+  const address = `#${new URLSearchParams(parts)}`;
+  const isSame = address === location.hash && query === state.query;
+  history[isSame ? "replaceState" : how]({ query }, "", address);
+  return show({ container, tab, query, selected });
 }
+
+/** Goes where the address says, taking any key from it. */
+async function start() {
+  const [given, isLatest] = [new URLSearchParams(location.hash.slice(1)), nextStart()];
+  if (given.has("key")) {
+    setKey(given.get("key"));
+    given.delete("key");
+    history.replaceState(null, "", `#${given}`);
+    closeAll();
+  }
+  if (!hasKey()) return askForKey();
+  let container = given.get("container");
+  if (state.container === null || container === null) {
+    closeAll();
+    const listed = await call("containers").catch((error) => error);
+    if (!isLatest()) return;
+    if (listed.status === 401) return askForKey();
+    state.data = listed instanceof Error ? listed : NOTHING;
+    if (listed instanceof Error) return render();
+    document.body.dataset.access = listed.access;
+    container ??= listed.containers[0]?.name ?? null;
+  }
+  const tab = TABS.includes(given.get("tab")) ? given.get("tab") : "memories";
+  return go({ container, tab, query: history.state?.query ?? "", selected: given.get("id") }, "replaceState");
+}
+
+function closeAll() {
+  leaveContainer();
+  show({ container: null, tab: "memories", query: "", selected: null });
+}
+
+function askForKey() {
+  dropKey();
+  closeAll();
+  signIn(start);
+}
+listeners.refused = askForKey;
+
+const refresh = () => (state.container === null ? start() : loadAll());
+const changes = () => changesTo(state.container);
 
 const actions = {
-  select: async (id) => (await select(id))?.focus(),
-  close: () => select(null),
-  forget: (id) => forget({ id }),
-  restore,
-  review,
+  changes,
+  refresh,
+  select(selected) {
+    const arriving = go({ selected });
+    if (selected !== null) $("#detail").focus({ preventScroll: true });
+    return arriving;
+  },
+  more(list) {
+    state.pages[list] += 1;
+    return list === "memories" ? render() : loadTab();
+  },
+  correct: ({ id, content }) => edit("Correct this memory", content, async (text) => go({ selected: await changes().correct(id, text) })),
 };
 
-async function start() {
-  const given = new URLSearchParams(location.hash.slice(1));
-  if (given.has("key")) setKey(given.get("key"));
-  given.delete("key");
-  history.replaceState(null, "", `#${given}`);
-  if (!hasKey()) return signIn(start);
-  const { containers, access } = await call("containers");
-  document.body.dataset.access = access;
-  const container = given.get("container") ?? containers[0]?.name;
-  await (container === undefined ? render() : open(container));
-}
-
-$("#pick").onclick = containerPicker(open);
-$("#open-forget").onclick = topicForgetter(ask, forget);
-$("#refresh").onclick = () => (state.container === null ? start() : load());
-$("#layers").onchange = render;
+$("#pick").onclick = containerPicker((container) => go({ container, query: "", selected: null }));
+$("#add").onclick = () => edit("Add a memory", "", async (text) => go({ tab: "memories", selected: await changes().add(text) }));
+$("#open-forget").onclick = topicForgetter(
+  (query) => call("preview", { container: state.container, query }),
+  (what) => changes().forget(what),
+);
+$("#refresh").onclick = refresh;
+$("#layers").onchange = () => render();
 $("#sign-out").onclick = () => {
   dropKey();
   location.replace(location.pathname);
 };
 $("#search").onsubmit = (event) => {
   event.preventDefault();
-  state.tab = "memories";
-  return search();
+  const query = $("#query").value.trim();
+  return query === state.query && state.tab === "memories" ? searchInTime() : go({ tab: "memories", query });
 };
-$("#query").oninput = ({ target }) => target.value === "" && search();
-for (const tab of $("#tabs").children) {
-  tab.onclick = () => {
-    state.tab = tab.dataset.tab;
-    return render();
-  };
-}
+$("#query").oninput = ({ target }) => target.value === "" && state.query && go({ query: "" });
+for (const tab of $("#tabs").children) tab.onclick = () => go({ tab: tab.dataset.tab });
 arrowKeys($("#side"), "button.item");
 arrowKeys($("#tabs"), "button", ["ArrowLeft", "ArrowRight"]);
 
 addEventListener("keydown", (event) => {
   if ($("dialog[open]")) return;
-  if (event.key === "Escape" && state.selected) select(null);
+  if (event.key === "Escape" && state.selected) actions.select(null);
   if (event.key === "/" && event.target !== $("#query")) {
     event.preventDefault();
     $("#query").select();
     $("#query").focus();
   }
 });
-addEventListener("hashchange", start);
+addEventListener("popstate", start);
 addEventListener("unhandledrejection", (event) => {
-  if (event.reason.status) event.preventDefault();
-  if (event.reason.status === 401) signIn(start);
+  if (event.reason.status !== undefined) event.preventDefault();
+  if (event.reason.status === 401) askForKey();
   else toast(event.reason.message);
 });
 

@@ -39,7 +39,8 @@ export class Timeline {
   reset() {
     this.#pause();
     this.#slider.value = this.#slider.max;
-    this.#read();
+    this.moment = null;
+    this.span([]);
   }
 
   span(memories) {
@@ -57,7 +58,10 @@ export class Timeline {
       return made;
     };
     fill($("#density"), bars.map(bar));
-    this.#read();
+    // A reload may stretch the track, which must not change the moment on it.
+    if (this.moment === null) return this.#read();
+    const share = (this.moment - this.#start) / (this.#end - this.#start);
+    this.#slider.value = Math.min(Math.round(share * this.#slider.max), this.#slider.max - 1);
   }
 
   #read() {

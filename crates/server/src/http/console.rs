@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::Server;
+use super::fields::Count;
 use super::input::{Body, requests};
 use super::reply::{Reply, ok};
 use super::route::{Call, Route, route};
@@ -24,6 +25,8 @@ const MOST_MEMORIES: i64 = 20_000;
 const MOST_ENTITIES: i64 = 2_000;
 const MOST_CONTAINERS: i64 = 50;
 const MOST_FORGOTTEN: i64 = 500;
+const MOST_CHARACTERS: i32 = 50_000;
+const PAGE: i64 = 50;
 
 /// The graph library adds style elements of its own.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self'; \
@@ -40,6 +43,8 @@ pub(super) fn assets() -> Router<Arc<Server>> {
         "icon.svg",
         "main.js",
         "api.js",
+        "state.js",
+        "changes.js",
         "dom.js",
         "timeline.js",
         "graph.js",
@@ -72,12 +77,17 @@ pub fn routes() -> Vec<Route> {
         route(Read, "POST /console/api/memory", "A memory's history and sources", memory),
         route(Read, "POST /console/api/search", "Search", search),
         route(Read, "POST /console/api/explain", "Why a result ranks where it does", explain),
-        route(Read, "POST /console/api/inferred", "The review queue", inferred),
-        route(Read, "POST /console/api/activity", "Jobs and events", activity),
+        route(Read, "POST /console/api/documents", "A page of documents", documents),
+        route(Read, "POST /console/api/document", "A document's text and memories", document),
+        route(Read, "POST /console/api/queue", "What awaits review, with its evidence", queue),
+        route(Read, "POST /console/api/activity", "Jobs, and a page of events", activity),
+        route(Write, "POST /console/api/add", "Add a memory", add),
+        route(Write, "POST /console/api/correct", "Write a memory's next version", correct),
+        route(Write, "POST /console/api/revive", "Make a retired memory current again", revive),
         route(Write, "POST /console/api/preview", "What forgetting a topic would hide", preview),
         route(Write, "POST /console/api/forget", "Forget a memory, or what a preview showed", forget),
         route(Write, "POST /console/api/restore", "Undo forgetting", restore),
-        route(Write, "POST /console/api/review", "Approve or decline an inference", review),
+        route(Write, "POST /console/api/review", "Settle an inference or a contest", review),
     ]
 }
 
@@ -85,7 +95,8 @@ requests! {
     /// A container made in SQL may have any name, so this one is not a `Tag`.
     struct Asked {
         container: Option<String>, id: Option<Uuid>, #[serde(default)] ids: Vec<Uuid>, #[serde(default)] query: String,
-        as_of: Option<Time>, #[serde(default)] action: String,
+        as_of: Option<Time>, #[serde(default)] action: String, #[serde(default)] content: String,
+        page: Option<Count<1_000_000>>,
     }
 }
 
@@ -105,6 +116,18 @@ impl Asked {
         let container = self.container(call)?;
         let first: Values = &[&container];
         super::reply::relayed(call.session.ask(query, &[first, others].concat()).await?)
+    }
+
+    async fn relay_page(&self, call: &Call, query: &str) -> Answer {
+        let window = Window { page: Count::or(self.page, 1), limit: PAGE };
+        self.relay(call, query, &[&window.limit, &window.offset()]).await
+    }
+
+    /// The same for a statement that writes.
+    async fn change(&self, call: &Call, query: &str, others: Values<'_>) -> Answer {
+        let container = self.container(call)?;
+        let first: Values = &[&container];
+        ok(call.session.change(&container, query, &[first, others].concat()).await?)
     }
 }
 
@@ -135,22 +158,43 @@ async fn explain(call: Call, Body(asked): Body<Asked>) -> Answer {
     asked.relay(&call, sql::EXPLAIN, &[&asked.query, &asked.id, &asked.as_of]).await
 }
 
-async fn inferred(call: Call, Body(asked): Body<Asked>) -> Answer {
-    asked.relay(&call, sql::INFERRED, &[]).await
+async fn documents(call: Call, Body(asked): Body<Asked>) -> Answer {
+    asked.relay_page(&call, sql::DOCUMENTS).await
+}
+
+async fn document(call: Call, Body(asked): Body<Asked>) -> Answer {
+    asked.relay(&call, sql::DOCUMENT, &[&asked.id, &MOST_CHARACTERS]).await
+}
+
+async fn queue(call: Call, Body(asked): Body<Asked>) -> Answer {
+    asked.relay(&call, sql::QUEUE, &[&PAGE]).await
 }
 
 async fn activity(call: Call, Body(asked): Body<Asked>) -> Answer {
-    asked.relay(&call, sql::ACTIVITY, &[]).await
+    asked.relay_page(&call, sql::ACTIVITY).await
+}
+
+async fn add(call: Call, Body(asked): Body<Asked>) -> Answer {
+    asked.change(&call, sql::ADD, &[&asked.content]).await
+}
+
+async fn correct(call: Call, Body(asked): Body<Asked>) -> Answer {
+    asked.change(&call, sql::CORRECT, &[&asked.id, &asked.content]).await
+}
+
+async fn revive(call: Call, Body(asked): Body<Asked>) -> Answer {
+    asked.change(&call, sql::REVIVE, &[&asked.id]).await
 }
 
 async fn restore(call: Call, Body(asked): Body<Asked>) -> Answer {
-    asked.relay(&call, sql::RESTORE, &[&asked.id]).await
+    asked.change(&call, sql::RESTORE, &[&asked.id]).await
 }
 
 async fn preview(call: Call, Body(asked): Body<Asked>) -> Answer {
     let topic = Topic { container: &asked.container(&call)?, query: &asked.query, most: MOST_FORGOTTEN };
     let found = topic.preview(&call.session).await?;
-    ok(found.iter().map(|one| json!({"id": one.id, "content": one.content})).collect())
+    let matches: Value = found.iter().map(|one| json!({"id": one.id, "content": one.content})).collect();
+    ok(json!({"matches": matches, "isFull": found.len() as i64 == MOST_FORGOTTEN}))
 }
 
 /// Returns how much went, and the id that restores it.

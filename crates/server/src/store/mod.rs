@@ -45,7 +45,7 @@ pub struct Window {
 impl Window {
     pub const ALL: Window = Window { page: 1, limit: i64::MAX };
 
-    fn offset(self) -> i64 {
+    pub fn offset(self) -> i64 {
         (self.page - 1) * self.limit
     }
 }
