@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bench import harness
-from bench.speed import clients, connections, corpus, embedding, growth, neighbours, sizes, storage, whole
+from bench.speed import clients, connections, corpus, embedding, growth, neighbours, prefix, sizes, storage, whole
 from bench.speed.stage import SUPERUSER, Stage
 from devtools import build
 from devtools.cluster import Cluster, throwaway
@@ -21,6 +21,7 @@ MEASURES: dict[str, Callable[[Stage], None]] = {
     "embedding": embedding.measure,
     "growth": growth.measure,
     "neighbours": neighbours.measure,
+    "prefix": prefix.measure,
     "connections": connections.measure,
     "clients": clients.measure,
     "storage": storage.measure,
@@ -28,6 +29,7 @@ MEASURES: dict[str, Callable[[Stage], None]] = {
 # The databases that measures need, slowest first. They are loaded side by side before anything is timed.
 DATABASES: dict[Callable[[Stage], str], set[str]] = {
     corpus.sized: {"sizes", "growth", "connections", "storage"},
+    prefix.spread: {"prefix"},
     neighbours.crowd: {"neighbours"},
     corpus.locomo: {"connections", "clients", "storage"},
     neighbours.alone: {"neighbours"},

@@ -1,5 +1,6 @@
 """The loaded databases that several measures share."""
 
+import itertools
 import random
 import re
 from collections.abc import Iterator, Sequence
@@ -75,24 +76,32 @@ def sentences(conversations: Sequence[Conversation]) -> Iterator[tuple[str, str,
                     yield sentence, document["at"], number
 
 
-def add_sentences(db: Connection, conversations: Sequence[Conversation]) -> None:
-    """Adds sentences as memories. Only the first of each document is embedded, and the other vectors are mixed."""
-    source, chance = sentences(conversations), random.Random(1)
+def mixed_sentences(db: Connection, conversations: Sequence[Conversation]) -> Iterator[dict[str, Any]]:
+    """Each sentence, with three rows of `real` to mix its vector from. Only a document's first is embedded."""
     db.execute("CREATE TEMPORARY TABLE real (document integer PRIMARY KEY, embedding vector(384) STORAGE PLAIN)")
     embedded: list[int] = []
+    chance = random.Random(1)
+    for text, at, document in sentences(conversations):
+        if embedded[-1:] != [document]:
+            db.execute("INSERT INTO real VALUES (%s, mem_embed(%s))", [document, text])
+            embedded.append(document)
+        yield {
+            "content": text,
+            "at": at,
+            "own": document,
+            "second": chance.choice(embedded),
+            "third": chance.choice(embedded),
+        }
+    raise ValueError("longmemeval.jsonl.gz holds too few sentences")
+
+
+def add_sentences(db: Connection, conversations: Sequence[Conversation]) -> None:
+    source = mixed_sentences(db, conversations)
     bystanders = {f"bystander-{number}": BYSTANDER_ROWS for number in range(BYSTANDERS)}
     for name, size in {container(LARGEST): LARGEST, **bystanders}.items():
         ids: set[Any] = set()
         while len(ids) < size:
-            batch = []
-            for _, (text, at, document) in zip(range(min(BATCH, size - len(ids))), source, strict=False):
-                if embedded[-1:] != [document]:
-                    db.execute("INSERT INTO real VALUES (%s, mem_embed(%s))", [document, text])
-                    embedded.append(document)
-                others = {"second": chance.choice(embedded), "third": chance.choice(embedded)}
-                batch.append({"content": text, "at": at, "own": document, **others})
-            if not batch:
-                raise ValueError("longmemeval.jsonl.gz holds too few sentences")
+            batch = list(itertools.islice(source, min(BATCH, size - len(ids))))
             ids.update(db.execute(sql("add_mixed"), [name, Jsonb(batch)]).fetchall())
 
 
