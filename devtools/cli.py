@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import bench.cli
-from devtools import build, citus, demo, distribute, floors, freeze, serve, train
+from devtools import build, citus, demo, distribute, floors, freeze, packages, serve, train
 from devtools.cluster import Cluster, throwaway
 from devtools.home import ROOT, DevError, home, run, say
 from devtools.toolchain import cargo_env, pg_config
@@ -77,7 +77,9 @@ def lint(_: argparse.Namespace) -> None:
     run(TOOLS / "ruff", "format", "--check")
     run(TOOLS / "ruff", "check")
     run(TOOLS / "mypy")
-    run(TOOLS / "shellcheck", "dev", ".ci/run", distribute.INSTALLER)
+    run(TOOLS / "shellcheck", "dev", ".ci/run", packages.INSTALLER)
+    say("Checking the Dockerfile and the compose file")
+    distribute.lint_image()
     say("Checking Rust")
     floors.check()
     cargo = cargo_env(pg_config())
@@ -132,9 +134,11 @@ def parser() -> argparse.ArgumentParser:
     verb("lint", lint, "run the formatters, linters and type checker")
     installing = verb("install", distribute.install, "build and install into an existing PostgreSQL 17 or 18")
     installing.add_argument("--pg-config", required=True, help="that installation's pg_config")
-    packaging = verb("package", distribute.package, "make an archive that installs with no Rust and no network")
+    packaging = verb(
+        "package", distribute.package, "make an archive and a .deb, which install with no Rust and no network"
+    )
     packaging.add_argument("--pg-config", help="build for this installation's major version (default: 18)")
-    packaging.add_argument("--out", type=Path, default=ROOT / "dist", help="the folder to put it in (default: dist)")
+    packaging.add_argument("--out", type=Path, default=ROOT / "dist", help="the folder to put them in (default: dist)")
     verb("freeze", freeze.run, "record this version's install script and a dump, for the upgrade test")
     verb("train", train.run, "rebuild the reader's and the judge's weights; docs/models.md gives the options")
     bench.cli.add_arguments(verb("bench", bench.cli.run, "measure quality or speed on a release build"))

@@ -18,7 +18,7 @@ def python_folder(name: str, *arguments: str) -> Path:
     folder = home() / "clients" / name
 
     def install() -> None:
-        say(f"Installing {name} for the server's tests")
+        say(f"Installing {name}")
         shutil.rmtree(folder, ignore_errors=True)
         options = ["--quiet", "--disable-pip-version-check", "--no-compile", "--cache-dir", f"{home()}/downloads/pip"]
         run(sys.executable, "-m", "pip", "install", *options, "--target", folder, *arguments)
@@ -48,15 +48,19 @@ def node() -> Path:
 
 
 def npm_client() -> Path:
-    """The folder that holds its node_modules."""
-    folder = home() / "clients" / "npm"
+    return npm_folder("npm", *NPM_CLIENTS)
+
+
+def npm_folder(name: str, *packages: str) -> Path:
+    """The folder that holds their node_modules."""
+    folder = home() / "clients" / name
 
     def install() -> None:
-        say(f"Installing {', '.join(NPM_CLIENTS)} for the server's tests")
+        say(f"Installing {', '.join(packages)}")
         folder.mkdir(parents=True, exist_ok=True)
         options = ["--ignore-scripts", "--no-audit", "--no-fund", "--cache", f"{home()}/downloads/npm"]
         path = f"PATH={node()}:{os.environ['PATH']}"
-        run("env", path, "npm", "install", *options, "--prefix", folder, *NPM_CLIENTS)
+        run("env", path, "npm", "install", *options, "--prefix", folder, *packages)
 
-    once("clients-npm", f"{folder} {NPM_CLIENTS}", install)
+    once(f"clients-{name}", f"{folder} {list(packages)}", install)
     return folder

@@ -1,19 +1,17 @@
 """`./dev install` and `./dev package`: getting a build into someone else's PostgreSQL."""
 
 import argparse
-import io
 import os
-import platform
 import shutil
-import tarfile
-import time
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from devtools import build, serve, toolchain
-from devtools.home import ROOT, DevError, say
+from devtools import build, clients, packages, serve, toolchain
+from devtools.home import ROOT, DevError, run, say
+from devtools.notices import notices
 from devtools.toolchain import pg_major, pg_setting
 
-INSTALLER = ROOT / "devtools" / "packaging" / "install.sh"
 SUPPORTED_MAJORS = (17, 18)
 
 
@@ -45,25 +43,30 @@ def install(arguments: argparse.Namespace) -> None:
 
 def package(arguments: argparse.Namespace) -> None:
     config = checked_pg_config(arguments.pg_config) if arguments.pg_config else toolchain.pg_config()
-    major = pg_major(config)
-    name = f"memory-{build.version()}-pg{major}-{platform.system().lower()}-{platform.machine()}"
-    documents = [ROOT / "README.md", *(file for file in (ROOT / "docs").rglob("*") if file.is_file())]
-    plain = {f"{folder}/{path}": content for (folder, path), content in build.files(config).items()}
-    plain |= {str(file.relative_to(ROOT)): file.read_bytes() for file in documents}
-    plain["POSTGRESQL_MAJOR"] = f"{major}\n".encode()
-    programs = {"install.sh": INSTALLER.read_bytes(), "bindir/memory-server": serve.binary().read_bytes()}
+    files = build.files(config) | {("bindir", "memory-server"): serve.binary().read_bytes()}
+    pages = [ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").rglob("*"), *(ROOT / "examples").rglob("*")]
+    documents = {
+        str(page.relative_to(ROOT)): page.read_bytes() for page in pages if page.is_file() and page.suffix != ".pyc"
+    }
+    documents["NOTICES.txt"] = notices().encode()
+    # The installer copies this one to where the models are.
+    files["sharedir", "memory/NOTICES.txt"] = documents["NOTICES.txt"]
+    contents = packages.Contents(build.version(), pg_major(config), files, documents)
 
-    say("Writing the archive")
-    arguments.out.mkdir(parents=True, exist_ok=True)
-    target = arguments.out.absolute() / f"{name}.tar.gz"
-    # Model weights hardly compress, so a higher level only costs time.
-    with tarfile.open(target, "w:gz", compresslevel=1) as archive:
-        for path, content in sorted((plain | programs).items()):
-            member = tarfile.TarInfo(f"{name}/{path}")
-            member.size, member.mtime, member.mode = (
-                len(content),
-                int(time.time()),
-                0o755 if path in programs else 0o644,
-            )
-            archive.addfile(member, io.BytesIO(content))
-    print(target)
+    say("Writing the packages")
+    out = arguments.out.absolute()
+    out.mkdir(parents=True, exist_ok=True)
+    forms = [packages.deb, packages.archive] if sys.platform == "linux" else [packages.archive]
+    with ThreadPoolExecutor() as pool:
+        print(*pool.map(lambda write: write(contents, out), forms), sep="\n")
+
+
+def lint_image() -> None:
+    """Neither linter needs a container engine."""
+    linter = (
+        clients.npm_folder("image-linter", "dockerfile-utils@0.16.3") / "node_modules" / ".bin" / "dockerfile-utils"
+    )
+    run(clients.node() / "node", linter, "lint", "Dockerfile")
+    schemas = clients.python_folder("compose-linter", "check-jsonschema==0.39.0")
+    check = [sys.executable, "-m", "check_jsonschema", "--builtin-schema=vendor.compose-spec", "compose.yaml"]
+    run(*check, env=os.environ | {"PYTHONPATH": str(schemas)})
