@@ -45,7 +45,7 @@ def test_a_prefix_ranks_as_one_container_with_the_same_texts_does(db, box):
         for state in ("loud", "new")
     ]
     for at, text in enumerate(texts):
-        for container in (f"{box}:{at % 5}", f"{box}-whole"):
+        for container in (f"{box}:{at % 20}", f"{box}-whole"):
             db.add(container, text, key=text, said_at=JAN)
     spread, whole = (db.search(name, "noisy valve", k=8) for name in (f"{box}:*", f"{box}-whole"))
     assert {hit.content for hit in spread} == {hit.content for hit in whole} and len(owners(spread)) > 1

@@ -86,13 +86,15 @@ impl Row {
 
     /// Of several columns with one name, the first.
     fn position(&self, column: &CStr) -> usize {
-        let wanted = column.to_bytes_with_nul();
-        let is_named = |position: &usize| {
-            let name = &self.column(*position).attname.data;
-            name.iter().zip(wanted).all(|(stored, wanted)| *stored as u8 == *wanted)
-        };
-        let guess = &self.guesses[wanted.as_ptr().addr() % GUESSES];
-        let position = std::iter::once(usize::from(guess.get())).chain(0..self.columns.len()).find(is_named);
+        // SAFETY: a name ends with a zero byte.
+        let is_named =
+            |position: &usize| column == unsafe { CStr::from_ptr(self.column(*position).attname.data.as_ptr()) };
+        let guess = &self.guesses[column.as_ptr().addr() % GUESSES];
+        let guessed = usize::from(guess.get());
+        if guessed < self.columns.len() && is_named(&guessed) {
+            return guessed;
+        }
+        let position = (0..self.columns.len()).find(is_named);
         let position = position.unwrap_or_else(|| panic!("the query has no column {column:?}"));
         guess.set(position as u16);
         position

@@ -40,9 +40,14 @@ pub fn visit_segments(db: &Db, container: &str, visit: &mut dyn FnMut(&[u8])) {
 
 /// `visit` is given a container's name, the last ordinal of one of its segments, and that segment.
 pub fn visit_segments_of(db: &Db, containers: &[String], mut visit: impl FnMut(&[u8], u32, &[u8])) {
-    super::search::segments_of(db, containers, |row| {
-        row.bytes(c"container", |name| row.bytes(c"data", |data| visit(name, row.get(c"last_ord"), data)));
-    });
+    // A statement's rows are all copied before the first is read. Few at a time reuse the same memory, which on Citus
+    // would not pay for asking every shard again.
+    let at_a_time = if crate::pg::citus::is_loaded() { usize::MAX } else { 16 };
+    for some in containers.chunks(at_a_time) {
+        super::search::segments_of(db, some, |row| {
+            row.bytes(c"container", |name| row.bytes(c"data", |data| visit(name, row.get(c"last_ord"), data)));
+        });
+    }
 }
 
 /// Which vectors to read.
