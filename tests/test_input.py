@@ -66,6 +66,11 @@ def test_only_the_users_own_words_give_facts(db, box, text):
     assert "Graz" in memory.content and "2026" not in memory.content
 
 
+def test_notes_in_markdown_give_facts(db, box):
+    db.ingest(box, "---\ntitle: Me\n---\n# Me\n\n- Owns a cargo bike\n\n| Field | Value |\n|---|---|\n| City | Malmö |")
+    assert "cargo bike" in now_true(db, box) and "Malmö" in now_true(db, box)
+
+
 def test_speakers_in_a_group_do_not_retire_each_other(db, box):
     db.ingest(box, "Tomas(telegram:7741): I work at Orla Foods.\nInes(telegram:9920): I work at Birch Bank.")
     ines, tomas = sorted(db.current(box))

@@ -4,21 +4,33 @@ import zlib
 
 import pytest
 
+HELVETICA = (b"<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",)
+CHARACTERS = (
+    b"begincmap 1 begincodespacerange <0000> <FFFF> endcodespacerange 1 beginbfrange <0020> <007E> <0020> endbfrange"
+)
+# As browsers write a font: one width for a range of characters.
+RANGED = (
+    b"<< /Type /Font /Subtype /Type0 /BaseFont /S /Encoding /Identity-H /DescendantFonts [6 0 R] /ToUnicode 7 0 R >>",
+    b"<< /Type /Font /Subtype /CIDFontType2 /CIDSystemInfo <<>> /FontDescriptor <<>> /DW 0 /W [32 126 500] >>",
+    b"<< /Length %d >>\nstream\n%s\nendstream" % (len(CHARACTERS), CHARACTERS),
+)
 
-def pdf(stream, options=b""):
+
+def pdf(stream, options=b"", font=HELVETICA):
     """One page, drawn by `stream`."""
     objects = [
         b"<< /Type /Catalog /Pages 2 0 R >>",
         b"<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
         b"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents 4 0 R /Resources <</Font <</F 5 0 R>> >> >>",
         b"<< /Length %d %s >>\nstream\n%s\nendstream" % (len(stream), options, stream),
-        b"<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+        *font,
     ]
-    file, table = b"%PDF-1.4\n", b"xref\n0 6\n0000000000 65535 f \n"
+    size = len(objects) + 1
+    file, table = b"%PDF-1.4\n", b"xref\n0 %d\n0000000000 65535 f \n" % size
     for number, body in enumerate(objects, 1):
         table += b"%010d 00000 n \n" % len(file)
         file += b"%d 0 obj\n%s\nendobj\n" % (number, body)
-    return file + table + b"trailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n%d\n%%%%EOF\n" % len(file)
+    return file + table + b"trailer\n<< /Size %d /Root 1 0 R >>\nstartxref\n%d\n%%%%EOF\n" % (size, len(file))
 
 
 PAGE = "<style>p {}</style><script>alert(1)</script><p>I live in <b>Malm&ouml;</b>.</p><p>I love\nramen.</p>"
@@ -41,6 +53,10 @@ READABLE = {
     "people.csv": (b'name;city\r\nAda;"Leeds; UK"\r\nBo;\r\n', "name: Ada; city: Leeds; UK\nname: Bo"),
     "people.json": (b'{"team": [{"age": 36, "name": "Ada"}]}', "team: age: 36; name: Ada"),
     "letter.pdf": (pdf(b"BT /F 12 Tf 72 720 Td (I live in Leeds.) Tj ET"), "I live in Leeds."),
+    "printed.pdf": (
+        pdf(b"BT /F 10 Tf 72 720 Td <0061006C006C00650072> Tj 25 0 Td <00670079> Tj ET", font=RANGED),
+        "allergy",
+    ),
 }
 UNREADABLE = {
     "windows.txt": ("Hi.\nI’m in Malmö.".encode("cp1252"), "line 2: it is not text in UTF-8"),

@@ -66,6 +66,8 @@ fn markdown_loses_its_markup() {
         ("| Field | Value |\n|---|---|\n| City | Malmö |", &["City: Malmö"]),
         ("Name | City\n--- | ---\nAda | Leeds\nBo |", &["Name: Ada; City: Leeds", "Name: Bo"]),
         ("Look:\n```sh\nI live in Paris.\n\n```\nI ski.", &["Look:", "I ski."]),
+        ("---\ntitle: Me\ntags:\n  - home\n---\n- Owns a bike", &["Owns a bike"]),
+        ("---\nCity: Leeds\n---", &["City: Leeds"]),
         ("> I live in Paris.\nI ski.", &["I ski."]),
         ("Traceback (most recent call last):\n  File \"a.py\", line 3\n    oh well\nKeyError: 'x'", &[]),
         ("    I live in Leeds.\n    I ski.", &["I live in Leeds. I ski."]),

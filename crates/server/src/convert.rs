@@ -87,9 +87,7 @@ impl Conversion {
         }
         let options = Options { zone: self.zone, day_first: self.day_first, encoding: self.encoding, people: None };
         let text = match self.format {
-            Format::Pdf => {
-                pdf_extract::extract_text_from_mem(&bytes).map_err(|cause| Error::invalid(cause, FORMATS))?
-            }
+            Format::Pdf => crate::pdf::text(&bytes).map_err(|cause| Error::invalid(cause, FORMATS))?,
             format => memory_import::read("", format, &bytes, options)
                 .and_then(memory_import::as_one_text)
                 .map_err(refused)?,

@@ -9,6 +9,7 @@ mod import;
 mod key_commands;
 mod keys;
 mod mcp;
+mod pdf;
 mod rate;
 mod session;
 mod store;

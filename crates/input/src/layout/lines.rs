@@ -24,7 +24,7 @@ pub(super) enum Kind {
     Code,
     Quotation,
     Signature,
-    /// A mail's header, or a note in brackets that a program added.
+    /// A mail's header, a file's front matter, or a note in brackets that a program added.
     Aside,
 }
 
@@ -100,6 +100,7 @@ fn mark_fences(text: &str, lines: &mut [Line]) {
 pub(super) fn classify(text: &str) -> Vec<Line> {
     let mut lines = split(text);
     mark_fences(text, &mut lines);
+    mark_front_matter(text, &mut lines);
     mark_pasted(text, &mut lines);
     mail::mark(text, &mut lines);
     table::mark(text, &mut lines);
@@ -110,6 +111,19 @@ pub(super) fn classify(text: &str) -> Vec<Line> {
         }
     }
     lines
+}
+
+/// The settings that open a Markdown file. A title among them would make the rest look like a pasted article.
+fn mark_front_matter(text: &str, lines: &mut [Line]) {
+    let is_setting = |line: &&Line| {
+        let key = line.words(text).split_once(':').map_or("", |(key, _)| key);
+        key.starts_with(char::is_lowercase) && !key.contains(' ') || line.is_indented(text)
+    };
+    let count = lines.iter().skip(1).take_while(is_setting).count();
+    let is_rule = |at: usize| lines.get(at).is_some_and(|line| line.words(text) == "---");
+    if count > 0 && is_rule(0) && is_rule(count + 1) {
+        lines[1..=count].iter_mut().for_each(|line| line.kind = Kind::Aside);
+    }
 }
 
 /// A line that is one tag is markup, and some such tags hold other people's words.
