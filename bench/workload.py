@@ -153,7 +153,7 @@ class Writers:
         """Once the jobs have caught up."""
         documents = "SELECT custom_id, status FROM memory.documents WHERE container = ANY (%s)"
         wait_until(
-            lambda: not db.execute(f"{documents} AND status = 'queued' LIMIT 1", [self.containers]).rowcount, 900
+            lambda: not db.execute(f"{documents} AND status = 'queued' LIMIT 1", [self.containers]).rowcount, 3600
         )
         stored = db.execute(documents, [self.containers]).fetchall()
         halves = Counter(name[:-1] for name, _ in stored)
