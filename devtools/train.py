@@ -13,8 +13,13 @@ KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(1 << 30), "MALLOC_TRIM_THRESHOLD_":
 
 def run(arguments: argparse.Namespace) -> None:
     python = conda_prefix("training", PACKAGES) / "bin" / "python"
-    models.LARGER_ENGLISH_BASE.fetch()
-    models.MULTILINGUAL_BASE.fetch()
+    for model in [
+        models.LARGER_ENGLISH_BASE,
+        models.MULTILINGUAL_BASE,
+        models.MULTILINGUAL_EMBEDDER,
+        *models.PUBLISHED,
+    ]:
+        model.fetch()
     bases = models.ENGLISH_BASE.fetch().parent
     places = ["--bases", str(bases), "--checkpoints", str(home.home() / "checkpoints")]
     home.run("cargo", "build", "--quiet", "--release", "--locked", "-p", "memory-kernel")

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import torch
 
-from training import corpus, judge, reader
+from training import bridge, corpus, judge, reader
 from training.corpus import Group
+from training.embedders import embedders
 from training.fit import fit
 from training.marks import Message, run_together
 from training.network import Network
@@ -16,6 +17,7 @@ from training.recipes import MULTILINGUAL_BASE, RECIPES, Recipe, Stage
 from training.tokens import Splitter
 
 WEIGHTS = Path(__file__).parent / "weights"
+BRIDGE = "bridge"
 REPORTED_PAIRS = 300
 
 
@@ -54,7 +56,9 @@ def train_reader(network: Network, stage: Stage, split: Splitter, chance: random
     return reader.report(network, examples(held_back=True))
 
 
-def train_judge(network: Network, stage: Stage, pairs: judge.Pairs, reword: bool) -> str:
+def train_judge(network: Network, stage: Stage, pairs: judge.Pairs, bases: Path, is_english: bool) -> str:
+    reword = is_english
+
     def examples(held_back: bool) -> list[judge.Pair]:
         plain = [pair for pair in corpus.plain_pairs(stage.pairs) if corpus.is_held_back(pair.older) == held_back]
         groups = groups_of(stage, pairs.chance, held_back)
@@ -64,6 +68,10 @@ def train_judge(network: Network, stage: Stage, pairs: judge.Pairs, reword: bool
             chatted = pairs.chance.sample(chatted, min(len(chatted), stage.pool // 2))
             chatted += pairs.of_strangers(groups, stage.pool // 2, reword)
         mined = chatted if held_back else judge.hardest(network, chatted, stage.mined)
+        if stage.bystanders and not held_back:
+            embed, chats = embedders(bases)[0 if is_english else 1], corpus.chats(["[!x]*" if is_english else "xx-*"])
+            bystanders = pairs.of_bystanders(groups, list(chats), embed, 2 * stage.bystanders, reword)
+            mined += judge.hardest(network, list(bystanders), stage.bystanders)
         return [*pairs.of_plain(plain, reword), *grouped, *mined]
 
     fit(network, [examples(held_back=False) for _ in range(stage.epochs)], judge.loss, stage.rate, pairs.chance)
@@ -82,7 +90,8 @@ def train(name: str, recipe: Recipe, options: argparse.Namespace) -> None:
             print(f"{name}, stage {number} of {len(recipe.stages)}", flush=True)
             chance = random.Random(f"{options.seed} {number}")
             if recipe.task == "judge":
-                print(train_judge(network, stage, judge.Pairs(split, chance), reword=recipe.base != MULTILINGUAL_BASE))
+                pairs = judge.Pairs(split, chance)
+                print(train_judge(network, stage, pairs, options.bases, is_english=recipe.base != MULTILINGUAL_BASE))
             else:
                 print(train_reader(network, stage, split, chance))
             network.save(checkpoint)
@@ -93,7 +102,7 @@ def train(name: str, recipe: Recipe, options: argparse.Namespace) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev train", description="Rebuild the weights in training/weights.")
-    parser.add_argument("--only", choices=RECIPES, help="train one model")
+    parser.add_argument("--only", choices=[*RECIPES, BRIDGE], help="train one model")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--threads", type=int, default=1, help="more are faster, and round differently")
     parser.add_argument("--from-stage", type=int, default=1, help="take earlier stages from the last run")
@@ -106,6 +115,8 @@ def main() -> None:
     for name, recipe in RECIPES.items():
         if options.only in (None, name):
             train(name, recipe, options)
+    if options.only in (None, BRIDGE):
+        bridge.train(options.bases, options.seed, WEIGHTS / f"{BRIDGE}.safetensors")
 
 
 main()

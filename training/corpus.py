@@ -79,6 +79,12 @@ def chats(patterns: Sequence[str]) -> Iterator[list[Message]]:
             yield chat
 
 
+def questions() -> list[list[str]]:
+    """Four columns: facts, the questions that they answer, and both in English."""
+    lines = [line for path in files("questions", ["*"]) for line in path.read_text(encoding="utf-8").splitlines()]
+    return [list(column) for column in zip(*csv.reader(lines, delimiter="\t", quoting=csv.QUOTE_NONE), strict=True)]
+
+
 def frames() -> list[tuple[str, str, bool]]:
     """The words before and after a message, and whether it is still the speaker's own."""
     lines = (DATA / "frames.txt").read_text(encoding="utf-8").replace("⏎", "\r").split("\n")

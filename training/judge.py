@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from training.corpus import Group, PlainPair
+from training.embedders import Embedder
 from training.fit import batches
 from training.marks import LASTING, Message, Statement
 from training.network import Network
@@ -19,6 +20,8 @@ UPDATES, SAME, EXTENDS, UNRELATED = range(4)
 BY_SIGN = {"+": (UPDATES,), "-": (UNRELATED,), "=": (SAME,), ">": (EXTENDS,)}
 BOTH_STAY = (EXTENDS, UNRELATED)
 SURROUNDINGS, FOCUS, ASSISTANT_FOCUS, OLDER = range(4)
+#: The cosines with a changed fact between which a statement is worth telling from it, and surely not changed too.
+BYSTANDER = (0.08, 0.27)
 TOKENS_BEFORE, TOKENS_AFTER, LONGEST_STATEMENT = 20, 10, 64
 
 
@@ -109,6 +112,23 @@ class Pairs:
             if lookalikes and _starred(other):
                 message = self.chance.choice(lookalikes)
                 yield self.pair(other.words(_starred(other)[0]), message, _starred(message)[0], BOTH_STAY, reword)
+
+    def of_bystanders(
+        self, groups: list[Group], chats: list[list[Message]], embed: Embedder, count: int, reword: bool
+    ) -> Iterator[Pair]:
+        """A change against a statement from elsewhere, which is a little like the fact that it changes but not very."""
+        groups = [group for group in groups if len(_starred(group.first)) == 1]
+        facts = [group.first.words(_starred(group.first)[0]) for group in groups]
+        chatted = [message.words(each) for chat in chats for message in chat for each in _kept(message)]
+        olders = facts + self.chance.sample(chatted, min(len(chatted), len(facts)))
+        vectors = embed(olders)
+        cosines = vectors[: len(facts)] @ vectors.T
+        for at in self.chance.choices(range(len(groups)), k=count):
+            changes = [message for sign, message in groups[at].later if sign == "+" and _starred(message)]
+            fitting = ((cosines[at] > BYSTANDER[0]) & (cosines[at] < BYSTANDER[1])).nonzero().flatten().tolist()
+            if changes and fitting:
+                message, older = self.chance.choice(changes), olders[self.chance.choice(fitting)]
+                yield self.pair(older, message, self.chance.choice(_starred(message)), BOTH_STAY, reword)
 
     def of_chat(self, chat: list[Message], reword: bool) -> Iterator[Pair]:
         """Each statement against the few before it, by the same speaker, that share the most words with it."""

@@ -5,7 +5,6 @@ from typing import Literal
 
 ENGLISH_BASE, MULTILINGUAL_BASE = "nli-deberta-v3-xsmall", "mDeBERTa-v3-base-mnli-xnli"
 LARGER_ENGLISH_BASE = "nli-deberta-v3-base"
-ENGLISH, OTHERS = ("[!x]*",), ("xx-*",)
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,9 @@ class Stage:
     mined: int = 0
     #: If not zero, it picks them from this many, half of which join a message to the fact of another group.
     pool: int = 0
+    #: The judge also takes this many pairs of a real change and a statement that it has nothing to do with: the
+    #: harder half of twice as many. Without them it learns that whatever sounds like a change is one.
+    bystanders: int = 0
     #: The reader sees this many short messages again, inside one of the frames.
     framed: int = 0
     #: And this many runs of short messages, with no full stops between them.
@@ -42,8 +44,12 @@ class Recipe:
 LONG_CHATS = ("assistant-[1-5].*", "coding-[12].*", "friends-[1-7].*")
 SHORT_CHATS = ("notes-1.*", "parts-[12].*", "short-[12].*", "traps-[1236].*")
 SECOND_CHATS = (*SHORT_CHATS, *LONG_CHATS, "compound-*", "denials-*", "endings-*", "short-3.*", "traps-[45].*")
-FIRST_GROUPS = ("business-*", "coding-*", "personal-*", "tastes-*", "texting-*")
+FIRST_GROUPS = ("business-*", "coding-*", "personal-*", "tastes-[123].*", "texting-*")
 PLAIN_GROUPS = (*FIRST_GROUPS, "life-*", "work-*")
+ENGLISH = (*PLAIN_GROUPS, "oblique-*")
+#: Successive changes, bare parallel facts, withdrawn tastes, and rules.
+LATER_GROUPS = ("again-*", "plain-*", "tastes-[45].*", "rules-*")
+OTHERS, LATER_OTHERS = ("xx-?.*", "xx-??.*", "xx-??-2.*", "xx-mixed.*"), ("xx-??-3.*",)
 
 RECIPES = {
     "english-reader": Recipe(
@@ -62,6 +68,41 @@ RECIPES = {
                 framed=900,
             ),
             Stage(7e-4, sampled_groups=ENGLISH, share=0.1, chats=SECOND_CHATS, framed=500, unpunctuated=800),
+            Stage(
+                8e-4,
+                groups=("rules-*", "tastes-[45].*"),
+                sampled_groups=(*ENGLISH, *LATER_GROUPS),
+                share=0.06,
+                chats=(
+                    "passing-*",
+                    "traps-*",
+                    "denials-*",
+                    "compound-1.*",
+                    "short-*",
+                    "assistant-[12].*",
+                    "friends-1.*",
+                ),
+                framed=250,
+                unpunctuated=150,
+                epochs=2,
+            ),
+            Stage(
+                6e-4,
+                sampled_groups=(*ENGLISH, *LATER_GROUPS),
+                share=0.035,
+                chats=(
+                    "queries-*",
+                    "private-*",
+                    "asides-*",
+                    "passing-[135].*",
+                    "traps-[146].*",
+                    "short-3.*",
+                    "parts-1.*",
+                ),
+                framed=150,
+                unpunctuated=100,
+                epochs=2,
+            ),
         ),
     ),
     "english-judge": Recipe(
@@ -75,6 +116,16 @@ RECIPES = {
             Stage(1e-3, groups=("life-*", "work-*"), chats=LONG_CHATS, mined=800),
             Stage(1e-3, groups=("oblique-*",), sampled_groups=(*FIRST_GROUPS, "life-*", "work-*"), share=0.15),
             Stage(8e-4, pairs=("s*.tsv",), sampled_groups=ENGLISH, share=0.35, chats=LONG_CHATS, mined=1200, pool=4000),
+            Stage(
+                6e-4,
+                groups=LATER_GROUPS,
+                sampled_groups=ENGLISH,
+                share=0.2,
+                chats=("passing-*", "friends-*"),
+                mined=300,
+                pool=1200,
+            ),
+            Stage(6e-4, sampled_groups=(*ENGLISH, *LATER_GROUPS), share=0.22, bystanders=2200),
         ),
     ),
     "referee": Recipe(
@@ -95,6 +146,16 @@ RECIPES = {
                 pool=1000,
             ),
             Stage(3e-4, pairs=("plain.tsv", "terse.tsv", "varied.tsv"), sampled_groups=ENGLISH, share=0.022, epochs=3),
+            Stage(
+                4e-4,
+                groups=LATER_GROUPS,
+                sampled_groups=ENGLISH,
+                share=0.16,
+                chats=("passing-*",),
+                mined=250,
+                pool=800,
+            ),
+            Stage(4e-4, sampled_groups=(*ENGLISH, *LATER_GROUPS), share=0.14, bystanders=1200),
         ),
     ),
     "multilingual-reader": Recipe(
@@ -121,6 +182,7 @@ RECIPES = {
         stages=(
             Stage(1e-3, groups=OTHERS, chats=OTHERS, mined=150, pool=500),
             Stage(8e-4, pairs=("supersession-[1-9].tsv",), groups=OTHERS, chats=OTHERS, mined=120, pool=300),
+            Stage(7e-4, groups=LATER_OTHERS, sampled_groups=OTHERS, share=0.3, bystanders=800),
         ),
     ),
 }
