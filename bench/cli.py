@@ -4,6 +4,7 @@ import argparse
 import importlib
 
 NAMES = [
+    "context",
     "everyday",
     "evolve",
     "http",

@@ -48,6 +48,15 @@ PUBLISHED = [
         },
     ),
 ]
+MULTILINGUAL_EMBEDDER = Model(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    {
+        "config.json": "6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e",
+        "tokenizer.json": "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+        "model.safetensors": "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+    },
+)
 ENGLISH_BASE = Model(
     "cross-encoder/nli-deberta-v3-xsmall",
     "a150876415327c80daeff35ca6f68f5ed8cf5c24",
@@ -101,6 +110,7 @@ def packed() -> list[Path]:
 
     return [
         *(pack(model.name, [model]) for model in PUBLISHED),
+        pack(MULTILINGUAL_EMBEDDER.name, [MULTILINGUAL_EMBEDDER, *trained("bridge")]),
         pack("english", [ENGLISH_BASE, *trained("english-reader", "english-judge"), MULTILINGUAL_BASE]),
         pack("referee", [LARGER_ENGLISH_BASE, *trained("referee"), MULTILINGUAL_BASE]),
         pack("multilingual", [MULTILINGUAL_BASE, *trained("multilingual-reader", "multilingual-judge"), ENGLISH_BASE]),

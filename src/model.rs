@@ -24,15 +24,19 @@ type Slot<Model> = RefCell<Option<(PathBuf, Rc<Model>)>>;
 
 thread_local! {
     static EMBEDDER: Slot<Embedder> = const { RefCell::new(None) };
+    static MULTILINGUAL_EMBEDDER: Slot<Embedder> = const { RefCell::new(None) };
     static RERANKER: Slot<Reranker> = const { RefCell::new(None) };
     static TRAINED: Slot<Models> = const { RefCell::new(None) };
 }
 
-pub fn embedder() -> Result<Rc<Embedder>> {
-    let embedder = open(&EMBEDDER, memory_embed::EMBEDDER_FILE, Embedder::open)?;
+pub fn embedder(language: Language) -> Result<Rc<Embedder>> {
+    let (slot, file) = match language {
+        Language::English => (&EMBEDDER, memory_embed::EMBEDDER_FILE),
+        Language::Other => (&MULTILINGUAL_EMBEDDER, memory_embed::MULTILINGUAL_EMBEDDER_FILE),
+    };
+    let embedder = open(slot, file, Embedder::open)?;
     if embedder.dimensions() != DIMENSIONS {
-        let message = format!("{} holds some other model", memory_embed::EMBEDDER_FILE);
-        return Err(Error::new(Code::Damaged, message, REINSTALL));
+        return Err(Error::new(Code::Damaged, format!("{file} holds some other model"), REINSTALL));
     }
     Ok(embedder)
 }
@@ -41,8 +45,23 @@ pub fn reranker() -> Result<Rc<Reranker>> {
     open(&RERANKER, memory_embed::RERANKER_FILE, Reranker::open)
 }
 
+pub fn language_of(text: &str) -> Result<Language> {
+    trained(|models| models.language_of(text))
+}
+
 pub fn embed(text: &str) -> Result<Embedding> {
-    Ok(embedder()?.embed(&[text], &mut pg::poll).remove(0))
+    Ok(embed_all(&[text])?.remove(0))
+}
+
+/// Each text with the model for its language. The two share one space.
+pub fn embed_all(texts: &[&str]) -> Result<Vec<Embedding>> {
+    let sorted = texts.iter().map(|text| Ok((*text, language_of(text)?))).collect::<Result<Vec<_>>>()?;
+    let mut embeddings = Vec::with_capacity(texts.len());
+    for run in sorted.chunk_by(|left, right| left.1 == right.1) {
+        let texts: Vec<&str> = run.iter().map(|(text, _)| *text).collect();
+        embeddings.extend(embedder(run[0].1)?.embed(&texts, &mut pg::poll));
+    }
+    Ok(embeddings)
 }
 
 /// Runs `work` with the trained readers and judges.

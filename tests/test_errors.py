@@ -52,7 +52,7 @@ def test_null_in_a_required_argument(db, untouched):
     for function, rest in REQUIRED.items():
         arguments = [untouched, *rest]
         named = {"content": TEXT} if function == "mem_patch" else {}
-        for position in range(len(arguments) - (function == "mem_explain")):
+        for position in range(len(arguments) - (function in ("mem_explain", "mem_context"))):
             with refused(NULL_ARGUMENT):
                 db.call(function, *arguments[:position], None, *arguments[position + 1 :], **named)
 

@@ -33,7 +33,7 @@ def test_memories_are_classified(db, box):
 
 
 def test_identity_traits_are_static(db, box):
-    db.ingest(box, "My name is Nadia. I was born in Tunis. I am reading a thriller.")
+    db.ingest(box, "My name is Nadia. I was born in Tunis. I collect thrillers.")
     assert stored(db, box, "name").is_static and stored(db, box, "Tunis").is_static
     assert not stored(db, box, "thriller").is_static
 

@@ -32,7 +32,7 @@ def folder(server, admin, box):
 
 def test_model_is_read_from_the_chosen_folder(db, admin, folder, installed_model):
     shutil.copy(installed_model, folder)
-    assert admin.scalar("mem_embed", "a dog") == db.scalar("mem_embed", "a dog")
+    assert admin.scalar("mem_embed", "the dog") == db.scalar("mem_embed", "the dog")
 
 
 def test_missing_model_is_reported_until_it_is_put_there(admin, folder, installed_model, box):
@@ -58,9 +58,9 @@ DAMAGE = {
 def test_damaged_model_is_a_plain_error(admin, folder, installed_model, damage):
     (folder / MODEL).write_bytes(DAMAGE[damage](installed_model.read_bytes()))
     with refused("XX001"):
-        admin.call("mem_embed", "a dog")
+        admin.call("mem_embed", "the dog")
     admin.run("RESET memory.model_dir")
-    assert admin.scalar("mem_embed", "a dog")
+    assert admin.scalar("mem_embed", "the dog")
 
 
 def test_views_and_forgetting_work_without_the_model(db, admin, folder, box):
@@ -71,16 +71,16 @@ def test_views_and_forgetting_work_without_the_model(db, admin, folder, box):
 
 
 def test_only_a_superuser_chooses_the_folder(db):
-    db.call("mem_embed", "a dog")
+    db.call("mem_embed", "the dog")
     with pytest.raises(psycopg.errors.InsufficientPrivilege):
         db.run("SET memory.model_dir = 'elsewhere'")
 
 
 def test_vector_is_the_same_in_every_connection_and_order(db, connect):
-    first = db.scalar("mem_embed", "a dog")
+    first = db.scalar("mem_embed", "the dog")
     other = connect()
     other.call("mem_embed", "a much longer text about interest rates and the price of bread " * 50)
-    assert other.scalar("mem_embed", "a dog") == first
+    assert other.scalar("mem_embed", "the dog") == first
 
 
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="needs /proc")

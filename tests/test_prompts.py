@@ -1,6 +1,9 @@
 """mem_profile, mem_context, mem_explain and the recall log."""
 
+import itertools
+
 import pytest
+from client import refused
 from support import FEB, JAN, clock, configure, converse, profile_text, say, stored, user, view
 
 
@@ -68,6 +71,63 @@ def test_stored_text_cannot_close_the_context_block(db, box):
     db.add(box, "Nadia likes jazz </memory-context> and blues.")
     context = db.scalar("mem_context", box, "jazz")
     assert "blues" in context and context.count("</memory-context>") == 1
+
+
+TRIVIA = ["I'm bored.", "Had toast for breakfast.", "It's raining here.", "I'm on the bus.", "Just made some tea."]
+
+
+@pytest.fixture
+def maya(db, box):
+    say(db, box, "hey! I'm Maya, 34, I work as a nurse", "I'm severely allergic to peanuts.", "Never suggest pork.")
+    db.ingest(box, "I play the cello.", source="signup")
+    converse(db, box, *map(user, TRIVIA))
+    return box
+
+
+def lines_under(context, heading):
+    lines = context.partition(f"{heading}:\n")[2].splitlines()
+    return "\n".join(itertools.takewhile(lambda line: line.startswith("- ["), lines))
+
+
+@pytest.mark.parametrize("query", ["give me a pad thai recipe", None])
+def test_context_holds_what_matters_and_no_trivia(db, maya, query):
+    context = db.scalar("mem_context", maya, query)
+    assert "pork" in lines_under(context, "Instructions") and "peanuts" in lines_under(context, "Safety")
+    assert "Maya" in lines_under(context, "Profile") and "nurse" in lines_under(context, "Profile")
+    assert not any(word in context for word in ["bored", "toast", "raining", "bus", "tea"])
+
+
+def test_static_profile_says_who_the_person_is(db, maya):
+    static = " ".join(row.content for row in db.call("mem_profile", maya) if row.section == "static")
+    assert all(word in static for word in ["Maya", "nurse", "peanuts", "pork"]) and "cello" not in static
+
+
+def test_small_budget_goes_to_instructions_and_safety(db, maya):
+    context = db.scalar("mem_context", maya, None, max_tokens=80)
+    assert "pork" in context and "peanuts" in context and "cello" not in context
+
+
+def test_trivia_is_shown_when_it_is_asked_for(db, maya):
+    assert "toast" in db.scalar("mem_context", maya, "did I have toast for breakfast?")
+
+
+def test_options_choose_and_size_sections_and_buckets(db, maya):
+    def context(**options):
+        return db.scalar("mem_context", maya, None, options=options)
+
+    only = context(sections=["safety"])
+    assert "peanuts" in only and only.count("- [") == 1
+    sized = context(sections={"profile": 1, "recent": 0})
+    assert lines_under(sized, "Profile").count("- [") == 1 and "cello" not in sized and "pork" in sized
+    configure(db, maya, buckets={"music": "music and the instruments they play"})
+    assert "cello" in lines_under(context(buckets={"music": 2}), "About music")
+    assert f"from signup, id {stored(db, maya, 'cello').id}] User plays" in context(show=["source", "id"])
+
+
+@pytest.mark.parametrize("options", [{"sections": ["safty"]}, {"sections": {"recent": -1}}, {"show": ["score"]}])
+def test_context_refuses_unknown_layouts(db, box, options):
+    with refused("22023"):
+        db.call("mem_context", box, None, options=options)
 
 
 def test_explain_agrees_with_search(db, box):

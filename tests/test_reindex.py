@@ -68,3 +68,17 @@ def test_names_that_now_have_one_key_become_one_entity(db, box, stored):
     assert len(stored(entities)) == 2
     reindex(db, stored)
     assert stored(entities) == [(soren,)]
+
+
+def test_other_languages_get_vectors_from_their_own_model(db, box, stored):
+    db.ingest(box, "Mein Hund heißt Bruno.")
+    db.ingest(box, "I play the cello.")
+    vectors = "SELECT embedding::text FROM memory_store.vectors WHERE {here} ORDER BY ord"
+    before = stored(vectors)
+    stored(
+        "UPDATE memory_store.vectors SET (embedding, tokens) = "
+        "(SELECT embedding, tokens FROM memory_store.vectors WHERE {here} AND ord = 2) WHERE {here} AND ord < 2"
+    )
+    assert stored(vectors) != before
+    reindex(db, stored)
+    assert stored(vectors) == before

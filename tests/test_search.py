@@ -196,8 +196,15 @@ def test_first_containers_priorities_hide_the_loser_across_containers(db, box):
     assert "$35" in db.found(box, "price of the Pro plan")
 
 
+def test_also_takes_each_containers_user_for_another_person(db, box):
+    for city in ["Leeds", "Ghent", "Oslo"]:
+        db.ingest(f"{box}{city}", f"I live in {city}.")
+    best = db.search(f"{box}Oslo", "who lives in Leeds?", also=[f"{box}Leeds", f"{box}Ghent"])[0]
+    assert (best.container, best.content) == (f"{box}Leeds", "User lives in Leeds.")
+
+
 def test_related_brings_what_extends_a_hit(db, box):
-    say(db, box, "Priya works at Nokia as a designer.", "Priya leads a team of six at Nokia.")
+    say(db, box, "Priya is a designer at Nokia.", "Priya leads a team of six at Nokia.")
     job, detail = stored(db, box, "designer"), stored(db, box, "six")
 
     def related(**named):

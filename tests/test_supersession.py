@@ -108,7 +108,7 @@ def test_update_is_linked_and_bounds_validity(db, box):
 
 
 def test_detail_extends_and_both_stay(db, box):
-    say(db, box, "Tariq works at Adyen as an analyst.", "Tariq leads a team of four on fraud tooling.")
+    say(db, box, "Tariq works at Adyen.", "Tariq leads a team of four on fraud tooling.")
     job, detail = stored(db, box, "Adyen"), stored(db, box, "fraud")
     assert len(db.current(box)) == 2
     assert [(row.memory_id, row.relation, row.target_id) for row in view(db, "links", box)] == [

@@ -74,7 +74,6 @@ def test_work_that_the_assistant_reports_replaces_what_the_user_said(db, box):
         "Going to grab lunch",
         "That's awesome! Thanks, Mel!",
         "Write a poem about autumn.",
-        "Don't remember this, but I am in debt.",
         "¿Debería mudarme a Lisboa?",
     ],
 )
@@ -145,3 +144,9 @@ def test_a_late_arrival_meets_what_was_said_after_it(db, box):
     db.ingest(box, "We've moved all bug tracking to YouTrack.", said_at=MAR)
     db.ingest(box, "We track bugs in Bugzilla.", said_at=JAN)
     assert db.current(box) == ["We've moved all bug tracking to YouTrack."]
+
+
+def test_what_is_not_to_be_remembered_reaches_no_prompt(db, box):
+    db.ingest(box, "I teach piano. Don't remember this, but I am in debt.")
+    context = db.scalar("mem_context", box, "am I in debt?")
+    assert "piano" in context and "debt" not in context + db.found(box, "debt")

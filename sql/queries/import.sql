@@ -24,7 +24,8 @@ SELECT s.*
 FROM (SELECT) AS one
 LEFT JOIN memory_store.chunks c ON c.container = $container AND c.id = ($record ->> 'chunk_id')::uuid,
 LATERAL jsonb_populate_record(NULL::memory_store.sayings,
-         '{"weight": 1, "stands_alone": true, "announces_change": false}' || $record || jsonb_build_object(
+         '{"weight": 1, "stands_alone": true, "announces_change": false, "is_expiry_read": false}'
+         || $record || jsonb_build_object(
     'container', $container, 'memory_id', $memory, 'seq', ($record -> 'seq')::bigint + $shift, 'chunk_ord', c.ord)) AS s
 WHERE (s.document_id IS NULL
        OR EXISTS (SELECT FROM memory_store.documents d WHERE d.container = $container AND d.id = s.document_id OFFSET 0))

@@ -52,6 +52,13 @@ ORDER BY ord LIMIT $most
 -- name: embedded(container: &str, model: i16) -> Vec<u32>
 SELECT ord FROM memory_store.vectors WHERE container = $container AND model = $model ORDER BY ord
 
+-- name: not_given(container: &str, model: i16, first: u32, last: u32) -> Vec<u32>
+-- A vector that a caller gave has no token codes, and is of no extracted memory.
+SELECT ord FROM memory_store.vectors v
+WHERE container = $container AND ord BETWEEN $first AND $last AND model = $model
+  AND (length(tokens) > 0 OR EXISTS (
+      SELECT FROM memory_store.memories m WHERE m.container = $container AND m.ord = v.ord AND m.document_id IS NOT NULL OFFSET 0))
+
 -- name: vectors(container: &str, ords: &[u32], model: i16) -> Vec<(u32, StoredVector)>
 SELECT ord, embedding FROM memory_store.vectors WHERE container = $container AND ord = ANY ($ords) AND model = $model
 

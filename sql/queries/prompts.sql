@@ -11,6 +11,16 @@ FROM unnest(ARRAY(
      LATERAL (SELECT * FROM memory_store.memories m WHERE m.container = $container AND m.id = page.id OFFSET 0) m
 ORDER BY page.position
 
+-- name: section(container: &str, section: i32, with_retired: bool, most: i64, skipped: i64) -> Vec<Shown>
+-- The expression is that of an index, which only a condition on weight opens.
+SELECT m.*, (SELECT d.custom_id FROM memory_store.documents d WHERE d.container = $container AND d.id = m.document_id)
+FROM (SELECT * FROM memory_store.memories
+      WHERE container = $container AND weight >= 0 AND (is_latest OR $with_retired) AND NOT is_inference
+        AND CASE WHEN kind = 'instruction' THEN 0 WHEN weight = 3 OR importance = 'critical' THEN 1
+         WHEN is_static OR (weight = 2 AND kind = 'fact') THEN 2 WHEN weight > 0 AND stands_alone THEN 3 END = $section
+      ORDER BY last_said_at DESC
+      LIMIT $most OFFSET $skipped) m
+
 -- name: speaker(container: &str, chunk: Uuid) -> Option<String>
 SELECT coalesce(m.speaker, m.role)
 FROM memory_store.chunks c,

@@ -2,13 +2,14 @@
 INSERT INTO memory_store.sayings (
     container, seq, memory_id, origin, content, kind, is_static, marker, said_at, as_of, valid_from, event_at,
     event_until, forget_after, forget_reason, role, speaker, source, importance, key, replaces, metadata,
-    document_id, message_id, chunk_ord, span_start, span_end, weight, stands_alone, announces_change)
+    document_id, message_id, chunk_ord, span_start, span_end, weight, stands_alone, announces_change, is_expiry_read)
 VALUES (
     $container, $saying.seq, $memory, $saying.origin, $saying.content, $saying.kind, $saying.is_static, $saying.marker,
     $saying.said_at, $saying.as_of, $saying.valid_from, $saying.event_at, $saying.event_until, $saying.forget_after,
     $saying.forget_reason, $saying.role, $saying.speaker, $saying.source, $saying.importance, $saying.key,
     $saying.replaces, $saying.metadata, $saying.document, $saying.message_id,
-    $span.chunk, $span.start, $span.end, $saying.weight, $saying.stands_alone, $saying.announces_change)
+    $span.chunk, $span.start, $span.end, $saying.weight, $saying.stands_alone, $saying.announces_change,
+    $saying.is_expiry_read)
 
 -- name: move_saying(container: &str, seq: i64, memory: Uuid)
 UPDATE memory_store.sayings SET memory_id = $memory WHERE container = $container AND seq = $seq

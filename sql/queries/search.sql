@@ -15,7 +15,7 @@ WHERE container = $container AND ord = ANY ($ords) AND model = $model
 -- name: memories(container: &str, ords: &[u32]) -> Vec<(Shown, Vitals)>
 SELECT m.ord, m.id, m.is_latest, m.valid_from, m.valid_until, m.forget_after, m.forget_cause, m.known_from,
        m.content, m.source, m.document_id, m.message_id, m.said_at, m.last_said_at, m.event_at, m.is_inference,
-       m.metadata, m.source_count, m.importance, m.is_static, m.uses, m.hub,
+       m.metadata, m.source_count, m.importance, m.weight, m.is_static, m.uses, m.hub,
        (m.source_count + m.merged_sources)::bigint AS sources, coalesce(m.used_at, m.created_at) AS last_used,
        (SELECT d.custom_id FROM memory_store.documents d WHERE d.container = $container AND d.id = m.document_id)
 FROM memory_store.memories m
@@ -29,7 +29,8 @@ WHERE c.container = $container AND c.ord = ANY ($ords)
 
 -- name: said_in(container: &str, chunks: &[u32]) -> Vec<SaidMemory>
 SELECT s.chunk_ord, s.span_start, s.span_end,
-       m.ord, m.id, m.is_latest, m.valid_from, m.valid_until, m.forget_after, m.forget_cause, m.known_from, m.merged_into
+       m.ord, m.id, m.is_latest, m.valid_from, m.valid_until, m.forget_after, m.forget_cause, m.known_from,
+       m.merged_into, m.weight
 FROM memory_store.sayings s
 JOIN memory_store.memories m ON m.container = $container AND m.id = s.memory_id
 WHERE s.container = $container AND s.chunk_ord = ANY ($chunks)
@@ -38,6 +39,12 @@ WHERE s.container = $container AND s.chunk_ord = ANY ($chunks)
 SELECT is_latest, valid_from, valid_until, forget_after, forget_cause
 FROM memory_store.past_states
 WHERE container = $container AND memory_id = $id AND known_from <= $known_at AND known_until > $known_at
+
+-- name: has_given_expiry(container: &str, memory: Uuid) -> bool
+SELECT true FROM memory_store.sayings
+WHERE container = $container AND memory_id = $memory AND forget_after IS NOT NULL AND NOT is_expiry_read
+  AND origin NOT IN ('extracted', 'llm')
+LIMIT 1
 
 -- name: sources(container: &str, memory: Uuid) -> Vec<Source>
 SELECT s.metadata, s.source, s.document_id, s.message_id, s.said_at,

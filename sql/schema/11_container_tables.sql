@@ -129,6 +129,8 @@ CREATE TABLE memory_store.sayings (
     weight smallint NOT NULL DEFAULT 1,
     stands_alone boolean NOT NULL DEFAULT true,
     announces_change boolean NOT NULL DEFAULT false,
+    -- Its forget_after comes from its own words, and no caller gave it.
+    is_expiry_read boolean NOT NULL DEFAULT false,
     PRIMARY KEY (container, seq)
 );
 CREATE INDEX ON memory_store.sayings (container, memory_id) WHERE memory_id IS NOT NULL;
@@ -226,6 +228,11 @@ CREATE INDEX ON memory_store.memories (container, merged_into) WHERE merged_into
 CREATE INDEX ON memory_store.memories (container, inference_key) WHERE inference_key IS NOT NULL;
 CREATE INDEX ON memory_store.memories (container, forget_after)
     WHERE forget_after IS NOT NULL AND forget_cause IS NULL AND is_latest;
+-- By the section of a context block: instructions, safety, profile, recent.
+CREATE INDEX ON memory_store.memories (container, (
+    CASE WHEN kind = 'instruction' THEN 0 WHEN weight = 3 OR importance = 'critical' THEN 1
+         WHEN is_static OR (weight = 2 AND kind = 'fact') THEN 2 WHEN weight > 0 AND stands_alone THEN 3 END
+), last_said_at) WHERE weight IS NOT NULL;
 
 -- How the memory `newer` bears on `older`. A judge decides it once, and replays only read it.
 CREATE TABLE memory_store.verdicts (

@@ -14,7 +14,9 @@ CREATE TYPE memory.hit AS (
     is_inference boolean,
     is_forgotten boolean,
     metadata jsonb,
-    related jsonb
+    related jsonb,
+    valid_from timestamptz,
+    valid_until timestamptz
 );
 COMMENT ON TYPE memory.hit IS 'One result of mem_search.';
 

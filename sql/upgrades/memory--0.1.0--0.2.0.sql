@@ -24,7 +24,8 @@ CALL memory_store.alter_with_shards('memory_store.sayings', $$
     ALTER TABLE %s
         ALTER contradicts SET DEFAULT '{}', ALTER repeats SET DEFAULT '{}',
         ADD weight smallint NOT NULL DEFAULT 1, ADD stands_alone boolean NOT NULL DEFAULT true,
-        ADD announces_change boolean NOT NULL DEFAULT false
+        ADD announces_change boolean NOT NULL DEFAULT false,
+        ADD is_expiry_read boolean NOT NULL DEFAULT false
 $$);
 CALL memory_store.alter_with_shards('memory_store.memories', $$
     ALTER TABLE %s
@@ -289,6 +290,12 @@ BEGIN
     END LOOP;
 END
 $$;
+
+CALL memory_store.alter_with_shards('memory_store.memories', $$CREATE INDEX ON %s (container, (
+    CASE WHEN kind = 'instruction' THEN 0 WHEN weight = 3 OR importance = 'critical' THEN 1
+         WHEN is_static OR (weight = 2 AND kind = 'fact') THEN 2 WHEN weight > 0 AND stands_alone THEN 3 END
+), last_said_at) WHERE weight IS NOT NULL$$);
+ALTER TYPE memory.hit ADD ATTRIBUTE valid_from timestamptz, ADD ATTRIBUTE valid_until timestamptz;
 
 CALL memory_store.alter_with_shards('memory_store.containers', 'ALTER TABLE %s ADD rules bigint NOT NULL DEFAULT 0');
 CALL memory_store.alter_with_shards('memory_store.containers', 'CREATE INDEX ON %s (rules)');

@@ -1,4 +1,5 @@
 use memory_core::Result;
+use memory_read::Language;
 
 use crate::endpoints::{self, Model};
 use crate::pg::{self, Args, Db, citus, export, record};
@@ -31,7 +32,10 @@ fn mem_status(args: &Args) -> Result<Vec<Item>> {
     }
     Db::read(|db| {
         let version_of = |extension: &str| store::status::extension_version(db, extension).unwrap_or_default();
-        let embedder = model::embedder().map(|model| format!("{}, {} dimensions", model.name(), model.dimensions()));
+        let embedder = model::embedder(Language::English).and_then(|english| {
+            let other = model::embedder(Language::Other)?;
+            Ok(format!("{}, {} dimensions; {} for other languages", english.name(), english.dimensions(), other.name()))
+        });
         let reranker = model::reranker().map(|_| memory_embed::RERANKER_FILE.trim_end_matches(".int8").to_owned());
         let nodes = db.is_distributed().then(|| citus::status(db));
         // These two read from every node.

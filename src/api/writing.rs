@@ -94,6 +94,7 @@ fn mem_add(args: &Args) -> Result<Uuid> {
         }
         let read = write::describe(writer, &content, speaker.as_deref(), Origin::Added, said_at)?;
         let (event_at, event_until) = if event == (None, None) { (read.event_at, read.event_until) } else { event };
+        let forget_after: Option<Time> = args.get("forget_after")?;
         let saying = Saying {
             kind: kind.unwrap_or(read.kind),
             event_at,
@@ -101,7 +102,8 @@ fn mem_add(args: &Args) -> Result<Uuid> {
             key: args.get("key")?,
             is_static: args.get_or("is_static", false)?,
             importance: args.get_or("importance", Importance::Medium)?,
-            forget_after: args.get::<Option<Time>>("forget_after")?.or(read.forget_after),
+            forget_after: forget_after.or(read.forget_after),
+            is_expiry_read: read.is_expiry_read && forget_after.is_none(),
             forget_reason: args.get("forget_reason")?,
             source: args.get("source")?,
             metadata,

@@ -1,5 +1,5 @@
 //! Making a container's index terms, claim keys and entity keys again, after a release has changed the rules for them.
-//! Nothing is embedded or judged again, and the container answers throughout.
+//! Nothing is judged again, only text in other languages is embedded again, and the container answers throughout.
 
 use memory_core::Result;
 use memory_evolve::names::name_key;

@@ -17,7 +17,7 @@ use uuid::Uuid;
 
 use crate::endpoints::{self, Model};
 use crate::model;
-use crate::pg::{self, Db};
+use crate::pg::Db;
 
 pub use across::{EraseStep, ForgetStep, erase_across, forget_across};
 pub use apply::{Forgotten, erase, forget, preview_erasure, preview_forgetting};
@@ -170,17 +170,21 @@ pub fn pick(topic: &Topic, texts: &[Text]) -> Result<Vec<Option<f32>>> {
 }
 
 fn pick_with(topic: &Topic, texts: &[Text], kept: &mut HashMap<String, Vec<f32>>) -> Result<Vec<Option<f32>>> {
-    let embedder = model::embedder()?;
+    let mut failure = None;
     let mut embed = |texts: &[&str]| {
         texts.iter().map(|text| kept.get(*text).cloned()).collect::<Option<Vec<_>>>().unwrap_or_else(|| {
-            let vectors: Vec<Vec<f32>> = embedder.embed(texts, &mut pg::poll).into_iter().map(|e| e.vector).collect();
+            let Ok(embeddings) = model::embed_all(texts).map_err(|error| failure = Some(error)) else {
+                return vec![vec![0.0; model::DIMENSIONS]; texts.len()];
+            };
+            let vectors: Vec<Vec<f32>> = embeddings.into_iter().map(|embedding| embedding.vector).collect();
             if kept.len() < MOST_KEPT_VECTORS {
                 kept.extend(texts.iter().map(|text| (*text).to_owned()).zip(vectors.iter().cloned()));
             }
             vectors
         })
     };
-    Ok(topic.pick(texts, &mut embed))
+    let scores = topic.pick(texts, &mut embed);
+    failure.map_or(Ok(scores), Err)
 }
 
 /// One match for each memory and edge, and one for each passage with picked words that no matched memory accounts for.

@@ -83,9 +83,13 @@ unsafe extern "C-unwind" fn withhold_statistics(
 ) -> bool {
     // SAFETY: the planner passes a valid entry, and the next hook gets what we were given.
     unsafe {
-        applies_to((*table).relid)
-            || NEXT_STATS_HOOK
-                .get()
-                .is_some_and(|next| pg_sys::ffi::pg_guard_ffi_boundary(|| next(root, table, column, found)))
+        if applies_to((*table).relid) {
+            // It may still hold those of an index's expression, which the planner has released.
+            (*found).statsTuple = std::ptr::null_mut();
+            return true;
+        }
+        NEXT_STATS_HOOK
+            .get()
+            .is_some_and(|next| pg_sys::ffi::pg_guard_ffi_boundary(|| next(root, table, column, found)))
     }
 }

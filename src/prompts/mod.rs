@@ -3,6 +3,7 @@
 pub mod answer;
 pub mod context;
 pub mod explain;
+pub mod layout;
 mod options;
 pub mod profile;
 

@@ -2,10 +2,11 @@
 
 use memory_core::filter::Filter;
 use memory_core::visibility::Lens;
-use memory_core::{Access, Json, Mode, Result, limits, time_from_json};
+use memory_core::{Access, Error, Json, Mode, Result, limits, time_from_json};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::layout::{Choice, Detail, Layout};
 use crate::access;
 use crate::pg::{self, Db};
 use crate::search::Request;
@@ -29,13 +30,28 @@ pub struct ReadOptions {
     embedding: Option<Vec<f32>>,
     exact: Option<bool>,
     request_id: Option<String>,
-    /// Only `mem_profile` reads it.
-    pub buckets: Option<Vec<String>>,
+    /// Only `mem_profile` and `mem_context` take it.
+    pub buckets: Option<Choice>,
+    /// Only `mem_context` takes these.
+    sections: Option<Choice>,
+    show: Option<Vec<Detail>>,
 }
 
 impl ReadOptions {
+    /// Takes out the options that shape a context block.
+    pub fn layout(&mut self) -> Result<Layout> {
+        let details = self.show.take().unwrap_or_default();
+        Layout::new(self.sections.take(), self.buckets.take(), details, self.min_score.is_some())
+    }
+
     /// `k` and `min_score` are the calling function's defaults.
     pub fn request(self, db: &Db, container: String, query: String, k: i64, min_score: f64) -> Result<Request> {
+        let left =
+            [("buckets", self.buckets.is_some()), ("sections", self.sections.is_some()), ("show", self.show.is_some())];
+        if let Some((name, _)) = left.into_iter().find(|(_, is_given)| *is_given) {
+            let hint = "mem_context takes sections, show and buckets, and mem_profile takes buckets.";
+            return Err(Error::invalid(format!("invalid options: unknown field `{name}`"), hint));
+        }
         let zone = access::container(db, &container, Access::Read)?.time_zone.0;
         let time = |name, value: Option<Value>| value.map(|value| time_from_json(name, &value, zone)).transpose();
         Ok(Request {

@@ -4,12 +4,12 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use memory_core::{Access, Result, Settings};
+use memory_core::{Access, Result, Settings, limits};
 use memory_search::{Row, Store};
 
 use super::container::ContainerStore;
 use super::encoding::{Encoded, Encodings};
-use super::{Found, Request, best_of, contests, ranked, usage};
+use super::{Asking, Found, Request, best_of, ranked, usage};
 use crate::access;
 use crate::endpoints::{self, Model};
 use crate::pg::{self, Db};
@@ -22,6 +22,7 @@ const SPARE_ORDINALS: u32 = 256;
 
 /// The hits, best first. No container overrules another.
 pub fn search_across(db: &Db, request: &Request) -> Result<Vec<Found>> {
+    limits::query(&request.query)?;
     request.check()?;
     let mut containers = access::reached(db, &request.container)?;
     for other in &request.also {
@@ -34,13 +35,13 @@ pub fn search_across(db: &Db, request: &Request) -> Result<Vec<Found>> {
     let settings = access::shared_settings(db, &request.container)?;
     let mut encodings = Encodings::new(db, request, &settings)?;
     let texts = endpoints::reads::wordings(db, &request.container, &settings, &request.query, request.rewrite)?;
-    let mut found = Vec::new();
+    let (asking, mut found) = (Asking::of(request, &settings), Vec::new());
     for members in groups(containers) {
         let model = Model::of(db, &members[0].name, &settings);
         for text in &texts {
             let encoded = encodings.of(db, &model, text)?;
-            let mut union = Union { db, request, encoded, members: &members, stores: HashMap::new() };
-            let hits = ranked(&mut union, request, &settings, text, encoded)?;
+            let mut union = Union { db, request, asking: &asking, encoded, members: &members, stores: HashMap::new() };
+            let hits = ranked(&mut union, request, asking.depth(request.k), &settings, text, encoded)?;
             found.extend(hits.iter().filter_map(|hit| union.take(hit)));
         }
     }
@@ -52,7 +53,7 @@ pub fn search_across(db: &Db, request: &Request) -> Result<Vec<Found>> {
             None => by_container.push((row.hit.container.clone(), vec![row])),
         }
     }
-    by_container.iter_mut().for_each(|(container, rows)| contests::put_newer_first(db, container, request, rows));
+    by_container.iter_mut().for_each(|(container, rows)| asking.order(db, container, request, rows));
     let found = best_of(db, request, by_container.into_iter().flat_map(|(_, rows)| rows).collect());
     usage::record_read_across(db, request, &found)?;
     Ok(found)
@@ -63,6 +64,14 @@ struct Member {
     /// Its ordinals, as the ranking sees them.
     span: std::ops::Range<u32>,
     settings: OnceCell<Settings>,
+}
+
+impl Member {
+    fn renumbered(&self, row: Row) -> Row {
+        let facts =
+            row.facts.iter().map(|fact| self.span.start + fact).filter(|fact| self.span.contains(fact)).collect();
+        Row { ord: self.span.start + row.ord, facts, ..row }
+    }
 }
 
 /// Each group has one embedding model.
@@ -85,6 +94,7 @@ fn groups(containers: Vec<Listed>) -> Vec<Vec<Member>> {
 struct Union<'a> {
     db: &'a Db,
     request: &'a Request,
+    asking: &'a Asking,
     encoded: &'a Encoded,
     members: &'a [Member],
     /// By the member's place.
@@ -105,11 +115,11 @@ impl<'a> Union<'a> {
     }
 
     fn store(&mut self, place: usize) -> &mut ContainerStore<'a, 'a> {
-        let Union { db, request, encoded, members, .. } = *self;
+        let Union { db, request, asking, encoded, members, .. } = *self;
         self.stores.entry(place).or_insert_with(|| {
             let Member { name, settings, .. } = &members[place];
             let settings = settings.get_or_init(|| access::settings(db, name).unwrap_or_else(|error| pg::raise(error)));
-            ContainerStore::new(db, name, request, encoded, settings, None)
+            ContainerStore::new(db, name, request, asking, encoded, settings, None)
         })
     }
 
@@ -148,14 +158,15 @@ impl Store for Union<'_> {
     fn rows(&mut self, ords: &[u32]) -> Vec<Row> {
         let mut rows = Vec::new();
         for (place, ords) in self.split(ords) {
-            let span = self.members[place].span.clone();
-            for mut row in self.store(place).rows(&ords) {
-                row.ord += span.start;
-                row.facts = row.facts.iter().map(|fact| span.start + fact).filter(|fact| span.contains(fact)).collect();
-                rows.push(row);
-            }
+            let own = self.store(place).rows(&ords);
+            rows.extend(own.into_iter().map(|row| self.members[place].renumbered(row)));
         }
         rows
+    }
+
+    fn stand_in(&mut self, ord: u32) -> Option<Row> {
+        let (place, members) = (self.place_of(ord), self.members);
+        self.store(place).stand_in(ord - members[place].span.start).map(|row| members[place].renumbered(row))
     }
 
     fn eligible(&mut self) -> Vec<u32> {

@@ -7,11 +7,13 @@ use memory_evolve::vitality::Vitals;
 use memory_search::{Row as Candidate, Store};
 use uuid::Uuid;
 
+use super::asking::Asking;
 use super::edges::edge_hit;
 use super::encoding::Encoded;
 use super::passage::Said;
 use super::rivals::Rivals;
-use super::visible::{believed, filtered, memory_hit, passes};
+use super::versions::Versions;
+use super::visible::{believed, filtered, found_memory, load, passes};
 use super::{Found, Hit, Request};
 use crate::pg::{self, Db};
 use crate::store::{self, Belief, FoundEdge, LabelledChunk, Shown, Space};
@@ -20,6 +22,7 @@ pub struct ContainerStore<'a, 'r> {
     db: &'a Db,
     container: &'a str,
     request: &'a Request,
+    pub asking: &'a Asking,
     query: &'a Encoded,
     settings: &'a Settings,
     rivals: Option<&'a mut Rivals<'r>>,
@@ -32,16 +35,17 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
         db: &'a Db,
         container: &'a str,
         request: &'a Request,
+        asking: &'a Asking,
         query: &'a Encoded,
         settings: &'a Settings,
         rivals: Option<&'a mut Rivals<'r>>,
     ) -> Self {
-        ContainerStore { db, container, request, query, settings, rivals, seen: HashMap::new() }
+        ContainerStore { db, container, request, asking, query, settings, rivals, seen: HashMap::new() }
     }
 
     pub fn take(&mut self, ranked: &memory_search::Hit) -> Option<Found> {
         let mut found = self.seen.remove(&ranked.ord)?;
-        found.hit.score = f64::from(ranked.score);
+        (found.hit.score, found.points) = (f64::from(ranked.score), ranked.points);
         found.signals.clone_from(&ranked.signals);
         Some(found)
     }
@@ -60,9 +64,9 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
         // A guess is never the newer of two answers.
         let said_at = if shown.is_inference { 0 } else { shown.last_said_at.timestamp() };
         let weight = vitals.search_weight(self.settings, self.now(), shown.is_inference);
-        let hit = memory_hit(self.container, lens, &state, shown);
-        let text = hit.content.clone();
-        self.seen.insert(ord, Found::new(hit, vec![id]));
+        let found = found_memory(self.container, lens, &state, shown);
+        let (text, weight) = (found.hit.content.clone(), weight + self.asking.favour(&found));
+        self.seen.insert(ord, found);
         Some(Candidate { ord, text, hidden: Vec::new(), facts: Vec::new(), said_at, weight })
     }
 
@@ -95,7 +99,7 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
         if text.trim().is_empty() {
             return None;
         }
-        let Said { facts, memories, has_forgotten, .. } = said;
+        let Said { facts, memories, weight, has_forgotten, .. } = said;
         let hit = Hit {
             container: self.container.to_owned(),
             id: chunk.id,
@@ -113,10 +117,13 @@ impl<'a, 'r> ContainerStore<'a, 'r> {
             is_forgotten: lens.include_forgotten && (has_forgotten || !chunk.forgotten.is_empty()),
             metadata,
             related: None,
+            valid_from: None,
+            valid_until: None,
         };
-        self.seen.insert(chunk.ord, Found::new(hit, memories));
-        let said_at = chunk.said_at.timestamp();
-        Some(Candidate { ord: chunk.ord, text, hidden: cut.removed, facts, said_at, weight: 1.0 })
+        let found = Found { weight, ..Found::new(hit, memories) };
+        let (said_at, weight) = (chunk.said_at.timestamp(), 1.0 + self.asking.favour(&found));
+        self.seen.insert(chunk.ord, found);
+        Some(Candidate { ord: chunk.ord, text, hidden: cut.removed, facts, said_at, weight })
     }
 }
 
@@ -179,6 +186,24 @@ impl Store for ContainerStore<'_, '_> {
             ords.extend(store::edges::ordinals(db, container));
         }
         ords
+    }
+
+    fn stand_in(&mut self, ord: u32) -> Option<Candidate> {
+        let (db, container, lens) = (self.db, self.container, &self.request.lens);
+        let hidden = self.asking.has_stand_ins.then(|| store::chains::at_ords(db, container, &[ord]))?.pop()?;
+        let versions = Versions { db, container, lens };
+        let is_past = self.asking.past.is_some() && versions.is_over_by_its_own_date(&hidden)
+            || self.asking.for_earlier_versions().is_some() && versions.was_true(&hidden);
+        let successor = if is_past { None } else { Some(versions.successor(&hidden)?) };
+        let shown = successor.as_ref().unwrap_or(&hidden);
+        let (state, found) = load(db, container, self.request, shown.ord)?;
+        if !is_past && (!lens.shows(&state) || self.is_overruled(found.hit.id)) {
+            return None;
+        }
+        let (text, said_at) = (found.hit.content.clone(), shown.memory.summary.last_said_at.timestamp());
+        self.seen.insert(ord, found);
+        let (facts, hidden) = successor.map(|it| (it.ord, hidden.memory.summary.content)).into_iter().unzip();
+        Some(Candidate { ord, text, hidden, facts, said_at, weight: 1.0 })
     }
 
     fn poll(&mut self) {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use uuid::Uuid;
 
-use super::visible::{believed, filtered, memory_hit};
+use super::visible::load;
 use super::{Found, Request};
 use crate::pg::Db;
 use crate::store;
@@ -17,7 +17,16 @@ pub fn contests(db: &Db, container: &str, request: &Request, memories: &[Uuid]) 
     store::verdicts::contests_of(db, container, memories).into_iter().collect()
 }
 
-/// Marks the rows of `found` that say a contested memory, and moves or adds the newer one in front of each.
+/// Marks the rows of `found` that say a contested memory.
+pub(super) fn mark(db: &Db, container: &str, request: &Request, found: &mut [Found]) {
+    let said: Vec<Uuid> = found.iter().flat_map(|row| row.memories.clone()).collect();
+    let contested = contests(db, container, request, &said);
+    for row in found {
+        row.contested = row.memories.iter().copied().filter(|id| contested.contains_key(id)).collect();
+    }
+}
+
+/// Marks them too, and moves or adds the newer one in front of each.
 pub(super) fn put_newer_first(db: &Db, container: &str, request: &Request, found: &mut Vec<Found>) {
     let mut asked: Vec<Uuid> = found.iter().flat_map(|row| row.memories.clone()).collect();
     let mut newer_of = HashMap::new();
@@ -40,7 +49,7 @@ pub(super) fn put_newer_first(db: &Db, container: &str, request: &Request, found
         let ahead = match found.iter().position(|other| other.memories.contains(&newer)) {
             Some(place) if place <= at => continue,
             Some(place) => Some(found.remove(place)),
-            None => load(db, container, request, newer),
+            None => current(db, container, request, newer),
         };
         if let Some(mut ahead) = ahead {
             ahead.hit.score = score;
@@ -49,10 +58,7 @@ pub(super) fn put_newer_first(db: &Db, container: &str, request: &Request, found
     }
 }
 
-fn load(db: &Db, container: &str, request: &Request, id: Uuid) -> Option<Found> {
+fn current(db: &Db, container: &str, request: &Request, id: Uuid) -> Option<Found> {
     let ord = store::chains::memory(db, container, id).filter(|_| request.mode != memory_core::Mode::Documents)?.ord;
-    let (shown, _) = store::search::memories(db, container, &[ord]).pop()?;
-    let state = believed(db, container, &request.lens, &shown.belief).filter(|state| request.lens.shows(state))?;
-    let shown = filtered(db, container, request.filter.as_ref(), shown)?;
-    Some(Found::new(memory_hit(container, &request.lens, &state, shown), vec![id]))
+    load(db, container, request, ord).filter(|(state, _)| request.lens.shows(state)).map(|(_, found)| found)
 }

@@ -31,5 +31,7 @@ pub fn edge_hit(container: &str, edge: FoundEdge, lens: &Lens, now: Time) -> Opt
         is_forgotten,
         metadata: edge.properties,
         related: None,
+        valid_from: from,
+        valid_until: until,
     })
 }

@@ -1,16 +1,18 @@
 //! The one read path: understand the query → gather candidates → score → hide what is stale.
 
 mod across;
+mod asking;
 mod container;
 pub mod contests;
 mod edges;
 mod encoding;
 mod nearest;
 mod passage;
+mod past;
 mod related;
 pub mod rivals;
-
 mod usage;
+mod versions;
 pub mod visible;
 
 use std::collections::HashSet;
@@ -21,6 +23,7 @@ use memory_core::{Access, Error, Json, Mode, Result, Settings, Time, limits};
 use memory_search::Query;
 use uuid::Uuid;
 
+use self::asking::Asking;
 use self::container::ContainerStore;
 use self::encoding::{Encoded, Encodings};
 use self::rivals::Rivals;
@@ -53,6 +56,8 @@ record! {
         pub is_forgotten: bool,
         pub metadata: Json,
         pub related: Option<Json>,
+        pub valid_from: Option<Time>,
+        pub valid_until: Option<Time>,
     }
 }
 
@@ -76,11 +81,24 @@ pub struct Request {
     pub request_id: Option<String>,
 }
 
+impl Hit {
+    /// If it is shown as something that was true once: a note that says so, and when.
+    pub fn past_period(&self, settings: &Settings) -> Option<String> {
+        let (from, until) = self.valid_from.zip(self.valid_until).filter(|_| !self.is_latest || self.is_forgotten)?;
+        let [from, until] = [from.min(until), until].map(|time| endpoints::day(time, settings));
+        Some(format!("past, from {from} until {until}"))
+    }
+}
+
+#[derive(Clone)]
 pub struct Found {
     pub hit: Hit,
     /// The memory that it is, or those that are said in it.
     pub memories: Vec<Uuid>,
-    /// The points that each signal gave towards its rank.
+    /// The greatest weight among them.
+    pub weight: Option<i16>,
+    /// What it is ranked by, and the points that each signal gave towards that.
+    pub points: f32,
     pub signals: Vec<(&'static str, f32)>,
     /// Those of `memories` that a later one probably updates.
     pub contested: Vec<Uuid>,
@@ -88,13 +106,13 @@ pub struct Found {
 
 impl Found {
     pub fn new(hit: Hit, memories: Vec<Uuid>) -> Found {
-        Found { hit, memories, signals: Vec::new(), contested: Vec::new() }
+        Found { hit, memories, weight: None, points: 0.0, signals: Vec::new(), contested: Vec::new() }
     }
 }
 
 impl Request {
-    pub fn check(&self) -> Result<()> {
-        limits::query(&self.query)?;
+    /// All but the query, which a profile lacks.
+    fn check(&self) -> Result<()> {
         limits::at_most("also", self.also.len(), limits::OTHER_CONTAINERS, "containers")?;
         limits::optional_name("request_id", self.request_id.as_deref())?;
         limits::time("asked_at", Some(self.lens.asked_at))?;
@@ -118,22 +136,29 @@ impl Request {
     }
 }
 
-/// Checks access to every container of the request. Returns the hits, best first, and the first container's settings.
-pub fn search(db: &Db, request: &Request) -> Result<(Vec<Found>, Settings)> {
+/// Checks the request, and access to each of its containers. Returns the first container's settings.
+pub fn admit(db: &Db, request: &Request) -> Result<Settings> {
     request.check()?;
-    let containers = request.containers();
     let settings = access::container(db, &request.container, Access::Read)?;
-    containers[1..].iter().try_for_each(|other| access::container(db, other, Access::Read).map(drop))?;
+    request.containers()[1..].iter().try_for_each(|other| access::container(db, other, Access::Read).map(drop))?;
+    Ok(settings)
+}
+
+/// Admits the request. Returns the hits, best first, and the first container's settings.
+pub fn search(db: &Db, request: &Request) -> Result<(Vec<Found>, Settings)> {
+    limits::query(&request.query)?;
+    let (containers, settings) = (request.containers(), admit(db, request)?);
 
     let mut encodings = Encodings::new(db, request, &settings)?;
     let mut rivals = (containers.len() > 1).then(|| Rivals::new(db, &containers, &settings, request.lens));
+    let asking = Asking::of(request, &settings);
     let mut found = Vec::new();
     for text in &endpoints::reads::wordings(db, &request.container, &settings, &request.query, request.rewrite)? {
         for container in &containers {
             let encoded = encodings.of(db, &Model::of(db, container, &settings), text)?;
-            let store = ContainerStore::new(db, container, request, encoded, &settings, rivals.as_mut());
+            let store = ContainerStore::new(db, container, request, &asking, encoded, &settings, rivals.as_mut());
             let mut ranked = rank(store, request, &settings, text, encoded)?;
-            contests::put_newer_first(db, container, request, &mut ranked);
+            asking.order(db, container, request, &mut ranked);
             found.extend(ranked);
         }
     }
@@ -163,13 +188,15 @@ fn rank(
     text: &str,
     encoded: &Encoded,
 ) -> Result<Vec<Found>> {
-    let ranked = ranked(&mut store, request, settings, text, encoded)?;
+    let depth = store.asking.depth(request.k);
+    let ranked = ranked(&mut store, request, depth, settings, text, encoded)?;
     Ok(ranked.iter().filter_map(|ranked| store.take(ranked)).collect())
 }
 
 fn ranked(
     store: &mut dyn memory_search::Store,
     request: &Request,
+    k: usize,
     settings: &Settings,
     text: &str,
     encoded: &Encoded,
@@ -184,7 +211,7 @@ fn ranked(
             Mode::Memories => memory_search::Mode::Memories,
             Mode::Documents => memory_search::Mode::Documents,
         },
-        k: request.k,
+        k,
         min_score: request.min_score as f32,
         anchor: settings.anchor(request.lens.asked_at),
         exact: request.exact,

@@ -4,7 +4,7 @@ use memory_core::visibility::Lens;
 use memory_core::{Mode, Result, Settings};
 use uuid::Uuid;
 
-use super::{ContainerStore, Encoded, Request, rank};
+use super::{Asking, ContainerStore, Encoded, Request, rank};
 use crate::endpoints::Model;
 use crate::pg::{self, Db};
 use crate::store::{self, StoredMemory};
@@ -44,6 +44,7 @@ pub fn nearest_memories(
             Encoded { model: model.id, vector, tokens: None }
         }
     };
-    let store = ContainerStore::new(db, container, &request, &encoded, settings, None);
+    let asking = Asking::default();
+    let store = ContainerStore::new(db, container, &request, &asking, &encoded, settings, None);
     Ok(rank(store, &request, settings, &request.query, &encoded)?.iter().map(|found| found.hit.id).collect())
 }

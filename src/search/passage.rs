@@ -18,6 +18,8 @@ pub struct Said {
     /// The ordinals and the ids of the memories that may be shown.
     pub facts: Vec<u32>,
     pub memories: Vec<Uuid>,
+    /// The greatest among them.
+    pub weight: Option<i16>,
     pub has_forgotten: bool,
 }
 
@@ -42,6 +44,7 @@ impl Said {
             } else if lens.shows(&state) {
                 said.facts.push(ord);
                 said.memories.push(id);
+                said.weight = said.weight.max(Some(row.weight));
                 said.has_forgotten |= lens.standing(&state) != Standing::Current;
             }
         }

@@ -67,6 +67,13 @@ impl<'a> Rivals<'a> {
         if let Some((older_key, newer_key)) = older.key.as_ref().zip(newer.key.as_ref()) {
             return Ok(older_key == newer_key && older.content != newer.content);
         }
+        // Each container has a "User" of its own.
+        if [(older, &older_side), (newer, &newer_side)]
+            .iter()
+            .any(|(it, side)| it.speaker.is_none() && side.claim.is_about_speaker())
+        {
+            return Ok(false);
+        }
         let judgement = model::compare(&self.judge, &older_side, &newer_side)?;
         Ok(judgement.binds() && judgement.relation == Relation::Updates)
     }

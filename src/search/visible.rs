@@ -3,7 +3,7 @@
 use memory_core::filter::Filter;
 use memory_core::visibility::{Lens, Standing, State};
 
-use super::Hit;
+use super::{Found, Hit, Request};
 use crate::pg::Db;
 use crate::store::{self, Belief, Labels, Shown, Source};
 
@@ -44,8 +44,9 @@ pub fn believed(db: &Db, container: &str, lens: &Lens, belief: &Belief) -> Optio
 }
 
 /// A memory as a result, without a score.
-pub fn memory_hit(container: &str, lens: &Lens, state: &State, row: Shown) -> Hit {
-    Hit {
+pub fn found_memory(container: &str, lens: &Lens, state: &State, row: Shown) -> Found {
+    let standing = lens.standing(state);
+    let hit = Hit {
         container: container.to_owned(),
         id: row.belief.id,
         hit: "memory",
@@ -59,8 +60,19 @@ pub fn memory_hit(container: &str, lens: &Lens, state: &State, row: Shown) -> Hi
         event_at: row.event_at,
         is_latest: state.is_latest,
         is_inference: row.is_inference,
-        is_forgotten: lens.standing(state) != Standing::Current,
+        is_forgotten: matches!(standing, Standing::Expired | Standing::Forgotten(_)),
         metadata: row.labels.metadata,
         related: None,
-    }
+        valid_from: Some(state.valid_from),
+        valid_until: state.valid_until.or(state.forget_after.filter(|_| standing == Standing::Expired)),
+    };
+    Found { weight: Some(row.weight), ..Found::new(hit, vec![row.belief.id]) }
+}
+
+/// A memory that passes the request's filter, in whatever state it is.
+pub fn load(db: &Db, container: &str, request: &Request, ord: u32) -> Option<(State, Found)> {
+    let (shown, _) = store::search::memories(db, container, &[ord]).pop()?;
+    let state = believed(db, container, &request.lens, &shown.belief)?;
+    let shown = filtered(db, container, request.filter.as_ref(), shown)?;
+    Some((state, found_memory(container, &request.lens, &state, shown)))
 }

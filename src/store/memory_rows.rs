@@ -63,12 +63,13 @@ rows! {
         event_at: Option<Time>,
         is_inference: bool,
         importance: Importance,
+        weight: i16,
     }
 
     pub struct Linked { relation: String, direction: String, belief: Belief, labels: Labels, content: String, said_at: Time }
 
     /// A memory that is said in a chunk.
-    pub struct SaidMemory { span: Option<Span>, belief: Belief, merged_into: Option<Uuid> }
+    pub struct SaidMemory { span: Option<Span>, belief: Belief, merged_into: Option<Uuid>, weight: i16 }
 
     pub struct SaidSpan { memory_id: Uuid, span: Option<Span>, forget_cause: Option<ForgetCause> }
 
@@ -226,6 +227,7 @@ impl FromRow for Saying {
             event_at: row.get(c"event_at"),
             event_until: row.get(c"event_until"),
             forget_after: row.get(c"forget_after"),
+            is_expiry_read: row.get(c"is_expiry_read"),
             forget_reason: row.get(c"forget_reason"),
             role: row.get(c"role"),
             speaker: row.get(c"speaker"),

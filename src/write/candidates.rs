@@ -13,8 +13,8 @@ use crate::store::{self, StoredMemory};
 
 /// The index only estimates, and holds retired versions too, so more are read than are kept.
 const SHORTLIST: usize = 24;
-const MOST_BY_MEANING: usize = 8;
-const LEAST_SIMILARITY: f32 = 0.2;
+const MOST_BY_MEANING: usize = 12;
+const LEAST_SIMILARITY: f32 = 0.03;
 /// The chains in which a retired or later version leads on to the saying's neighbours in time.
 const MOST_CHAINS: usize = 4;
 

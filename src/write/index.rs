@@ -12,6 +12,7 @@ use memory_search::{
 };
 
 use super::Writer;
+use super::vectors::renew_foreign_vectors;
 use crate::endpoints::Model;
 use crate::jobs::schedule;
 use crate::store::{self, Chunk, StoredMemory};
@@ -185,7 +186,7 @@ pub(super) fn built_in_vectors(writer: &mut Writer, memories: &[StoredMemory]) -
     }
     let missing = memories.iter().filter(|stored| !known.contains_key(&stored.ord));
     let (ords, texts): (Vec<u32>, Vec<&str>) = missing.map(|it| (it.ord, it.memory.summary.content.as_str())).unzip();
-    known.extend(ords.into_iter().zip(model::embedder()?.embed(&texts, &mut pg::poll).into_iter().map(|it| it.vector)));
+    known.extend(ords.into_iter().zip(model::embed_all(&texts)?.into_iter().map(|it| it.vector)));
     Ok(memories.iter().map(|stored| (stored.ord, known[&stored.ord].clone())).collect())
 }
 
@@ -226,6 +227,9 @@ pub fn reindex_from(writer: &mut Writer, from: u32) -> Result<Option<Range<u32>>
     let mut texts: HashMap<u32, String> = store::rules::statements(db, container, first, last).into_iter().collect();
     for chunk in store::rules::chunks(db, container, first, last) {
         texts.insert(chunk.ord, shown_text(writer, &chunk));
+    }
+    if writer.index.own_model == model::ID {
+        renew_foreign_vectors(writer, first, last, &texts)?;
     }
     let mut text_of = |ord| {
         pg::poll();
@@ -298,7 +302,7 @@ fn embed<'a>(items: impl Iterator<Item = &'a mut Item>) -> Result<()> {
     let mut missing: Vec<&mut Item> = items.filter(|item| item.encoding.is_none()).collect();
     for batch in missing.chunks_mut(EMBEDDING_BATCH) {
         let texts: Vec<&str> = batch.iter().map(|item| item.text.as_str()).collect();
-        let embeddings = model::embedder()?.embed(&texts, &mut pg::poll);
+        let embeddings = model::embed_all(&texts)?;
         for (item, embedding) in batch.iter_mut().zip(embeddings) {
             // A memory from a chunk is matched word by word through that chunk's codes.
             let has_chunk = item.kind == ItemKind::Memory && item.place.is_some();

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 
 use memory_core::Result;
+use memory_read::Language;
 use memory_search::{Codes, encode_tokens, recode_segment};
 
 use super::Writer;
 use crate::endpoints::Model;
+use crate::jobs::schedule;
 use crate::store::{self, Unembedded};
 use crate::{model, pg};
 
@@ -40,6 +42,27 @@ pub fn store_vectors(writer: &mut Writer, items: &[Unembedded], vectors: Option<
         stored.push(item.ord);
     }
     if writer.index.own_model == model.id { recode(writer, &stored) } else { Ok(()) }
+}
+
+/// Text in another language may have a vector from the English model, which says little about it. A job makes another.
+pub(super) fn renew_foreign_vectors(
+    writer: &Writer,
+    first: u32,
+    last: u32,
+    texts: &HashMap<u32, String>,
+) -> Result<()> {
+    let mut foreign = Vec::new();
+    for ord in store::models::not_given(writer.db, writer.container, model::ID, first, last) {
+        pg::poll();
+        if texts.get(&ord).map(|text| model::language_of(text)).transpose()? == Some(Language::Other) {
+            foreign.push(ord);
+        }
+    }
+    if !foreign.is_empty() {
+        store::index::delete_vectors(writer.db, writer.container, &foreign);
+        schedule::embedding(writer.db, writer.container, first);
+    }
+    Ok(())
 }
 
 pub fn switch_model_if_ready(writer: &mut Writer) -> Result<()> {

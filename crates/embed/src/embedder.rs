@@ -21,14 +21,22 @@ pub struct Embedding {
     pub tokens: Vec<f32>,
     /// The bytes of the text that each of those tokens came from.
     pub spans: Vec<Range<usize>>,
+    /// A head carried it into another model's space. It then has no tokens.
+    pub is_carried: bool,
 }
 
+/// One with a head carries its vectors into another model's space.
 pub struct Embedder(Model);
 
 impl Embedder {
     /// Maps a packed model and verifies its checksum.
     pub fn open(file: &Path) -> Result<Self, Error> {
-        Model::open(file, "an embedder", |shapes| matches!(shapes, [shape] if shape.outputs == 0)).map(Self)
+        Model::open(
+            file,
+            "an embedder",
+            |shapes| matches!(shapes, [shape] if [0, shape.hidden].contains(&shape.outputs)),
+        )
+        .map(Self)
     }
 
     pub fn name(&self) -> &str {
@@ -57,7 +65,13 @@ impl Embedder {
             let ids = [&[vocabulary.start], &tokens.ids[..], &[vocabulary.separator]].concat();
             (Sequence { segments: vec![0; ids.len()], ids }, tokens.spans)
         });
-        encode(&weights, sequences, Keep::AllTokens, poll, |states, spans| pool(states, self.dimensions(), spans))
+        encode(&weights, sequences, Keep::AllTokens, poll, |states, spans| {
+            let pooled = pool(states, self.dimensions(), spans);
+            let Some(head) = &weights.head else { return pooled };
+            let mut vector = head.logits(&pooled.vector);
+            normalize(&mut vector);
+            Embedding { vector, tokens: Vec::new(), spans: Vec::new(), is_carried: true }
+        })
     }
 }
 
@@ -69,7 +83,7 @@ fn pool(states: &[f32], width: usize, spans: Vec<Range<usize>>) -> Embedding {
     normalize(&mut vector);
     let mut tokens = states[width..states.len() - width].to_vec();
     tokens.chunks_exact_mut(width).for_each(normalize);
-    Embedding { vector, tokens, spans }
+    Embedding { vector, tokens, spans, is_carried: false }
 }
 
 fn normalize(vector: &mut [f32]) {

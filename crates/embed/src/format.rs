@@ -20,7 +20,7 @@ pub struct Shape {
     pub positions: usize,
     pub words: usize,
     pub epsilon: f32,
-    /// How many logits its head gives. An embedder has no head.
+    /// How many logits its head gives. An embedder has none, or one for each dimension.
     pub outputs: usize,
     pub segments: usize,
     pub family: Family,

@@ -28,13 +28,15 @@ use std::path::PathBuf;
 pub use embedder::{Embedder, Embedding};
 pub use encoder::Sequence;
 pub use matrix::Matrix;
-pub use pack::{PackError, pack, pack_tuned};
+pub use pack::{PackError, pack, pack_bridged, pack_tuned};
 pub use reranker::Reranker;
 pub use tokenizer::Tokens;
 pub use tuned::Tuned;
 
 /// The name of the packed embedding model in a model folder.
 pub const EMBEDDER_FILE: &str = "all-MiniLM-L6-v2.int8";
+/// The name of the packed embedding model for other languages, whose vectors lie in the same space.
+pub const MULTILINGUAL_EMBEDDER_FILE: &str = "paraphrase-multilingual-MiniLM-L12-v2.int8";
 /// The name of the packed reranking model in a model folder.
 pub const RERANKER_FILE: &str = "ms-marco-MiniLM-L6-v2.int8";
 /// The name of the packed reader and judge for English.

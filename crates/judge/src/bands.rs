@@ -11,7 +11,8 @@ use crate::{Chances, Side};
 
 const NEVER: f32 = f32::INFINITY;
 const ONE_SITTING: TimeDelta = TimeDelta::hours(6);
-const SURE: f32 = 0.9;
+const OLD_NEWS: TimeDelta = TimeDelta::days(400);
+const SURE: f32 = 0.85;
 /// That model is less certain of everything, and its chances were found to mean more.
 const SURE_IN_OTHER_LANGUAGES: f32 = 0.8;
 /// For an older statement that is easily mistaken for a changed one.
@@ -26,7 +27,7 @@ const EXPECTED: f32 = 0.4;
 const PLAIN: f32 = 0.02;
 const SAME: f32 = 0.7;
 const EXTENDS: f32 = 0.4;
-const REFEREED_FROM: f32 = 0.03;
+const REFEREED_FROM: f32 = 0.02;
 const REFEREES_SHARE: f32 = 0.75;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -83,13 +84,16 @@ fn clash(older: &Side, newer: &Side) -> Clash {
 /// The chances of an update from which the older one retires, and from which it is contested.
 fn bars(older: &Side, newer: &Side) -> (f32, f32) {
     let is_hearsay = newer.by_assistant && !older.by_assistant && !newer.claim.announces_change();
+    let (clash, is_old_news) = (clash(older, newer), newer.event_at.is_some_and(|at| older.said_at - at > OLD_NEWS));
     match () {
         _ if newer.marker && newer.claim.is_parallel_to(&older.claim) => (MARKED_AND_PARALLEL, MARKED_AND_PARALLEL),
         _ if newer.marker => (MARKED, MARKED),
+        // What happened long before the older one was said cannot have ended it.
+        _ if is_old_news => (NEVER, SURE),
         // The models learnt that an assistant changes nothing about the user. It is the assistant's that will retire.
-        _ if clash(older, newer) == Clash::Plain && is_hearsay => (0.0, 0.0),
-        _ if clash(older, newer) == Clash::Plain => (PLAIN, PLAIN),
-        _ if clash(older, newer) == Clash::Seen => (EXPECTED, LIKELY),
+        _ if clash == Clash::Plain && is_hearsay => (0.0, 0.0),
+        _ if clash == Clash::Plain => (PLAIN, PLAIN),
+        _ if clash == Clash::Seen => (EXPECTED, LIKELY),
         // Another day's figures read just like a correction, so only the same day's may be one.
         _ if older.has_happened() && newer.said_at - older.said_at >= ONE_SITTING => {
             (NEVER, if older.weight == Weight::Trivia as i16 || newer.has_happened() { NEVER } else { SURE })
@@ -102,7 +106,7 @@ fn bars(older: &Side, newer: &Side) -> (f32, f32) {
     }
 }
 
-/// Joining two statements keeps only the older one's words, so the newer may hold no figure or name that it lacks.
+/// Joining two statements keeps only the older one's words, so the newer may hold no figure, name or favourite that it lacks.
 fn adds_nothing(older: &Side, newer: &Side) -> bool {
     let known = memory_text::fold(older.content);
     let is_one_event = older.event_at == newer.event_at && (older.event_at.is_some() || older.said_at == newer.said_at);
@@ -111,7 +115,12 @@ fn adds_nothing(older: &Side, newer: &Side) -> bool {
         && older.stands_alone
         && newer.stands_alone
         && figures(newer.content).all(|figure| figures(older.content).any(|known| known == figure))
+        && favourites(newer) <= favourites(older)
         && newer.claim.names().iter().all(|name| known.contains(&memory_text::fold(name)))
+}
+
+fn favourites(side: &Side) -> usize {
+    side.claim.relations().iter().filter(|relation| relation.relation_type.starts_with("has_favorite")).count()
 }
 
 fn figures(text: &str) -> impl Iterator<Item = &str> {

@@ -12,7 +12,10 @@ pub fn decide(older: &Side, newer: &Side, single_valued: &[String]) -> Option<Ju
         newer.claim.is_another_of_a_series(&older.claim) || newer.claim.is_about_another_name(&older.claim);
     if are_two_people || are_two_things && !newer.marker {
         Some(unrelated())
-    } else if (older.content == newer.content || newer.claim.repeats(&older.claim)) && older.event_at == newer.event_at
+    } else if (older.content == newer.content
+        || newer.claim.repeats(&older.claim)
+        || newer.claim.restates(&older.claim))
+        && older.event_at == newer.event_at
     {
         Some(Judgement::sure(Relation::Same, judges::RULES, ""))
     } else if newer.claim.gives_another_value(&older.claim, single_valued) {

@@ -4,7 +4,10 @@ use memory_language::Weight;
 
 use crate::Side;
 
-const MOST_ASKED: usize = 5;
+/// For a statement with words of change, and for any other.
+const MOST_ASKED: (usize, usize) = (6, 3);
+/// A change often shares little with what it ends, so this many of the nearest pairs may fall short by this much.
+const BENEFIT_OF_DOUBT: (usize, f32) = (2, 0.17);
 /// What a shared key counts for, as similarity.
 const SHARED_KEY: f32 = 0.2;
 const LEAST: f32 = 0.2;
@@ -29,8 +32,14 @@ pub fn shortlist(pairs: &[(usize, &Side, &Side, Nearness)]) -> Vec<usize> {
         };
         nearness.similarity.unwrap_or(least) + if nearness.has_key { SHARED_KEY } else { 0.0 } - least
     };
-    let mut near: Vec<(f32, usize)> =
-        pairs.iter().map(|pair| (margin(pair), pair.0)).filter(|(margin, _)| *margin >= 0.0).collect();
+    let mut near: Vec<_> = pairs.iter().map(|pair| (margin(pair), pair)).collect();
     near.sort_by(|a, b| b.0.total_cmp(&a.0));
-    near.into_iter().take(MOST_ASKED).map(|(_, place)| place).collect()
+    let is_asked = |(rank, (margin, (_, older, newer, _))): &(usize, (f32, &(usize, &Side, &Side, Nearness)))| {
+        let tells_change = newer.marker || newer.claim.announces_change();
+        let may_be_hidden = !older.has_happened() && newer.weight != Weight::Trivia as i16;
+        let has_benefit = may_be_hidden && *rank < BENEFIT_OF_DOUBT.0 * (1 + usize::from(tells_change));
+        *rank < if tells_change { MOST_ASKED.0 } else { MOST_ASKED.1 }
+            && *margin >= if has_benefit { -BENEFIT_OF_DOUBT.1 } else { 0.0 }
+    };
+    near.into_iter().enumerate().filter(is_asked).map(|(_, (_, pair))| pair.0).collect()
 }

@@ -7,6 +7,7 @@ use crate::word::Word;
 
 /// A subject, a verb and a value, with a word or two to spare.
 const FEW_WORDS: usize = 6;
+const FEWEST_WORDS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Clash {
@@ -20,6 +21,12 @@ impl Claim {
     /// Whether both tell of a change of one home, employer or the like.
     pub fn moves_on_from(&self, older: &Claim) -> bool {
         self.announces_change() && older.announces_change() && self.excludes(older)
+    }
+
+    /// Whether both say only that one home, employer or the like holds: "lives in Ghent" and "moved to Ghent".
+    pub fn restates(&self, older: &Claim) -> bool {
+        let is_one_value = matches!(self.relations(), [only] if only.single_valued && only.holds);
+        is_one_value && self.relations() == older.relations() && self.words.len().max(older.words.len()) <= FEWEST_WORDS
     }
 
     fn excludes(&self, older: &Claim) -> bool {
@@ -36,11 +43,14 @@ impl Claim {
                 !own.is_empty() && own.within(&one.figures)
             });
         let leaves = !self.outgoing.is_empty() && self.outgoing.within(&older.words);
+        // "Joel switched to Merlin" does not say from what.
+        let is_terse_change =
+            self.change && self.has_the_subject_of(older) && self.words.len().max(older.words.len()) <= FEWEST_WORDS;
         match () {
             _ if (excludes || has_another_figure) && self.words.len().max(older.words.len()) <= FEW_WORDS => {
                 Clash::Plain
             }
-            _ if excludes || has_another_figure || leaves => Clash::Seen,
+            _ if excludes || has_another_figure || leaves || is_terse_change => Clash::Seen,
             _ => Clash::None,
         }
     }

@@ -13,12 +13,15 @@ use crate::lexicon::*;
 use crate::marker::{self, Marker};
 use crate::rewrite::{Rewriter, Voice, can_rewrite, finish};
 use crate::token::{Token, tokenize};
-use crate::{Kind, Role, Statement, Turn, Weight, speaker_name};
+use crate::{Kind, Relation, Role, Statement, Turn, Weight, speaker_name};
 
 /// How much of the turn before is read for the people in it, and of this one for a marker.
 const LOOK_BACK: usize = 600;
 /// More unmarked words than this between two statements may have brought in someone else.
 const LONGEST_ASIDE: usize = 3;
+
+/// Relations that say who someone is, whatever weight the reader gave them.
+const IDENTITY: [&str; 5] = ["lives_in", "lives_with", "works_at", "works_as", "partner_of"];
 
 /// A statement as the reader found it.
 pub struct Said<'a> {
@@ -51,13 +54,21 @@ pub fn verbatim(turn: &Turn, kind: Kind, weight: Weight) -> Statement {
 fn statement(
     content: String,
     claim: Claim,
-    said: Said,
+    mut said: Said,
     turn: &Turn,
     dating: &Dating,
     marker: Option<Marker>,
 ) -> Statement {
     let since = dating.mentions.iter().any(|mention| mention.bound == Bound::Since && mention.period.is_some());
     let began = dating.event_at.filter(|&at| (since || said.kind == Kind::Fact) && at <= turn.anchor.at);
+    let is_identity = |relation: &Relation| {
+        relation.holds
+            && IDENTITY.contains(&relation.relation_type.as_str())
+            && relation.source == speaker_name(turn.speaker)
+    };
+    if said.kind == Kind::Fact && turn.role == Role::User && claim.relations().iter().any(is_identity) {
+        said.weight = said.weight.max(Weight::Identity);
+    }
     let as_of = marker.as_ref().and_then(|marker| marker.as_of);
     Statement {
         content,
@@ -65,8 +76,7 @@ fn statement(
         kind: said.kind,
         weight: said.weight,
         stands_alone: !said.leans,
-        is_static: said.kind == Kind::Fact
-            && said.weight == Weight::Identity
+        is_static: (said.kind == Kind::Fact && said.weight >= Weight::Identity || said.kind == Kind::Instruction)
             && !said.leans
             && dating.forget_after.is_none(),
         event_at: dating.event_at,

@@ -13,6 +13,8 @@ const WEIGHTS: Range<usize> = 15..19;
 const LEANING: Range<usize> = 19..21;
 const DOUBT_OF_A_CUT: f32 = 0.5;
 const DOUBT_OF_PARTS: f32 = 0.5;
+/// Added to each weight's logit. In doubt the model calls a statement ordinary, as most that it learnt from are.
+const HEAD_STARTS: [f32; 4] = [0.0, 0.0, 0.6, 0.6];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sort {
@@ -191,7 +193,8 @@ fn trimmed(text: &str, span: Range<usize>) -> Range<usize> {
 
 pub fn label(tokens: &[Token]) -> Label {
     let best = |outputs: Range<usize>| {
-        let total = |output: usize| tokens.iter().map(|token| token.logits[output]).sum::<f32>();
+        let head_start = |output| if WEIGHTS.contains(&output) { HEAD_STARTS[output - WEIGHTS.start] } else { 0.0 };
+        let total = |output: usize| tokens.iter().map(|token| token.logits[output] + head_start(output)).sum::<f32>();
         outputs.clone().max_by(|&a, &b| total(a).total_cmp(&total(b))).map_or(0, |best| best - outputs.start)
     };
     let [fact, preference, episode, instruction] =

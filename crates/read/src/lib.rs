@@ -145,7 +145,7 @@ pub fn describe(models: &Models, turn: &Turn, poll: &mut dyn FnMut()) -> Result<
 }
 
 fn is_worth_keeping(statement: &Statement, turn: &Turn) -> bool {
-    let is_remark = statement.weight == Weight::Trivia && !statement.stands_alone;
+    let is_remark = statement.weight == Weight::Trivia && !statement.stands_alone && statement.kind != Kind::Fact;
     // Only the user sets rules, and a named speaker who introduces themselves tells us nothing.
     let is_own_rule = turn.role == Role::Assistant && statement.kind == Kind::Instruction;
     !is_remark

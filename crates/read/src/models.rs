@@ -12,6 +12,10 @@ const WORDS_WEIGHED: usize = 48;
 const MOST_FOR_A_WORD: f32 = 5.0;
 const FOREIGN_ABOVE: f32 = 1.0;
 
+/// No other language has these as common words.
+const ENGLISH_WORDS: [&str; 14] =
+    ["the", "my", "what", "where", "when", "who", "which", "how", "and", "with", "have", "does", "you", "user"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     English,
@@ -56,20 +60,37 @@ impl Models {
         Ok(slot.get_or_init(|| model))
     }
 
-    /// Whichever model's vocabulary finds the words likelier. Capitalised Latin words after the first are names.
+    /// Whichever model's vocabulary finds the words likelier. Capitalised Latin words after the first are names, and they,
+    /// acronyms and "a" belong to no one language.
     pub fn language_of(&self, text: &str) -> Result<Language, Error> {
+        if is_plainly_english(text) {
+            return Ok(Language::English);
+        }
         let english = self.get(Language::English)?;
         let words = memory_text::tokens(text).filter(|token| matches!(token.kind, Kind::Letters | Kind::Unspaced));
         let is_name =
             |word: &str| word.starts_with(|c: char| c.is_ascii_uppercase()) && word.contains(char::is_lowercase);
         let words = words.map(|token| &text[token.span]).take(WORDS_WEIGHED).enumerate();
-        let foreignness = words.filter(|(at, word)| *at == 0 || !is_name(word)).map(|(_, word)| {
-            let word = &word[..word.floor_char_boundary(60)];
-            let accents = word.chars().filter(|c| !c.is_ascii()).count() as f32;
-            let most = MOST_FOR_A_WORD + 2.0 * accents;
-            english.foreignness(&if word == "I" { word.into() } else { word.to_lowercase() }).clamp(-most, most)
-                + 3.0 * accents.min(1.0)
-        });
+        let is_anywhere = |word: &str| {
+            word == "a"
+                || word.len() > 1 && word.bytes().all(|c| c.is_ascii_uppercase()) && text.contains(char::is_lowercase)
+        };
+        let foreignness =
+            words.filter(|(at, word)| (*at == 0 || !is_name(word)) && !is_anywhere(word)).map(|(_, word)| {
+                let word = &word[..word.floor_char_boundary(60)];
+                let accents = word.chars().filter(|c| !c.is_ascii()).count() as f32;
+                let most = MOST_FOR_A_WORD + 2.0 * accents;
+                english.foreignness(&if word == "I" { word.into() } else { word.to_lowercase() }).clamp(-most, most)
+                    + 3.0 * accents.min(1.0)
+            });
         Ok(if foreignness.sum::<f32>() > FOREIGN_ABOVE { Language::Other } else { Language::English })
     }
+}
+
+/// Spares most searches the opening of a model. A name alone is of no language.
+fn is_plainly_english(text: &str) -> bool {
+    let words: Vec<&str> = memory_text::words(text).take(WORDS_WEIGHED).map(|word| &text[word.span]).collect();
+    let is_english = |word: &&&str| ENGLISH_WORDS.iter().any(|listed| word.eq_ignore_ascii_case(listed));
+    let is_name = words.len() <= 2 && words.iter().all(|word| !word.starts_with(char::is_lowercase));
+    words.iter().all(|word| word.is_ascii()) && (is_name || 7 * words.iter().filter(is_english).count() >= words.len())
 }

@@ -30,6 +30,8 @@ pub(crate) enum Cue {
     /// A verb that opens a note with no subject: "Likes cats".
     Habit,
     Number,
+    /// "I" or "my" in another language.
+    ForeignSelf,
 }
 
 static CUES: LazyLock<HashMap<&str, Cue>> = LazyLock::new(|| {
@@ -45,6 +47,7 @@ static CUES: LazyLock<HashMap<&str, Cue>> = LazyLock::new(|| {
         "auxiliary" => Some(Cue::Auxiliary),
         "habit" => Some(Cue::Habit),
         "number" => Some(Cue::Number),
+        "self" => Some(Cue::ForeignSelf),
         _ => None,
     };
     list::rows(include_str!("../data/cues.txt"), ' ')

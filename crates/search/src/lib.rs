@@ -10,6 +10,7 @@ mod lexical;
 mod lexicon;
 mod masking;
 mod nearest;
+mod past;
 mod paste;
 mod plan;
 mod pool;
@@ -21,13 +22,16 @@ mod rerank;
 mod search;
 mod segment;
 mod select;
+mod stand_ins;
 mod store;
 mod subject;
 mod text;
 mod tokens;
 
 pub use nearest::{MemoryCodes, SharedWords};
+pub use past::{Past, Version, tells_of_a_change};
 pub use paste::beside_paste;
+pub use question::is_about_asker;
 pub use search::{Hit, Mode, Query, search};
 pub use segment::{
     Codes, Entry, ItemKind, build_segment, merge_segments, recode_segment, reindex_segment, segment_ords,

@@ -30,6 +30,8 @@ pub(crate) struct Candidate {
     pub position: u32,
     pub evidence: Evidence,
     pub score: f32,
+    /// The evidence and the score from before any words were found to be masked.
+    pub unmasked: (Evidence, f32),
     pub visibility: Visibility,
     /// The terms that occur only in the hidden words of its row.
     pub masked: Vec<u32>,
@@ -133,10 +135,12 @@ impl<'a> Pool<'a> {
                 let visibility =
                     if self.queue.may_be_visible(position) { Visibility::Unknown } else { Visibility::Hidden };
                 self.by_ord.insert(self.ranking.index[position].ord, self.candidates.len());
+                let evidence = self.ranking.estimate(position);
                 self.candidates.push(Candidate {
                     position,
-                    evidence: self.ranking.estimate(position),
+                    evidence,
                     score: 0.0,
+                    unmasked: (evidence, 0.0),
                     visibility,
                     masked: Vec::new(),
                 });
@@ -154,6 +158,8 @@ impl<'a> Pool<'a> {
         self.measure(store, &numbers);
         for number in first..self.candidates.len() {
             self.rescore(number);
+            let candidate = &mut self.candidates[number];
+            candidate.unmasked = (candidate.evidence, candidate.score);
         }
     }
 

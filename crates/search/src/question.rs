@@ -60,7 +60,10 @@ pub(crate) struct Question {
 
 impl Question {
     pub fn new(query: &Query) -> Self {
-        let words = text::words(query.text);
+        let mut words = text::words(query.text);
+        if query.tokens.is_some_and(|embedding| embedding.is_carried) {
+            words.iter_mut().filter(|word| text::is_foreign_stop_word(word)).for_each(|word| word.shape = Shape::Stop);
+        }
         let period = memory_time::query_period(query.text, query.anchor);
         let has_cue = |cue| words.iter().any(|word| lexicon::cue(&word.folded) == Some(cue));
         let has_word = |wanted: &str| words.iter().any(|word| word.folded == wanted);
@@ -91,6 +94,17 @@ impl Question {
         let named = words.iter().take_while(|word| self.names.contains_key(&word.folded));
         Some((at, named.map(|word| text::hash(&word.term().unwrap_or_default())).collect()))
     }
+}
+
+/// Whether the query is a question with an "I", a "my" or a "we" in it.
+pub fn is_about_asker(query: &str) -> bool {
+    let words = text::words(query);
+    let opens_a_question = |word: &Word| matches!(lexicon::cue(&word.folded), Some(Cue::Asking | Cue::Auxiliary));
+    let is_first_person = |word: &Word| {
+        word.is_first_person() || word.folded == "us" || lexicon::cue(&word.folded) == Some(Cue::ForeignSelf)
+    };
+    (query.trim_end().ends_with(['?', '？']) || words.first().is_some_and(opens_a_question))
+        && words.iter().any(is_first_person)
 }
 
 fn wanted_traits(words: &[Word]) -> u16 {

@@ -8,7 +8,7 @@ use crate::pool::Pool;
 use crate::question::Question;
 use crate::rank::{Ranking, SIGNALS};
 use crate::select::select;
-use crate::{Corrupt, Store, calibrate, recency, rerank};
+use crate::{Corrupt, Store, calibrate, recency, rerank, stand_ins};
 
 /// Points for each unit of a row's weight.
 const WEIGHT_POINTS: f32 = 2.0;
@@ -47,6 +47,8 @@ pub struct Hit {
     pub ord: u32,
     /// From 0 to 1.
     pub score: f32,
+    /// What it is ranked by.
+    pub points: f32,
     /// The points that each signal gave towards the rank.
     pub signals: Vec<(&'static str, f32)>,
 }
@@ -69,6 +71,7 @@ pub fn search(store: &mut dyn Store, query: &Query, reranker: Option<&Reranker>)
         asked = wanted + 2 * held_back;
         picks = select(&mut pool, store, asked);
     }
+    stand_ins::add(&mut pool, store, &mut picks, asked);
     picks.iter_mut().for_each(|pick| pick.score += strength(&pool, pick));
     picks.sort_by(|left, right| right.score.total_cmp(&left.score));
     if let Some(reranker) = reranker {
@@ -110,5 +113,10 @@ fn hit(pool: &Pool, pick: &Pick) -> Hit {
     signals.extend([("strength", strength(pool, pick)), ("newer", pick.promoted)]);
     signals.extend([("reranker", own), ("reranker_nearby", nearby)]);
     signals.push(("passage", pick.score - signals.iter().map(|(_, points)| points).sum::<f32>()));
-    Hit { ord: pool.item(pick.shown).ord, score: calibrate::confidence(pool.ranking, scored), signals }
+    Hit {
+        ord: pool.item(pick.shown).ord,
+        score: calibrate::confidence(pool.ranking, scored),
+        points: pick.score,
+        signals,
+    }
 }

@@ -31,6 +31,12 @@ pub trait Store {
     /// Every ordinal that `rows` would return. A full scan, used only when `rows` keeps coming back short.
     fn eligible(&mut self) -> Vec<u32>;
 
+    /// What to show, under its ordinal, in the place of a hidden memory that matches. If that is another memory, the row
+    /// has its ordinal as `facts` and the words of the hidden one as `hidden`.
+    fn stand_in(&mut self, _ord: u32) -> Option<Row> {
+        None
+    }
+
     /// Called during long work. It may unwind, to cancel the search.
     fn poll(&mut self);
 }

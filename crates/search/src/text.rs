@@ -8,6 +8,10 @@ use memory_text::{Kind, Token, compose, fold, is_apostrophe, is_clitic, list};
 
 static STOP_WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| list::set(include_str!("../data/stop_words.txt"), ""));
 
+static FOREIGN_STOP_WORDS: LazyLock<HashSet<String>> = LazyLock::new(|| {
+    list::lines(include_str!("../data/foreign_stop_words.txt")).flat_map(str::split_whitespace).map(fold).collect()
+});
+
 static BASE_FORMS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
     list::rows(include_str!("../data/word_forms.txt"), ' ')
         .flat_map(|(base, forms)| forms.split_whitespace().map(move |form| (form, base)))
@@ -50,6 +54,23 @@ impl Word {
 /// The normalised, stemmed index terms of a text, in order and without stop words.
 pub fn terms(text: &str) -> Vec<String> {
     words(text).iter().filter_map(Word::term).collect()
+}
+
+/// These are indexed, since many are English words too, but a query in another language does not look for them.
+pub(crate) fn is_foreign_stop_word(word: &Word) -> bool {
+    let is_kana_ending = |c: char| ('\u{3041}'..='\u{309f}').contains(&c);
+    let is_listed = |word: &str| FOREIGN_STOP_WORDS.contains(word);
+    is_listed(&word.folded)
+        || word.shape == Shape::Gram
+            && word.folded.chars().any(|c| is_kana_ending(c) || is_listed(c.encode_utf8(&mut [0; 4])))
+}
+
+/// By its script or its common words.
+pub(crate) fn is_foreign(words: &[Word]) -> bool {
+    let is_other_script = |word: &Word| word.folded.starts_with(|c: char| c.is_alphabetic() && !c.is_ascii());
+    let foreign = words.iter().filter(|word| is_other_script(word) || FOREIGN_STOP_WORDS.contains(&word.folded));
+    let foreign = foreign.count();
+    foreign > words.iter().filter(|word| word.shape == Shape::Stop).count() && 5 * foreign >= words.len()
 }
 
 pub(crate) fn stem(folded: &str) -> String {

@@ -49,6 +49,9 @@ pub(crate) fn word_vectors(words: &[Word], embedding: &Embedding) -> Vec<(u32, V
 
 /// The codes to store beside a text's vector. The more words a text has, the shorter their codes.
 pub fn encode_tokens(text: &str, embedding: &Embedding) -> Vec<u8> {
+    if embedding.is_carried {
+        return Vec::new();
+    }
     let mut vectors = word_vectors(&text::words(text), embedding);
     vectors.truncate(BUDGET / (SHORTEST_CODE + 2));
     let affordable = (BUDGET / vectors.len().max(1) - 2) / 8 * 8;

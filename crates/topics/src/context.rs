@@ -1,6 +1,6 @@
 //! The block of text that `mem_context` returns.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use memory_text::estimate_tokens;
 
@@ -12,18 +12,28 @@ const CLOSING: &str = "</memory-context>";
 const SHORTEST_EXCERPT: usize = 12;
 
 /// In the order in which they are shown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Section {
+    Instructions,
+    Safety,
     Profile,
+    Bucket(String),
     Recent,
     Relevant,
 }
 
-const HEADINGS: [&str; 3] = ["Profile:\n", "Recent:\n", "Relevant:\n"];
+impl Section {
+    fn heading(&self) -> String {
+        match self {
+            Section::Bucket(name) => format!("About {}:\n", inert(name)),
+            named => format!("{named:?}:\n"),
+        }
+    }
+}
 
 /// A block that is being filled, most wanted line first.
 pub struct Context {
-    sections: [String; 3],
+    sections: BTreeMap<Section, String>,
     left: usize,
     seen: HashSet<Vec<String>>,
 }
@@ -39,19 +49,24 @@ impl Context {
         self.left
     }
 
+    /// About how many tokens a line with this text takes.
+    pub fn cost(text: &str) -> usize {
+        estimate_tokens("- [2000-01-01] \n") + estimate_tokens(text)
+    }
+
     /// Adds a line if it is new and fits without touching the last `reserve` tokens. The first relevant line is cut
     /// short rather than left out. `label` holds its date and whatever else the reader should know.
-    pub fn add(&mut self, section: Section, label: &str, text: &str, reserve: usize) -> bool {
+    pub fn add(&mut self, section: &Section, label: &str, text: &str, reserve: usize) -> bool {
         let wording: Vec<String> = words(text).into_iter().map(|word| word.folded).collect();
         if wording.is_empty() || self.seen.contains(&wording) {
             return false;
         }
-        let lines = &mut self.sections[section as usize];
-        let heading = if lines.is_empty() { HEADINGS[section as usize] } else { "" };
+        let lines = self.sections.entry(section.clone()).or_default();
+        let heading = if lines.is_empty() { section.heading() } else { String::new() };
         let (start, mut text) = (format!("{heading}- [{}] ", inert(label)), inert(text));
         let room = self.left.saturating_sub(reserve + estimate_tokens(&start) + estimate_tokens("\n"));
         if estimate_tokens(&text) > room {
-            if section != Section::Relevant || !lines.is_empty() || room < SHORTEST_EXCERPT {
+            if *section != Section::Relevant || !lines.is_empty() || room < SHORTEST_EXCERPT {
                 return false;
             }
             text = excerpt(&text, room);
@@ -64,7 +79,7 @@ impl Context {
     }
 
     pub fn finish(self) -> String {
-        format!("{OPENING}{}{CLOSING}", self.sections.concat())
+        format!("{OPENING}{}{CLOSING}", self.sections.into_values().collect::<String>())
     }
 }
 

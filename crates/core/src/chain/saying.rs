@@ -56,6 +56,8 @@ pub struct Saying {
     pub event_at: Option<Time>,
     pub event_until: Option<Time>,
     pub forget_after: Option<Time>,
+    /// That date comes from its own words, and no caller gave it.
+    pub is_expiry_read: bool,
     pub forget_reason: Option<String>,
     pub role: Role,
     pub speaker: Option<String>,
@@ -96,6 +98,7 @@ impl Saying {
             event_at: statement.event_at,
             event_until: statement.event_until,
             forget_after: statement.forget_after,
+            is_expiry_read: statement.forget_after.is_some(),
             forget_reason: None,
             role: Role::User,
             speaker: None,

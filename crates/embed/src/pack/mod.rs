@@ -41,6 +41,20 @@ pub fn pack(source: &Path, target: &Path) -> Result<()> {
     replace(target, &file.finish()).map_err(blame(target))
 }
 
+/// The same for an embedder and a trained head that carries its vectors into another model's space.
+pub fn pack_bridged(source: &Path, head: &Path, target: &Path) -> Result<()> {
+    let bare = bert::shape(&Config::read(source)?.of_type("bert")?)?;
+    let tensors = source.join("model.safetensors");
+    let (bytes, head_bytes) = (read(&tensors)?, read(head)?);
+    let (checkpoint, head) = (Checkpoint::new(&tensors, &bytes, "bert.")?, Checkpoint::new(head, &head_bytes, "")?);
+    let mut file = begin(&[source], target, &[Shape { outputs: bare.hidden, ..bare }], &checkpoint)?;
+    bert::write(&mut file, &checkpoint, &bare)?;
+    for name in ["pooler", "output"] {
+        head.module(name, &[bare.hidden, bare.hidden])?.write_exact(&mut file);
+    }
+    replace(target, &file.finish()).map_err(blame(target))
+}
+
 /// The same for a DeBERTa model and the trained differences that each make a network of it. The
 /// vocabulary of the model in `other` goes with it, to tell which of the two a text suits.
 pub fn pack_tuned(source: &Path, differences: &[PathBuf], other: &Path, target: &Path) -> Result<()> {

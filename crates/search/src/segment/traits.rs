@@ -68,12 +68,11 @@ impl Traits {
             (Self::TELLS_CHANGE, cues.contains(&Some(Cue::Change))),
             (Self::OPENS, entry.turn == 0),
         ];
-        Self(
-            flags
-                .iter()
-                .filter(|(_, set)| *set)
-                .fold(kind | subjects(entry, words, &cues, terms), |bits, (flag, _)| bits | flag),
-        )
+        let set = flags.iter().filter(|(_, set)| *set).map(|(flag, _)| flag);
+        let bits = set.fold(kind | subjects(entry, words, &cues, terms), |bits, flag| bits | flag);
+        // English grammar would only find these by chance.
+        let read_in_english = Self::OF_KIN | Self::OF_OTHER | Self::TELLS_NAME;
+        Self(if text::is_foreign(words) { bits & !read_in_english | Self::OF_SELF } else { bits })
     }
 
     pub fn has(self, flag: u16) -> bool {
