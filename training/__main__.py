@@ -72,6 +72,10 @@ def train_judge(network: Network, stage: Stage, pairs: judge.Pairs, bases: Path,
             embed, chats = embedders(bases)[0 if is_english else 1], corpus.chats(["[!x]*" if is_english else "xx-*"])
             bystanders = pairs.of_bystanders(groups, list(chats), embed, 2 * stage.bystanders, reword)
             mined += judge.hardest(network, list(bystanders), stage.bystanders)
+        if stage.plain_facts and not held_back:
+            facts, *_, questions = corpus.questions()
+            apart = pairs.of_plain_facts(facts, embedders(bases)[0](questions), 4 * stage.plain_facts)
+            mined += judge.hardest(network, list(apart), stage.plain_facts)
         return [*pairs.of_plain(plain, reword), *grouped, *mined]
 
     fit(network, [examples(held_back=False) for _ in range(stage.epochs)], judge.loss, stage.rate, pairs.chance)

@@ -22,6 +22,7 @@ BOTH_STAY = (EXTENDS, UNRELATED)
 SURROUNDINGS, FOCUS, ASSISTANT_FOCUS, OLDER = range(4)
 #: The cosines with a changed fact between which a statement is worth telling from it, and surely not changed too.
 BYSTANDER = (0.08, 0.27)
+NEARBY_ROWS, ONE_SUBJECT = 25, 0.4
 TOKENS_BEFORE, TOKENS_AFTER, LONGEST_STATEMENT = 20, 10, 64
 
 
@@ -129,6 +130,14 @@ class Pairs:
             if changes and fitting:
                 message, older = self.chance.choice(changes), olders[self.chance.choice(fitting)]
                 yield self.pair(older, message, self.chance.choice(_starred(message)), BOTH_STAY, reword)
+
+    def of_plain_facts(self, facts: list[str], english: Tensor, count: int) -> Iterator[Pair]:
+        """`english` holds the vectors of the questions that they answer. Facts that stand close are in one language."""
+        for at in self.chance.choices(range(len(facts)), k=count):
+            near = range(max(0, at - NEARBY_ROWS), min(len(facts), at + NEARBY_ROWS))
+            older = self.chance.choice([other for other in near if english[at] @ english[other] < ONE_SUBJECT])
+            message = Message(facts[at])
+            yield self.pair(facts[older], message, message.whole(), BOTH_STAY, reword=False)
 
     def of_chat(self, chat: list[Message], reword: bool) -> Iterator[Pair]:
         """Each statement against the few before it, by the same speaker, that share the most words with it."""

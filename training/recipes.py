@@ -26,6 +26,8 @@ class Stage:
     #: The judge also takes this many pairs of a real change and a statement that it has nothing to do with: the
     #: harder half of twice as many. Without them it learns that whatever sounds like a change is one.
     bystanders: int = 0
+    #: And this many pairs of plain facts on different subjects, from questions/: the hardest of four times as many.
+    plain_facts: int = 0
     #: The reader sees this many short messages again, inside one of the frames.
     framed: int = 0
     #: And this many runs of short messages, with no full stops between them.
@@ -183,6 +185,7 @@ RECIPES = {
             Stage(1e-3, groups=OTHERS, chats=OTHERS, mined=150, pool=500),
             Stage(8e-4, pairs=("supersession-[1-9].tsv",), groups=OTHERS, chats=OTHERS, mined=120, pool=300),
             Stage(7e-4, groups=LATER_OTHERS, sampled_groups=OTHERS, share=0.3, bystanders=800),
+            Stage(5e-4, sampled_groups=(*OTHERS, *LATER_OTHERS), share=0.2, plain_facts=600),
         ),
     ),
 }
