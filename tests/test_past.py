@@ -9,7 +9,7 @@ ASKED_AT = "2025-12-01"
 @pytest.fixture
 def mover(db, box):
     for city, day in [("Leeds", "2025-01-10"), ("Ghent", "2025-05-10"), ("Oslo", "2025-09-10")]:
-        db.ingest(box, f"I live in {city}.", said_at=day)
+        db.ingest(box, f"I live in {city}.", custom_id=city, said_at=day)
     db.ingest(box, "I play the cello. I had soup for lunch.", said_at="2025-03-10")
     return box
 
@@ -32,6 +32,7 @@ def text(db, box, question, **arguments):
         ("Where did I live after Leeds?", "Ghent"),
         ("Where did I use to live?", "Ghent"),
         ("Where did I live originally?", "Leeds"),
+        ("Do you remember where I lived before Ghent?", "Leeds"),
         ("Have I ever lived in Leeds?", "Leeds"),
     ],
 )
@@ -56,6 +57,9 @@ def test_question_about_change_gets_every_version_in_order(db, mover):
         "What should I do before the shops close where I live?",
         "I was in Leeds in March. Where do I live?",
         "Leeds",
+        "Which bus should I use to get to where I live?",
+        "Where did I live in March? And where do I live now?",
+        "Was ist die Stadt, in der ich wohne?",
     ],
 )
 def test_question_about_now_sees_no_earlier_version(db, mover, question):
@@ -93,12 +97,22 @@ def test_expiry_that_a_caller_gave_is_final(db, box):
     assert "dentist" in found and "court" not in found and "clinic" not in found
 
 
+def test_relabelling_an_event_leaves_it_its_own_date(db, box):
+    event = db.add(box, "I have a dentist appointment on 3 March.", said_at="2025-02-10")
+    db.call("mem_patch", box, event, changes={"importance": "critical", "said_at": "2025-02-11"})
+    assert text(db, box, "When was my appointment?").count("dentist") == 1
+
+
 def forget_topic(db, box):
     db.call("mem_forget_matching", box, "Leeds", dry_run=False)
 
 
 def forget_document(db, box):
     db.call("mem_forget", box, stored(db, box, "Leeds").document_id)
+
+
+def replace_document(db, box):
+    db.ingest(box, "I like herons.", custom_id="Leeds", on_conflict="replace", said_at="2025-01-10")
 
 
 def forget_latest(db, box):
@@ -109,7 +123,7 @@ def erase_latest(db, box):
     db.call("mem_erase", box, stored(db, box, "Oslo").id)
 
 
-@pytest.mark.parametrize("take_away", [forget_topic, forget_document, forget_latest, erase_latest])
+@pytest.mark.parametrize("take_away", [forget_topic, forget_document, replace_document, forget_latest, erase_latest])
 def test_what_a_caller_took_away_does_not_come_back_as_the_past(db, mover, take_away):
     take_away(db, mover)
     for question in ["Have I ever lived in Leeds?", "Where did I live in March?", "How has where I live changed?"]:

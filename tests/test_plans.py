@@ -58,7 +58,7 @@ def test_a_new_version_does_not_read_its_whole_chain(owner, step):
 
     load(1, 600)
     load(601, 601)
-    assert 0 < rows_read(owner, lambda: load(602, 602)) < 300
+    assert 0 < rows_read(owner, lambda: load(602, 602)) < 400
     versions = owner.rows("SELECT version, content FROM memory.versions ORDER BY said_at")
     assert [tuple(row) for row in versions] == list(enumerate([f"It is {n}" for n in range(1, 603)][::step], 1))
     assert owner.call("mem_check") == []

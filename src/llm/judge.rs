@@ -59,7 +59,7 @@ impl Step for Judge {
         let others =
             others.map(|other| other.memory).filter(|other| is_candidate(other) && !unsure.contains(&other.id));
         let contested = unsure.iter().copied().filter_map(load).map(|other| other.memory);
-        let contested = contested.filter(|other| forgotten_at(other).is_none());
+        let contested = contested.filter(|other| forgotten_at(other).is_none_or(|at| at > said_at));
         let candidates: Vec<Memory> = contested.chain(others).take(CANDIDATES).collect();
         if candidates.is_empty() {
             return Ok((None, Vec::new()));

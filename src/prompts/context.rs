@@ -20,6 +20,9 @@ const ANSWERS: f64 = 0.6;
 /// The lines of the profile that go before what is relevant.
 const CORE_OF_PROFILE: usize = 10;
 
+/// A section that is always shown chooses from this many times as many of its newest memories as it has lines.
+const POOL: usize = 4;
+
 /// An item of a hit's `related` column.
 #[derive(Deserialize)]
 struct Related {
@@ -52,19 +55,21 @@ pub fn context(db: &Db, request: &Request, layout: &Layout, max_tokens: usize) -
     hits.truncate(layout.lines(&Section::Relevant));
     let used: HashSet<Uuid> = hits.iter().flat_map(|found| found.memories.clone()).collect();
 
-    let listed = |section: Section, part| newest(db, request, &settings, part, layout.lines(&section));
+    let pool = |section: &Section, part| newest(db, request, &settings, part, POOL * layout.lines(section));
     let mut vital = [(Section::Instructions, Part::Instructions), (Section::Safety, Part::Safety)]
-        .map(|(section, part)| (listed(section.clone(), part), section));
+        .map(|(section, part)| (pool(&section, part), section));
     let reserve = if hits.is_empty() { 0 } else { context.tokens_left() / 4 };
-    let needed: usize =
-        vital.iter().flat_map(|(rows, _)| rows).map(|(_, found)| Context::cost(&found.hit.content)).sum();
-    if has_query && needed + reserve > context.tokens_left() {
+    let needed: usize = vital.iter().flat_map(|(rows, _)| rows).map(|(_, it)| Context::cost(&it.hit.content)).sum();
+    let are_too_many = vital.iter().any(|(rows, section)| rows.len() > layout.lines(section));
+    if has_query && (are_too_many || needed + reserve > context.tokens_left()) {
         let query = model::embed(&request.query)?.vector;
         vital.iter_mut().for_each(|(rows, _)| nearest_first(db, request, &query, rows));
     }
-    let mut profile = listed(Section::Profile, Part::Identity);
+    vital.iter_mut().for_each(|(rows, section)| rows.truncate(layout.lines(section)));
+    let mut profile = pool(&Section::Profile, Part::Identity);
     // A name, a home or a job takes few words.
     profile.sort_by_key(|(_, found)| found.hit.content.len());
+    profile.truncate(layout.lines(&Section::Profile));
     let rest_of_profile = profile.split_off(profile.len().min(CORE_OF_PROFILE));
 
     let lines = |section: Section, rows: Vec<(u32, Found)>| rows.into_iter().map(move |(_, it)| (section.clone(), it));
@@ -81,7 +86,8 @@ pub fn context(db: &Db, request: &Request, layout: &Layout, max_tokens: usize) -
         let members = buckets(db, request, &settings, most)?;
         block.add_all(members.into_iter().map(|(name, found)| (Section::Bucket(name), found)), 0);
     }
-    block.add_all(lines(Section::Recent, listed(Section::Recent, Part::Recent)), 0);
+    let recent = newest(db, request, &settings, Part::Recent, layout.lines(&Section::Recent));
+    block.add_all(lines(Section::Recent, recent), 0);
     // Otherwise whatever is always listed would never decay.
     block.shown.iter_mut().for_each(|found| found.memories.retain(|id| used.contains(id)));
     search::record_read(db, "mem_context", request, &settings, &block.shown);

@@ -105,7 +105,8 @@ fn ranked(returned: bool, at: usize, found: &Found, reason: String) -> Explanati
 fn subject(db: &Db, request: &Request, settings: &Settings, container: &str, id: Uuid) -> Option<Subject> {
     let memory = |stored: StoredMemory| {
         let is_overruled = || Rivals::new(db, &request.containers(), settings, request.lens).overrule(container, id);
-        let hidden = hidden_memory(db, request, container, &stored).or_else(|| {
+        let is_past = search::shows_as_past(db, container, request, settings, &stored);
+        let hidden = hidden_memory(db, request, container, &stored).filter(|_| !is_past).or_else(|| {
             is_overruled().then(|| "Overruled by a conflicting memory in another container of this search.".to_owned())
         });
         Subject { hidden, says: None, is_partly_hidden: false }

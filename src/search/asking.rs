@@ -4,8 +4,10 @@ use memory_core::{Mode, Settings};
 use memory_language::Weight;
 use memory_search::Past;
 
+use super::versions::Versions;
 use super::{Found, Request, contests, past};
 use crate::pg::Db;
+use crate::store::StoredMemory;
 
 /// What a row's weight in the ranking changes by, for a question about how things stand with the user: if it holds nothing
 /// worth knowing, and if it says who they are or what keeps them safe.
@@ -36,6 +38,12 @@ impl Asking {
         self.past.as_ref().filter(|past| **past != Past::Ended)
     }
 
+    /// Whether the question may see this memory although it is no longer true.
+    pub(super) fn admits(&self, versions: &Versions, stored: &StoredMemory) -> bool {
+        self.past.is_some() && versions.is_over_by_its_own_date(stored)
+            || self.for_earlier_versions().is_some() && versions.was_true(stored)
+    }
+
     /// How many rows to rank.
     pub fn depth(&self, k: usize) -> usize {
         if self.for_earlier_versions().is_some() { k.max(past::LEADERS) } else { k }
@@ -61,4 +69,8 @@ impl Asking {
             None => contests::put_newer_first(db, container, request, found),
         }
     }
+}
+
+pub fn shows_as_past(db: &Db, container: &str, request: &Request, settings: &Settings, stored: &StoredMemory) -> bool {
+    Asking::of(request, settings).admits(&Versions { db, container, lens: &request.lens }, stored)
 }

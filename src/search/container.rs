@@ -192,8 +192,7 @@ impl Store for ContainerStore<'_, '_> {
         let (db, container, lens) = (self.db, self.container, &self.request.lens);
         let hidden = self.asking.has_stand_ins.then(|| store::chains::at_ords(db, container, &[ord]))?.pop()?;
         let versions = Versions { db, container, lens };
-        let is_past = self.asking.past.is_some() && versions.is_over_by_its_own_date(&hidden)
-            || self.asking.for_earlier_versions().is_some() && versions.was_true(&hidden);
+        let is_past = self.asking.admits(&versions, &hidden);
         let successor = if is_past { None } else { Some(versions.successor(&hidden)?) };
         let shown = successor.as_ref().unwrap_or(&hidden);
         let (state, found) = load(db, container, self.request, shown.ord)?;

@@ -32,6 +32,7 @@ use crate::pg::{Db, record};
 use crate::{access, model, store};
 
 pub use self::across::search_across;
+pub use self::asking::shows_as_past;
 pub use self::nearest::nearest_memories;
 pub use self::passage::text_as_written;
 pub use self::usage::record_read;

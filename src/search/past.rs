@@ -11,7 +11,7 @@ use crate::pg::Db;
 
 /// The facts of this many rows are looked into.
 pub(super) const LEADERS: usize = 8;
-const LEAST_SCORE: f64 = 0.25;
+const LEAST_SCORE: f64 = 0.22;
 /// Points for being a version that the question asks for, and the step from one such version to the next.
 const ASKED_FOR: f32 = 4.0;
 const STEP: f32 = 0.01;
@@ -46,7 +46,10 @@ pub(super) fn order(db: &Db, container: &str, request: &Request, past: &Past, fo
     let is_loose = |row: &&Found| row.hit.score >= LEAST_SCORE && !row.memories.iter().any(|id| tied.contains(id));
     let change = found.iter().take(2).filter(is_loose).find(is_change).filter(|_| past.looks_behind_a_change());
     if let Some(changed_at) = change.map(|row| row.hit.said_at) {
-        for row in found.iter_mut().filter(|row| row.hit.said_at < changed_at && row.weight > Some(0)) {
+        for row in found
+            .iter_mut()
+            .filter(|row| row.hit.said_at < changed_at && row.weight > Some(0) && row.hit.score >= LEAST_SCORE)
+        {
             row.points += ASKED_FOR;
             row.signals.push(("past", ASKED_FOR));
         }
@@ -57,9 +60,10 @@ pub(super) fn order(db: &Db, container: &str, request: &Request, past: &Past, fo
         row.signals.push(("past", -THE_TURN));
     }
     found.extend(chosen);
-    // The scores stay in order, whichever rows now hold them.
-    let mut scores: Vec<f64> = found.iter().map(|row| row.hit.score).collect();
-    scores.sort_by(|a, b| b.total_cmp(a));
     found.sort_by(|a, b| b.points.total_cmp(&a.points));
-    found.iter_mut().zip(scores).for_each(|(row, score)| row.hit.score = score);
+    let mut ceiling = 1.0_f64;
+    for row in found {
+        ceiling = ceiling.min(row.hit.score);
+        row.hit.score = ceiling;
+    }
 }

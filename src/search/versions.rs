@@ -40,6 +40,8 @@ impl Versions<'_> {
     fn is_withheld(&self, stored: &StoredMemory) -> bool {
         let state = stored.memory.state();
         matches!(state.forget_cause, Some(ForgetCause::Caller | ForgetCause::Replaced))
+            || !state.is_latest
+                && !store::documents::wholly_withdrawn(self.db, self.container, &[stored.memory.id]).is_empty()
             || state.forget_after.is_some_and(|end| end <= self.lens.moment())
                 && store::search::has_given_expiry(self.db, self.container, stored.memory.id)
     }

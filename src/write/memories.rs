@@ -94,6 +94,7 @@ pub fn patch(writer: &mut Writer, old: &Memory, content: Option<String>, changes
     let mut new = describe(writer, content, was.speaker.as_deref(), Origin::Patched, said_at)?;
     if reworded.is_none() || (new.event_at, new.event_until, new.forget_after) == (None, None, None) {
         (new.event_at, new.event_until, new.forget_after) = (was.event_at, was.event_until, was.forget_after);
+        new.is_expiry_read = !store::search::has_given_expiry(writer.db, writer.container, old.id);
     }
     if reworded.is_none() {
         // The words are still the document's, so erasing the document has to reach them.
@@ -112,7 +113,7 @@ pub fn patch(writer: &mut Writer, old: &Memory, content: Option<String>, changes
         key: changes.key.unwrap_or_else(|| was.key.clone()),
         event_at: time("event_at", changes.event_at, new.event_at)?,
         event_until: time("event_until", changes.event_until, new.event_until)?,
-        is_expiry_read: new.is_expiry_read && reworded.is_some() && changes.forget_after.is_none(),
+        is_expiry_read: new.is_expiry_read && changes.forget_after.is_none(),
         forget_after: time("forget_after", changes.forget_after, new.forget_after)?,
         forget_reason: changes.forget_reason.unwrap_or_else(|| was.expiry_reason.clone().filter(|_| !ends_expiry)),
         metadata: changes.metadata.map_or_else(|| was.metadata.clone(), Option::unwrap_or_default),

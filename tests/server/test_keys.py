@@ -12,8 +12,19 @@ from devtools import serve
 from .wire import Api
 
 SECRET = "The vault code is zanzibar."
-CONSOLE = ["containers", "graph", "entities", "memory", "search", "explain", "inferred", "activity"]
-CONSOLE_WRITES = ["preview", "forget", "restore", "review"]
+CONSOLE = [
+    "containers",
+    "graph",
+    "entities",
+    "memory",
+    "search",
+    "explain",
+    "queue",
+    "activity",
+    "documents",
+    "document",
+]
+CONSOLE_WRITES = ["add", "correct", "revive", "preview", "forget", "restore", "review"]
 
 
 @pytest.fixture(scope="module")

@@ -13,11 +13,12 @@ const NEVER: f32 = f32::INFINITY;
 const ONE_SITTING: TimeDelta = TimeDelta::hours(6);
 const OLD_NEWS: TimeDelta = TimeDelta::days(400);
 const SURE: f32 = 0.85;
-/// That model is less certain of everything, and its chances were found to mean more.
-const SURE_IN_OTHER_LANGUAGES: f32 = 0.8;
+/// That model has no referee.
+const SURE_IN_OTHER_LANGUAGES: f32 = 0.88;
 /// For an older statement that is easily mistaken for a changed one.
 const BEYOND_DOUBT: f32 = 0.97;
 const LIKELY: f32 = 0.25;
+const LIKELY_IN_OTHER_LANGUAGES: f32 = 0.4;
 const LIKELY_ALL_THE_SAME: f32 = 0.6;
 /// A marker declares that something is being corrected, which leaves only the question of what.
 const MARKED: f32 = 0.3;
@@ -60,9 +61,14 @@ pub fn combined(first: Chances, second: Chances) -> Chances {
 pub fn judgement(older: &Side, newer: &Side, chances: Chances, opinion: Opinion) -> Judgement {
     let Chances { updates, same, extends } = chances;
     let (sure, likely) = bars(older, newer);
+    let likely =
+        if opinion == Opinion::Multilingual { likely.max(LIKELY_IN_OTHER_LANGUAGES).min(sure) } else { likely };
+    let is_one_sitting = newer.said_at - older.said_at < ONE_SITTING;
     let (model, sure) = match opinion {
         Opinion::Quick => ("english model", NEVER),
         Opinion::Refereed => ("referee model", sure),
+        // People seldom change in one sitting what they have just said, and there is no grammar to see that they do.
+        Opinion::Multilingual if is_one_sitting && sure == SURE => ("multilingual model", BEYOND_DOUBT),
         Opinion::Multilingual => ("multilingual model", if sure == SURE { SURE_IN_OTHER_LANGUAGES } else { sure }),
     };
     let (relation, confidence, reason) = match () {

@@ -4,7 +4,7 @@ use memory_language::Weight;
 
 use crate::Side;
 
-/// For a statement with words of change, and for any other.
+/// For a statement with words of change or a shared key, and for any other.
 const MOST_ASKED: (usize, usize) = (6, 3);
 /// A change often shares little with what it ends, so this many of the nearest pairs may fall short by this much.
 const BENEFIT_OF_DOUBT: (usize, f32) = (2, 0.17);
@@ -34,12 +34,16 @@ pub fn shortlist(pairs: &[(usize, &Side, &Side, Nearness)]) -> Vec<usize> {
     };
     let mut near: Vec<_> = pairs.iter().map(|pair| (margin(pair), pair)).collect();
     near.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let is_asked = |(rank, (margin, (_, older, newer, _))): &(usize, (f32, &(usize, &Side, &Side, Nearness)))| {
+    let is_asked = |rank: usize, margin: f32, older: &Side, newer: &Side, has_key: bool| {
         let tells_change = newer.marker || newer.claim.announces_change();
         let may_be_hidden = !older.has_happened() && newer.weight != Weight::Trivia as i16;
-        let has_benefit = may_be_hidden && *rank < BENEFIT_OF_DOUBT.0 * (1 + usize::from(tells_change));
-        *rank < if tells_change { MOST_ASKED.0 } else { MOST_ASKED.1 }
-            && *margin >= if has_benefit { -BENEFIT_OF_DOUBT.1 } else { 0.0 }
+        let has_benefit = may_be_hidden && rank < BENEFIT_OF_DOUBT.0 * (1 + usize::from(tells_change));
+        rank < if tells_change || has_key { MOST_ASKED.0 } else { MOST_ASKED.1 }
+            && margin >= if has_benefit { -BENEFIT_OF_DOUBT.1 } else { 0.0 }
     };
-    near.into_iter().enumerate().filter(is_asked).map(|(_, (_, pair))| pair.0).collect()
+    let asked = near
+        .into_iter()
+        .enumerate()
+        .filter(|(rank, (margin, pair))| is_asked(*rank, *margin, pair.1, pair.2, pair.3.has_key));
+    asked.map(|(_, (_, pair))| pair.0).collect()
 }

@@ -22,6 +22,7 @@ mod signature;
 mod subject;
 mod token;
 mod verb;
+mod weight;
 mod word;
 
 use std::ops::Range;
@@ -32,7 +33,8 @@ use memory_time::Anchor;
 pub use answer::complete_answer;
 pub use claim::{Claim, analyse};
 pub use clash::Clash;
-pub use phrase::{Phraser, Said, verbatim};
+pub use phrase::{Phraser, Said, ends_by_itself, verbatim};
+pub use weight::may_be_rule_or_danger;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {

@@ -13,15 +13,12 @@ use crate::lexicon::*;
 use crate::marker::{self, Marker};
 use crate::rewrite::{Rewriter, Voice, can_rewrite, finish};
 use crate::token::{Token, tokenize};
-use crate::{Kind, Relation, Role, Statement, Turn, Weight, speaker_name};
+use crate::{Kind, Role, Statement, Turn, Weight, speaker_name, weight};
 
 /// How much of the turn before is read for the people in it, and of this one for a marker.
 const LOOK_BACK: usize = 600;
 /// More unmarked words than this between two statements may have brought in someone else.
 const LONGEST_ASIDE: usize = 3;
-
-/// Relations that say who someone is, whatever weight the reader gave them.
-const IDENTITY: [&str; 5] = ["lives_in", "lives_with", "works_at", "works_as", "partner_of"];
 
 /// A statement as the reader found it.
 pub struct Said<'a> {
@@ -40,6 +37,10 @@ pub struct Phraser<'a> {
     voice: Voice<'a>,
     discourse: Discourse,
     read_to: usize,
+}
+
+pub fn ends_by_itself(words: &str, turn: &Turn) -> bool {
+    date_statement(words, turn.anchor, Tense::Unknown).forget_after.is_some()
 }
 
 /// A statement whose content is the whole turn, word for word.
@@ -61,13 +62,8 @@ fn statement(
 ) -> Statement {
     let since = dating.mentions.iter().any(|mention| mention.bound == Bound::Since && mention.period.is_some());
     let began = dating.event_at.filter(|&at| (since || said.kind == Kind::Fact) && at <= turn.anchor.at);
-    let is_identity = |relation: &Relation| {
-        relation.holds
-            && IDENTITY.contains(&relation.relation_type.as_str())
-            && relation.source == speaker_name(turn.speaker)
-    };
-    if said.kind == Kind::Fact && turn.role == Role::User && claim.relations().iter().any(is_identity) {
-        said.weight = said.weight.max(Weight::Identity);
+    if said.kind == Kind::Fact && turn.role == Role::User {
+        said.weight = said.weight.max(weight::least(said.words, &claim, speaker_name(turn.speaker)));
     }
     let as_of = marker.as_ref().and_then(|marker| marker.as_of);
     Statement {

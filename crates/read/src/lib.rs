@@ -79,12 +79,18 @@ fn read_prose(models: &Models, turn: &Turn, earlier: &[Turn], poll: &mut dyn FnM
                 }
                 Sort::ToForget if turn.role == Role::User => reading.to_forget.push(phrase(Kind::Fact)),
                 Sort::Denial if turn.role == Role::User => reading.denies_last_turn = true,
+                // One that says when it will be over cannot outlive its use.
+                Sort::Passing
+                    if is_english && turn.role == Role::User && memory_language::ends_by_itself(&words, turn) =>
+                {
+                    reading.statements.push(phrase(Kind::Episode));
+                }
                 Sort::Passing | Sort::ToForget | Sort::Denial => {}
             }
         }
         start = end;
     }
-    let overlooked = after_questions(models, turn, &reading.statements, poll)?;
+    let overlooked = second_look(models, turn, &reading, poll)?;
     reading.statements.extend(overlooked);
     reading.statements.sort_by_key(|statement| statement.span.start);
     if turn.role == Role::User
@@ -100,31 +106,34 @@ fn read_prose(models: &Models, turn: &Turn, earlier: &[Turn], poll: &mut dyn FnM
     Ok(reading)
 }
 
-/// A run of questions looks to the model like a pasted form. So in a message that quotes nothing, what the user says of
-/// themselves after a question is read again by itself, and kept if it matters.
-fn after_questions(
+/// Among other sentences the model passes over some that it would mark alone. So in a message that quotes nothing, one
+/// that sounds like a rule or a danger, or that follows a run of questions, is read again by itself, and kept if it matters.
+fn second_look(
     models: &Models,
     turn: &Turn,
-    found: &[Statement],
+    reading: &Reading,
     poll: &mut dyn FnMut(),
 ) -> Result<Vec<Statement>, Error> {
-    let mut overlooked = Vec::new();
-    if turn.role != Role::User || turn.text.matches('?').count() < 2 || turn.text.contains([':', '"', '“', '`', '\n'])
-    {
+    let (mut overlooked, found) = (Vec::new(), &reading.statements);
+    if turn.role != Role::User || !reading.to_forget.is_empty() || turn.text.contains([':', '"', '“', '`', '\n']) {
         return Ok(overlooked);
     }
-    for span in memory_text::sentence_spans(turn.text) {
+    let has_questions = turn.text.matches('?').count() >= 2;
+    for span in memory_text::sentence_spans(turn.text).filter(|span| span.len() < turn.text.trim().len()) {
         let text = &turn.text[span.clone()];
         let next = found.get(found.partition_point(|statement| statement.span.end <= span.start));
-        if turn.text[..span.start].trim_end().ends_with('?')
+        let follows_questions = has_questions
+            && turn.text[..span.start].trim_end().ends_with('?')
+            && ["I ", "I'", "I’", "My "].iter().any(|word| text.starts_with(word));
+        if (follows_questions || memory_language::may_be_rule_or_danger(text))
             && !text.contains('?')
-            && ["I ", "I'", "I’", "My "].iter().any(|word| text.starts_with(word))
             && next.is_none_or(|statement| statement.span.start >= span.end)
         {
             let alone = read_prose(models, &Turn { text, ..*turn }, &[], poll)?.statements.into_iter();
+            let least = if follows_questions { Weight::Identity } else { Weight::Vital };
             overlooked.extend(
                 alone
-                    .filter(|it| matches!(it.weight, Weight::Identity | Weight::Vital))
+                    .filter(|it| it.kind == Kind::Instruction || it.weight >= least)
                     .map(|it| Statement { span: span.start + it.span.start..span.start + it.span.end, ..it }),
             );
         }

@@ -11,7 +11,6 @@ const WORDS_WEIGHED: usize = 48;
 /// No single Latin word, which may be a loan or a name, counts for more.
 const MOST_FOR_A_WORD: f32 = 5.0;
 const FOREIGN_ABOVE: f32 = 1.0;
-
 /// No other language has these as common words.
 const ENGLISH_WORDS: [&str; 14] =
     ["the", "my", "what", "where", "when", "who", "which", "how", "and", "with", "have", "does", "you", "user"];
@@ -83,7 +82,8 @@ impl Models {
                 english.foreignness(&if word == "I" { word.into() } else { word.to_lowercase() }).clamp(-most, most)
                     + 3.0 * accents.min(1.0)
             });
-        Ok(if foreignness.sum::<f32>() > FOREIGN_ABOVE { Language::Other } else { Language::English })
+        let (total, least) = foreignness.fold((0.0, f32::MAX), |(total, least), word| (total + word, least.min(word)));
+        Ok(if total > FOREIGN_ABOVE || total > 0.0 && least >= 0.0 { Language::Other } else { Language::English })
     }
 }
 
@@ -92,5 +92,10 @@ fn is_plainly_english(text: &str) -> bool {
     let words: Vec<&str> = memory_text::words(text).take(WORDS_WEIGHED).map(|word| &text[word.span]).collect();
     let is_english = |word: &&&str| ENGLISH_WORDS.iter().any(|listed| word.eq_ignore_ascii_case(listed));
     let is_name = words.len() <= 2 && words.iter().all(|word| !word.starts_with(char::is_lowercase));
-    words.iter().all(|word| word.is_ascii()) && (is_name || 7 * words.iter().filter(is_english).count() >= words.len())
+    let english = words.iter().filter(is_english).count();
+    match words.iter().filter(|word| !word.is_ascii()).count() {
+        0 => is_name || 7 * english >= words.len(),
+        1 => words.len() > 2 && 5 * english >= words.len(),
+        _ => false,
+    }
 }

@@ -25,6 +25,8 @@ const BACKWARD: [f32; 2] = [0.6, 0.4];
 /// What is left of that for a chunk that is like the holder but for the term, as one line of a list is like the next.
 /// For a name or a number nothing is.
 const ALIKE: f32 = 0.5;
+/// What is left of all the words of a question in another language, where no list says which of them mean little.
+const FOREIGN: f32 = 0.5;
 /// A code in this many items counts half.
 const COMMON_CODE: f32 = 20.0;
 
@@ -62,7 +64,8 @@ impl Lexical {
         };
         let mut shares: Vec<f32> = holders.iter().zip(&emphasis).map(weight).collect();
         let total: f32 = shares.iter().sum();
-        shares.iter_mut().for_each(|share| *share /= total);
+        let trust = if question.is_foreign && shares.len() > 1 { FOREIGN } else { 1.0 };
+        shares.iter_mut().for_each(|share| *share *= trust / total);
 
         let linked = if index.has_documents() { count } else { 0 };
         let mut earnings = Vec::new();

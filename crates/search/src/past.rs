@@ -7,10 +7,11 @@ use memory_text::{Kind, fold, list, sentence_spans, words};
 use memory_time::{Anchor, Period};
 
 use crate::lexicon::{self, Cue};
-use crate::text::terms;
+use crate::text::{self, terms};
 
 /// A query of no more words than this needs no verb: "previous address".
 const KEYWORDS: usize = 5;
+const TAG: usize = 3;
 
 static PHRASES: LazyLock<HashMap<&str, Vec<String>>> = LazyLock::new(|| {
     let mut phrases: HashMap<&str, Vec<String>> = HashMap::new();
@@ -71,16 +72,32 @@ impl<'a> Sentence<'a> {
     }
 
     fn asks(&self) -> bool {
-        self.text.trim_end().ends_with(['?', '？']) || self.words.first().is_some_and(|word| is_in("opening", word))
+        let opens = |word: &String| is_in("opening", word) || is_in("asking word", word);
+        self.text.trim_end().ends_with(['?', '？']) || self.words.first().is_some_and(opens)
     }
 
-    /// The list that holds the question's own auxiliary, which is the first after its opening word.
-    fn auxiliary(&self) -> Option<&'static str> {
-        let lists = ["past auxiliary", "present auxiliary", "perfect auxiliary"];
-        let is_request = |word: &String| ["remind", "tell", "remember", "know"].contains(&word.as_str());
-        let start = self.words.iter().position(is_request).unwrap_or(0);
-        self.words[start..].iter().find_map(|word| lists.into_iter().find(|list| is_in(list, word)))
+    /// That of the question itself, which starts at its asking word. `None` if no word shows it.
+    fn tense(&self) -> Option<Tense> {
+        if text::is_foreign(&text::words(self.text)) {
+            return self.has("past elsewhere").then_some(Tense::Past);
+        }
+        let asked = &self.words[self.words.iter().position(|word| is_in("asking word", word)).unwrap_or(0)..];
+        let lists = [
+            ("past auxiliary", Tense::Past),
+            ("present auxiliary", Tense::Present),
+            ("perfect auxiliary", Tense::Perfect),
+        ];
+        let auxiliary = asked.iter().find_map(|word| lists.into_iter().find(|(list, _)| is_in(list, word)));
+        let is_past_verb = |word: &String| word.len() > 4 && word.ends_with("ed") || is_in("past verb", word);
+        auxiliary.map(|(_, tense)| tense).or((self.asks() && asked.iter().any(is_past_verb)).then_some(Tense::Past))
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tense {
+    Past,
+    Present,
+    Perfect,
 }
 
 fn is_in(list: &str, word: &str) -> bool {
@@ -98,43 +115,43 @@ impl Past {
     pub fn of(query: &str, anchor: Anchor) -> Option<Past> {
         let sentences: Vec<Sentence> = sentence_spans(query).map(|span| Sentence::new(&query[span])).collect();
         let is_keywords = |sentence: &&Sentence| sentences.len() == 1 && sentence.words.len() <= KEYWORDS;
-        sentences
-            .iter()
-            .rev()
-            .filter(|it| it.asks() || is_keywords(it))
-            .take(2)
-            .find_map(|it| Past::asked_by(it, anchor))
+        let mut questions = sentences.iter().rev().filter(|it| it.asks() || is_keywords(it));
+        let last = questions.next()?;
+        // "Do you know?"
+        let before_a_tag = questions.next().filter(|_| last.words.len() <= TAG);
+        Past::asked_by(last, anchor).or_else(|| Past::asked_by(before_a_tag?, anchor))
     }
 
     fn asked_by(question: &Sentence, anchor: Anchor) -> Option<Past> {
-        let auxiliary = question.auxiliary();
-        let is_past = auxiliary == Some("past auxiliary") || auxiliary.is_none() && question.has("past elsewhere");
-        let is_perfect = auxiliary == Some("perfect auxiliary");
-        let may_be_past = is_past || auxiliary.is_none();
+        let (tense, has_word) = (question.tense(), |wanted: &str| question.words.iter().any(|word| word == wanted));
+        let (is_past, is_perfect) = (tense == Some(Tense::Past), tense == Some(Tense::Perfect));
+        let is_not_present = tense != Some(Tense::Present);
+        let has_year = question.words.iter().any(|word| word.len() == 4 && word.parse::<u16>().is_ok());
+        let looks_back = is_past || tense.is_none() && (has_year || question.has("long ago"));
         let period = memory_time::query_period(question.text, anchor).map(|(period, _)| period);
         let named = |list| question.after(list).map(terms).filter(|terms| is_past && !terms.is_empty());
-        let asks_how_it_changed = (is_past || is_perfect)
-            && question.words.iter().any(|word| word == "how")
-            && question.words.iter().any(|word| word == "changed" || word == "change");
+        let asks_how_it_changed =
+            (is_past || is_perfect) && has_word("how") && (has_word("changed") || has_word("change"));
+        let asks_when = question.words.iter().take(3).any(|word| word == "when") && !has_word("back");
         let ends_in_before = question.words.last().is_some_and(|word| is_in("before", word));
-        Some(match (period.filter(|period| may_be_past && period.end <= anchor.at), named("before"), named("after")) {
-            _ if asks_how_it_changed || question.has("changes") && auxiliary != Some("present auxiliary") => {
-                Past::Changes
-            }
-            _ if question.has("ever") && (may_be_past || is_perfect) => Past::AnyTime,
+        let asks_for_all =
+            is_perfect && question.has("asking word") && question.has("lasting verb") && !has_word("long");
+        Some(match (period.filter(|period| looks_back && period.end <= anchor.at), named("before"), named("after")) {
+            _ if question.has("about now") => return is_past.then_some(Past::Ended),
+            _ if asks_how_it_changed || is_not_present && question.has("changes") => Past::Changes,
+            _ if is_not_present && question.has("ever") => Past::AnyTime,
             (Some(period), ..) => Past::During(period),
-            _ if is_past && question.words.iter().take(3).any(|word| word == "when") && question.words[0] != "back" => {
-                Past::AnyTime
-            }
+            _ if is_past && asks_when => Past::AnyTime,
             (_, Some(turn), _) => Past::Before(turn),
-            _ if question.has("plainly first") && auxiliary != Some("present auxiliary") => Past::First,
-            _ if is_past && question.has("first") => Past::First,
+            _ if is_not_present && question.has("plainly first") || is_past && question.has("first") => Past::First,
             _ if question.has("plainly earlier") || is_past && (ends_in_before || question.has("earlier")) => {
                 Past::Earlier
             }
             (.., Some(turn)) => Past::After(turn),
-            _ if is_perfect && ends_in_before => Past::AnyTime,
-            _ if is_past && (question.has("any time") || is_in("past auxiliary", &question.words[0])) => Past::AnyTime,
+            _ if is_perfect && ends_in_before || asks_for_all => Past::AnyTime,
+            _ if is_past && (question.has("any time") || is_in("past auxiliary", question.words.first()?)) => {
+                Past::AnyTime
+            }
             _ if is_past => Past::Ended,
             _ => return None,
         })
@@ -161,7 +178,7 @@ impl Past {
             Past::Changes => (0..versions.len()).collect(),
             Past::First => vec![0],
             Past::Earlier => (0..last).rev().collect(),
-            Past::Before(_) => (0..turn.filter(|&turn| turn > 0).unwrap_or(last)).rev().collect(),
+            Past::Before(_) => (0..turn.unwrap_or(last)).rev().collect(),
             Past::After(_) => turn.map(|turn| turn + 1).filter(|&next| next <= last).into_iter().collect(),
             Past::During(period) => {
                 let (start, end) = (period.start.timestamp(), period.end.timestamp());

@@ -54,6 +54,7 @@ pub(crate) struct Question {
     pub period: Option<(i64, i64)>,
     /// The flags of a text that has the kind of answer asked for.
     pub wanted_traits: u16,
+    pub is_foreign: bool,
     pub wants_past: bool,
     pub probe: Option<Probe>,
 }
@@ -61,7 +62,8 @@ pub(crate) struct Question {
 impl Question {
     pub fn new(query: &Query) -> Self {
         let mut words = text::words(query.text);
-        if query.tokens.is_some_and(|embedding| embedding.is_carried) {
+        let is_foreign = query.tokens.is_some_and(|embedding| embedding.is_carried);
+        if is_foreign {
             words.iter_mut().filter(|word| text::is_foreign_stop_word(word)).for_each(|word| word.shape = Shape::Stop);
         }
         let period = memory_time::query_period(query.text, query.anchor);
@@ -81,6 +83,7 @@ impl Question {
             about_assistant: has_word("you") || has_word("your") || has_word("assistant"),
             period: period.map(|(period, _)| (period.start.timestamp(), period.end.timestamp())),
             wanted_traits: wanted_traits(&words),
+            is_foreign,
             wants_past: has_cue(Cue::Past),
             probe: query.vector.map(Probe::new),
         }

@@ -29,6 +29,9 @@ pub(crate) fn add(pool: &mut Pool, store: &mut dyn Store, picks: &mut Vec<Pick>,
         let successor = row.facts.first().copied();
         let score = score - if successor.is_some() { INHERITED } else { 0.0 };
         picks.retain(|pick| !is_outdated_reply(pool, pick, &row));
+        if only_ends_it(pool, &row) {
+            continue;
+        }
         let says_it = |pick: &&mut Pick, ord: u32| {
             pool.item(pick.shown).ord == ord
                 || pool.candidates[pick.shown].row().is_some_and(|shown| shown.facts.contains(&ord))
@@ -61,15 +64,25 @@ fn hidden_in(pool: &Pool, group: Range<usize>) -> Vec<(usize, f32)> {
     group.clone().filter(is_hidden).map(|number| (number, with_passage(number))).collect()
 }
 
-/// Whether the pick is an assistant's turn from before the change that repeats a name or number which the change ended.
+/// Whether the pick is an assistant's turn from before the change that repeats the value which the change ended.
 fn is_outdated_reply(pool: &Pool, pick: &Pick, successor: &Row) -> bool {
     let is_earlier_reply = |row: &&Row| pool.item(pick.shown).is_assistant() && row.said_at < successor.said_at;
     let Some(reply) = pool.candidates[pick.shown].row().filter(is_earlier_reply) else { return false };
     let (kept, said) = (text::terms(&successor.text), text::terms(&reply.text));
     successor.hidden.iter().any(|old| {
-        let is_value =
-            |word: &text::Word| old[word.span.clone()].starts_with(|c: char| c.is_uppercase() || c.is_numeric());
-        let mut values = text::words(old).into_iter().skip(1).filter(is_value).filter_map(|word| word.term());
-        values.any(|value| !kept.contains(&value) && said.contains(&value))
+        let mut ended = text::words(old);
+        ended.retain(|word| word.span.start > 0 && word.term().is_some_and(|term| !kept.contains(&term)));
+        let is_value = |word: &text::Word| {
+            ended.len() == 1 || old[word.span.clone()].starts_with(|c: char| c.is_uppercase() || c.is_numeric())
+        };
+        ended.iter().filter(|word| is_value(word)).filter_map(text::Word::term).any(|value| said.contains(&value))
     })
+}
+
+/// Whether the successor repeats a value that the query does not name, as "she's over red" does. What holds instead is
+/// then said elsewhere.
+fn only_ends_it(pool: &Pool, successor: &Row) -> bool {
+    let (asked, said) = (text::terms(pool.query.text), text::terms(&successor.text));
+    let value = successor.hidden.first().and_then(|old| text::terms(old).pop());
+    value.is_some_and(|value| said.contains(&value) && !asked.contains(&value))
 }

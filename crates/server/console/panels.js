@@ -50,12 +50,13 @@ function memoryList(data, view, actions) {
   return [memories.slice(0, end).map(show), left > 0 && more("memories", count(left, "more", "more"), actions)];
 }
 
-function resultList(hits, actions) {
+function resultList(hits, view, actions) {
   if (hits.length === 0) return empty("Nothing found", "Try other words, or move the time slider.");
   return hits.map((hit) => {
     const score = element("span.score", meter(hit.score), hit.score.toFixed(2));
     if (hit.hit !== "memory") return row(`passage:${hit.id}`, hit.content, actions, badge(hit.hit === "chunk" ? "Passage" : "Edge"), score);
-    return row(hit.id, hit.content, actions, badges(loaded("data")?.byId.get(hit.id) ?? hit, "latest"), score);
+    const memory = loaded("data")?.byId.get(hit.id) ?? hit;
+    return row(hit.id, hit.content, actions, badges(memory, view.moment === null ? standing(hit, null) : "latest"), score);
   });
 }
 
@@ -116,5 +117,5 @@ export function panel(view, actions) {
   if (state.tab === "documents") return show("documents", documentList);
   if (state.tab === "review") return show("queue", reviewQueue);
   if (state.tab === "activity") return show("activity", activity);
-  return state.query ? show("hits", resultList) : show("data", (data) => memoryList(data, view, actions));
+  return state.query ? show("hits", (hits) => resultList(hits, view, actions)) : show("data", (data) => memoryList(data, view, actions));
 }

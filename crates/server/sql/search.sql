@@ -17,7 +17,10 @@ WITH hits AS (
     WHERE w.hit = 'chunk'
 )
 SELECT coalesce(json_agg(found ORDER BY found.ordinality), '[]')
-FROM (SELECT h.ordinality, h.container, h.id, h.hit, h.content, h.score, h.document_id, h.said_at, h.is_latest,
+FROM (SELECT h.ordinality, h.container, h.id, h.hit, h.score, h.document_id, h.said_at, h.is_latest,
+             -- Clients put this text in a prompt, and few of them look at a flag.
+             h.content || CASE WHEN h.hit = 'memory' AND (NOT h.is_latest OR h.is_forgotten AND NOT $8)
+                 THEN format(' (past, from %s until %s)', h.valid_from::date, h.valid_until::date) ELSE '' END AS content,
              h.is_inference, h.is_forgotten, h.metadata, d.version, d.root_id, d.position,
              coalesce(d.created_at, h.said_at) AS created_at
       FROM hits h LEFT JOIN details d USING (container, id)) found

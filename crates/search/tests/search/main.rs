@@ -1,4 +1,5 @@
 mod facts;
+mod past;
 mod properties;
 mod ranking;
 mod store;

@@ -107,7 +107,9 @@ impl Call {
         let line = |hit: &search::Hit| {
             let guess = if hit.is_inference { ", inferred" } else { "" };
             let (text, day) = (one_line(&hit.content), hit.said_at.date_naive());
-            format!("- {text} (said {day}{guess}, score {:.2}, id {})\n", hit.score, hit.id)
+            // To the other tools, the id of a fact's first version means its current one.
+            let id = if hit.is_latest { format!(", id {}", hit.id) } else { String::new() };
+            format!("- {text} (said {day}{guess}, score {:.2}{id})\n", hit.score)
         };
         let lines: String = search.run(&self.session).await?.iter().map(line).collect();
         Ok(if lines.is_empty() { "Nothing is remembered about that.".to_owned() } else { lines })
@@ -154,9 +156,6 @@ impl Call {
     }
 
     pub async fn context(&self) -> Result<String> {
-        match self.arguments.query.as_deref().filter(|query| !query.trim().is_empty()) {
-            Some(query) => search::context(&self.session, &self.container, query).await,
-            None => search::context(&self.session, &self.container, "Who is the user?").await,
-        }
+        search::context(&self.session, &self.container, self.arguments.query.as_deref().unwrap_or_default()).await
     }
 }
