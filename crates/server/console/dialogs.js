@@ -1,7 +1,7 @@
 // Signing in, picking a container, writing a memory, and forgetting a topic.
 
 import { call, dropKey, setKey, turns } from "./api.js";
-import { $, arrowKeys, count, element, fill, whenLoaded } from "./dom.js";
+import { $, arrowKeys, count, element, fill, update, whenLoaded } from "./dom.js";
 
 export function signIn(onDone) {
   const dialog = $("#sign-in");
@@ -32,7 +32,7 @@ export function containerPicker(onPick) {
       dialog.close();
       return onPick(name);
     };
-    return element("button.item", { onclick }, name, element("small", count(memories, "memory", "memories")));
+    return element("button.item", { onclick, data: { key: name } }, name, element("small", count(memories, "memory", "memories")));
   };
   const list = ({ total, containers }) => {
     const note = total === 0 ? "None matches." : total > containers.length && `The newest of ${count(total, "container")}.`;
@@ -42,7 +42,7 @@ export function containerPicker(onPick) {
     const isLatest = nextTurn();
     const answer = await call("containers", { query: filter.value }).catch((error) => error);
     if (answer.status === 401) throw answer;
-    if (isLatest()) fill($(".choices", dialog), whenLoaded(answer, filter.oninput, list));
+    if (isLatest()) update($(".choices", dialog), whenLoaded(answer, filter.oninput, list));
   };
   arrowKeys(dialog, "button.item");
   return () => {
