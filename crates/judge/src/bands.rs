@@ -83,7 +83,7 @@ pub fn judgement(older: &Side, newer: &Side, chances: Chances, opinion: Opinion)
     Judgement { relation, confidence: confidence.into(), band, judged_by: model.to_owned(), reason: reason.to_owned() }
 }
 
-fn clash(older: &Side, newer: &Side) -> Clash {
+pub fn clash(older: &Side, newer: &Side) -> Clash {
     if older.has_happened() { Clash::None } else { newer.claim.clash(&older.claim) }
 }
 

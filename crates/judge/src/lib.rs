@@ -18,14 +18,14 @@ use bands::Opinion;
 use memory_core::Settings;
 use memory_core::chain::{Judgement, Saying, Summary, Wording};
 use memory_embed::Error;
-use memory_language::Claim;
+use memory_language::{Claim, Clash};
 use memory_read::{Language, Models};
 use pair::Chances;
 pub use shortlist::{Nearness, shortlist};
 pub use side::Side;
 
 const MOST_CACHED_CLAIMS: usize = 512;
-/// The referee costs four times as much.
+/// The referee costs four times as much. A clash that the grammar sees goes to it beyond this number.
 const MOST_REFEREED: usize = 3;
 
 pub struct Judge {
@@ -116,7 +116,9 @@ impl Judge {
             );
         }
         doubts.sort_by(|a, b| b.1.updates.total_cmp(&a.1.updates));
-        for (at, first) in doubts.into_iter().take(MOST_REFEREED) {
+        let is_seen = |at: usize| bands::clash(pairs[at].0, pairs[at].1) != Clash::None;
+        let heard = doubts.into_iter().enumerate().filter(|&(rank, (at, _))| rank < MOST_REFEREED || is_seen(at));
+        for (_, (at, first)) in heard {
             let (older, newer) = pairs[at];
             let second = pair::chances(models.referee()?, older, newer, poll);
             judgements[at] = bands::judgement(older, newer, bands::combined(first, second), Opinion::Refereed);

@@ -39,8 +39,10 @@ pub struct Phraser<'a> {
     read_to: usize,
 }
 
+/// Whether the words name an end that lies beyond today and tonight.
 pub fn ends_by_itself(words: &str, turn: &Turn) -> bool {
-    date_statement(words, turn.anchor, Tense::Unknown).forget_after.is_some()
+    let end = date_statement(words, turn.anchor, Tense::Unknown).forget_after;
+    end.is_some_and(|end| end - turn.anchor.at > chrono::TimeDelta::hours(32))
 }
 
 /// A statement whose content is the whole turn, word for word.
